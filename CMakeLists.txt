@@ -1,0 +1,47 @@
+cmake_minimum_required(VERSION 3.20)
+project(mirlab VERSION 0.1.0 LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+option(MIRLAB_WERROR "Treat warnings as errors" OFF)
+option(MIRLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+add_compile_definitions(_XOPEN_SOURCE=700)
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -Wno-missing-field-initializers -ffp-contract=off)
+if(MIRLAB_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(MIRLAB_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=address,undefined)
+else()
+  # Loading shared libraries and relocating tables would take longer than most runs do.
+  add_compile_options(-fno-pie)
+  add_link_options(-static)
+endif()
+include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
+
+# A library of all C files below the current folder, and of any further SOURCES.
+function(add_layer name)
+  cmake_parse_arguments(LAYER "" "" "SOURCES;USES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+  add_library(${name} STATIC ${sources} ${LAYER_SOURCES})
+  target_link_libraries(${name} PUBLIC ${LAYER_USES})
+endfunction()
+
+add_subdirectory(mir)
+add_subdirectory(legalizer)
+add_subdirectory(targets)
+add_subdirectory(utils)
+
+enable_testing()
+add_subdirectory(test)

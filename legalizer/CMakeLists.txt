@@ -1,0 +1,1 @@
+add_layer(legalizer USES mir)

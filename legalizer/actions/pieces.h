@@ -1,0 +1,38 @@
+// Takes values apart and puts them together again.
+#pragma once
+
+#include "legalizer/actions/actions.h"
+
+// The largest type that divides both, and the smallest that both divide. Each keeps the element of
+// `original` where it can.
+Type common_piece_type(Type original, Type other);
+Type common_multiple_type(Type original, Type other);
+// The smallest type of `original`'s elements that is a whole number of `piece`s.
+Type covering_type(Type original, Type piece);
+
+// A value as whole parts of one type, lowest first, then what is left over.
+typedef struct {
+    Type part_type;
+    RegList parts;
+    Type leftover_type; // NO_TYPE if nothing is left
+    RegList leftovers;
+} Split;
+
+// One G_UNMERGE_VALUES into `count` new registers.
+RegList build_parts(Builder *b, Reg whole, Type part_type, unsigned count);
+Split build_split(Builder *b, Reg whole, Type part_type);
+void build_join(Builder *b, Reg whole, const Split *split);
+// Vectors of `lanes` lanes, and a shorter last one if need be.
+RegList build_sub_vectors(Builder *b, Reg vector, unsigned lanes);
+
+// Appends `whole` to `pieces`, cut into pieces of `piece_type`, which divides it.
+void build_common_pieces(Builder *b, RegList *pieces, Type piece_type, Reg whole);
+// Merges `pieces` of `piece_type` into parts of `part_type`, in place, padded as the extension
+// `padding` would. Gives the type that the parts fill together.
+Type build_padded_parts(Builder *b, Type whole_type, Type part_type, Type piece_type,
+                        RegList *pieces, Opcode padding);
+// Defines `whole` as the low end of `parts`, which fill `filled_type`.
+void build_from_padded_parts(Builder *b, Reg whole, Type filled_type, RegList parts);
+
+// The value as a scalar of its size; NO_REG for a pointer that has no integer form.
+Reg build_as_scalar(Builder *b, Reg value);

@@ -1,0 +1,33 @@
+// The legalizer pass: applies the rules to each generic instruction until all are legal.
+#pragma once
+
+#include "legalizer/rules/rules.h"
+
+typedef enum {
+    FAILURE_NONE,
+    FAILURE_UNABLE,   // no rule, or the rule's action cannot handle the instruction
+    FAILURE_BAD_RULE, // the rule's new type does not do what its action says
+    FAILURE_CYCLE,    // the rules in `cycle` undo each other's work
+    FAILURE_TOO_LARGE // past MAX_EXPANSION
+} FailureKind;
+
+typedef struct {
+    FailureKind failure;
+    Instr *instr; // where it stopped; the function stays as it was at that point
+    Decision decision;
+    VEC(RuleOrigin) cycle;
+} LegalizeResult;
+
+// Follows the work, for traces. An Observer on the function sees the edits of each step.
+typedef struct LegalizeListener {
+    // `decision` is NULL for an attempt of the artifact combiner.
+    void (*before_step)(struct LegalizeListener *listener, Instr *instr, const Decision *decision);
+    void (*after_step)(struct LegalizeListener *listener, Instr *instr, Outcome outcome);
+} LegalizeListener;
+
+// `listener` may be NULL. The caller sets the function's properties.
+LegalizeResult legalize_function(Function *function, Rulebook *rules, LegalizeListener *listener);
+
+// For actions whose output depends on what else is legal. `b` is the builder they were given.
+Decision legalizer_decide(Builder *b, const Query *query);
+Action legalizer_action(Builder *b, Opcode opcode, Type type0, Type type1);

@@ -1,0 +1,33 @@
+// Messages for the user. Libraries collect them here; only the commands print.
+#pragma once
+
+#include "mir/support/text.h"
+
+// A file as the user saved it.
+typedef struct {
+    const char *name;
+    Text text;
+} Source;
+
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVERITY_NOTE } Severity;
+
+typedef struct {
+    Buffer text;
+    unsigned error_count;
+} Diagnostics;
+
+typedef struct {
+    unsigned line; // both count from 1
+    unsigned column;
+    Text line_text;
+} SourcePosition;
+
+SourcePosition source_position(const Source *source, size_t offset);
+
+// "error: message"
+void diagnose(Diagnostics *sink, Severity severity, const char *format, ...) PRINTF_LIKE(3);
+// "error: file:line:column: message", then the line and a caret under the byte at `offset`.
+void diagnose_at(Diagnostics *sink, Severity severity, const Source *source, size_t offset,
+                 const char *format, ...) PRINTF_LIKE(5);
+void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source, size_t offset,
+                      const char *format, va_list arguments);

@@ -1,0 +1,109 @@
+// Borrowed text, and a growing buffer to write text into.
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "mir/support/arena.h"
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+
+// Not terminated by NUL. Print one with "%.*s" and TEXT_ARG.
+typedef struct {
+    const char *data;
+    size_t size;
+} Text;
+
+#define TEXT(literal) ((Text){"" literal, sizeof(literal) - 1})
+#define TEXT_ARG(text) (int)(text).size, ((text).data ? (text).data : "")
+
+static inline Text text_of(const char *string)
+{
+    return (Text){string, strlen(string)};
+}
+
+static inline Text text_between(const char *begin, const char *end)
+{
+    return (Text){begin, (size_t)(end - begin)};
+}
+
+static inline bool text_equal(Text a, Text b)
+{
+    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+}
+
+static inline bool text_is(Text text, const char *string)
+{
+    return text_equal(text, text_of(string));
+}
+
+static inline bool text_starts_with(Text text, const char *prefix)
+{
+    size_t size = strlen(prefix);
+    return text.size >= size && (size == 0 || memcmp(text.data, prefix, size) == 0);
+}
+
+// Removes the prefix if it is there.
+bool text_consume(Text *text, const char *prefix);
+bool text_ends_with(Text text, const char *suffix);
+bool text_contains(Text text, const char *needle);
+Text text_trim(Text text);
+// Takes what stands before the next separator, and the separator, off the front of `rest`.
+Text text_split(Text *rest, char separator);
+// The copy is terminated by NUL.
+Text text_copy(Arena *arena, Text text);
+// Decimal digits only; false if there is anything else, or the number does not fit.
+bool text_to_unsigned(Text text, uint64_t *value);
+
+// Finds the candidate nearest to a misspelt word: offer each, then read `best`.
+typedef struct {
+    Text word;
+    Text best; // empty while nothing is near enough
+    size_t distance;
+} Suggestion;
+
+void suggestion_offer(Suggestion *suggestion, Text candidate);
+
+// On the heap. A zeroed Buffer is empty.
+typedef struct {
+    char *data;
+    size_t size;
+    size_t capacity;
+} Buffer;
+
+void buffer_grow(Buffer *buffer, size_t extra);
+void buffer_release(Buffer *buffer);
+
+static inline void put_text(Buffer *out, Text text)
+{
+    if (text.size == 0)
+        return;
+    if (out->capacity - out->size < text.size)
+        buffer_grow(out, text.size);
+    memcpy(out->data + out->size, text.data, text.size);
+    out->size += text.size;
+}
+
+static inline void put_string(Buffer *out, const char *string)
+{
+    put_text(out, text_of(string));
+}
+
+static inline void put_char(Buffer *out, char c)
+{
+    if (out->size == out->capacity)
+        buffer_grow(out, 1);
+    out->data[out->size++] = c;
+}
+
+void put_unsigned(Buffer *out, uint64_t value);
+void put_signed(Buffer *out, int64_t value);
+void put_repeated(Buffer *out, char c, size_t count);
+void put_format(Buffer *out, const char *format, ...) PRINTF_LIKE(2);
+void put_format_list(Buffer *out, const char *format, va_list arguments);
+
+static inline Text buffer_text(const Buffer *buffer)
+{
+    return (Text){buffer->data, buffer->size};
+}

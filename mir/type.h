@@ -1,0 +1,139 @@
+// Low-level types: a scalar of some bits, a pointer, or a vector of either.
+#pragma once
+
+#include "mir/support/text.h"
+
+// Bits 0-20 hold the element's size, 21-36 the lanes (0 for no vector), 37-60 the address space.
+typedef struct {
+    uint64_t word;
+} Type;
+
+#define TYPE_LANES_SHIFT 21
+#define TYPE_SPACE_SHIFT 37
+#define TYPE_BITS_MASK ((UINT64_C(1) << TYPE_LANES_SHIFT) - 1)
+#define TYPE_LANES_MASK (UINT64_C(0xffff) << TYPE_LANES_SHIFT)
+#define TYPE_SCALAR_FLAG (UINT64_C(1) << 61)
+#define TYPE_POINTER_FLAG (UINT64_C(1) << 62)
+#define TYPE_SCALABLE_FLAG (UINT64_C(1) << 63)
+
+#define NO_TYPE ((Type){0})
+#define S1 scalar_type(1)
+#define S8 scalar_type(8)
+#define S16 scalar_type(16)
+#define S32 scalar_type(32)
+#define S64 scalar_type(64)
+#define S128 scalar_type(128)
+#define V2S16 vector_type(2, S16)
+#define V2S32 vector_type(2, S32)
+
+static inline Type scalar_type(unsigned bits)
+{
+    return (Type){TYPE_SCALAR_FLAG | (bits & TYPE_BITS_MASK)};
+}
+
+static inline Type pointer_type(unsigned address_space, unsigned bits)
+{
+    return (Type){TYPE_POINTER_FLAG | (uint64_t)address_space << TYPE_SPACE_SHIFT | bits};
+}
+
+static inline Type type_element(Type type)
+{
+    return (Type){type.word & ~(TYPE_LANES_MASK | TYPE_SCALABLE_FLAG)};
+}
+
+// One lane gives the element itself. Given a vector, this takes its element.
+static inline Type vector_type(unsigned lanes, Type element)
+{
+    uint64_t field = lanes == 1 ? 0 : ((uint64_t)lanes << TYPE_LANES_SHIFT) & TYPE_LANES_MASK;
+    return (Type){type_element(element).word | field};
+}
+
+static inline Type scalable_vector_type(unsigned lanes, Type element)
+{
+    return (Type){type_element(element).word | (uint64_t)lanes << TYPE_LANES_SHIFT |
+                  TYPE_SCALABLE_FLAG};
+}
+
+static inline bool type_equal(Type a, Type b)
+{
+    return a.word == b.word;
+}
+
+static inline bool type_is_valid(Type type)
+{
+    return type.word != 0;
+}
+
+static inline bool type_is_vector(Type type)
+{
+    return (type.word & TYPE_LANES_MASK) != 0;
+}
+
+static inline bool type_is_scalable(Type type)
+{
+    return (type.word & TYPE_SCALABLE_FLAG) != 0;
+}
+
+// Neither a pointer nor a vector.
+static inline bool type_is_scalar(Type type)
+{
+    return (type.word & TYPE_SCALAR_FLAG) && !type_is_vector(type);
+}
+
+static inline bool type_is_pointer(Type type)
+{
+    return (type.word & TYPE_POINTER_FLAG) && !type_is_vector(type);
+}
+
+// A pointer, or a vector of pointers.
+static inline bool type_has_pointers(Type type)
+{
+    return (type.word & TYPE_POINTER_FLAG) != 0;
+}
+
+// 1 for a type that is no vector.
+static inline unsigned type_lanes(Type type)
+{
+    return type_is_vector(type) ? (unsigned)((type.word & TYPE_LANES_MASK) >> TYPE_LANES_SHIFT) : 1;
+}
+
+static inline unsigned type_element_bits(Type type)
+{
+    return (unsigned)(type.word & TYPE_BITS_MASK);
+}
+
+static inline unsigned type_bits(Type type)
+{
+    return type_element_bits(type) * type_lanes(type);
+}
+
+static inline unsigned type_bytes(Type type)
+{
+    return (type_bits(type) + 7) / 8;
+}
+
+static inline unsigned type_address_space(Type type)
+{
+    return (unsigned)(type.word >> TYPE_SPACE_SHIFT) & 0xffffffU;
+}
+
+// The same lanes, of another element.
+static inline Type type_with_element(Type type, Type element)
+{
+    return (Type){type_element(element).word |
+                  (type.word & (TYPE_LANES_MASK | TYPE_SCALABLE_FLAG))};
+}
+
+static inline Type type_with_element_bits(Type type, unsigned bits)
+{
+    return type_with_element(type, scalar_type(bits));
+}
+
+// The scalar of the same size.
+static inline Type type_as_scalar(Type type)
+{
+    return scalar_type(type_bits(type));
+}
+
+// As MIR spells it: s32, p1, <2 x s16>.
+void put_type(Buffer *out, Type type);

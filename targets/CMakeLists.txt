@@ -1,0 +1,1 @@
+add_layer(amdgpu USES legalizer)
