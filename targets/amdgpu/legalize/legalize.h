@@ -4,3 +4,11 @@
 #include "legalizer/rules/rules.h"
 
 extern const LegalizerTarget amdgpu_legalizer;
+
+// Each group of opcodes keeps its own table.
+extern const CustomLowering amdgpu_integer_lowerings[];
+extern const CustomLowering amdgpu_float_lowerings[];
+extern const CustomLowering amdgpu_vector_lowerings[];
+extern const CustomLowering amdgpu_memory_lowerings[];
+extern const CustomLowering amdgpu_abi_lowerings[];
+extern const RuleFunction amdgpu_memory_functions[];
