@@ -1,0 +1,83 @@
+// Messages for the user, in the form that LLVM's tools give them.
+#include "mir/support/diagnostic.h"
+
+#include "mir/support/bits.h"
+
+// A longer line is cut to this much on each side of the caret.
+enum { CONTEXT_BYTES = 200 };
+
+SourcePosition source_position(const Source *source, size_t offset)
+{
+    Text rest = source->text.data ? source->text : TEXT("");
+    const char *place = rest.data + MIN(offset, rest.size);
+    SourcePosition position = {.line = 1};
+    Text line = text_split(&rest, '\n');
+    for (; line.data + line.size < place && rest.size > 0; position.line++)
+        line = text_split(&rest, '\n');
+    if (position.line == 1)
+        text_consume(&line, "\xef\xbb\xbf");
+    line.size -= text_ends_with(line, "\r");
+    position.line_text = line;
+    position.column =
+        (unsigned)(place < line.data ? 0 : MIN((size_t)(place - line.data), line.size));
+    position.column++;
+    return position;
+}
+
+static void begin_message(Diagnostics *sink, Severity severity)
+{
+    static const char *const names[] = {"error: ", "warning: ", "remark: ", "note: "};
+    sink->error_count += severity == SEVERITY_ERROR;
+    put_string(&sink->text, names[severity]);
+}
+
+static bool continues_character(char byte)
+{
+    return ((unsigned char)byte & 0xc0) == 0x80;
+}
+
+static void put_line_with_caret(Buffer *out, Text line, size_t caret)
+{
+    size_t begin = caret > CONTEXT_BYTES ? caret - CONTEXT_BYTES : 0;
+    size_t end = MIN(line.size, caret + CONTEXT_BYTES);
+    for (size_t i = begin; i < end; i++) {
+        bool is_control = (unsigned char)line.data[i] < ' ' && line.data[i] != '\t';
+        put_text(out, is_control ? TEXT("?") : (Text){line.data + i, 1});
+    }
+    put_char(out, '\n');
+    for (size_t i = begin; i < caret; i++) {
+        if (!continues_character(line.data[i]))
+            put_string(out, line.data[i] == '\t' ? "\t" : " ");
+    }
+    put_string(out, "^\n");
+}
+
+void diagnose(Diagnostics *sink, Severity severity, const char *format, ...)
+{
+    begin_message(sink, severity);
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(&sink->text, format, arguments);
+    va_end(arguments);
+    put_char(&sink->text, '\n');
+}
+
+void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source, size_t offset,
+                      const char *format, va_list arguments)
+{
+    SourcePosition position = source_position(source, offset);
+    begin_message(sink, severity);
+    put_format(&sink->text, "%s:%u:%u: ", source->name, position.line, position.column);
+    put_format_list(&sink->text, format, arguments);
+    put_char(&sink->text, '\n');
+    put_line_with_caret(&sink->text, position.line_text, position.column - 1);
+}
+
+void diagnose_at(Diagnostics *sink, Severity severity, const Source *source, size_t offset,
+                 const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    diagnose_at_list(sink, severity, source, offset, format, arguments);
+    va_end(arguments);
+}
