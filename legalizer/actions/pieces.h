@@ -24,6 +24,10 @@ Split build_split(Builder *b, Reg whole, Type part_type);
 void build_join(Builder *b, Reg whole, const Split *split);
 // Vectors of `lanes` lanes, and a shorter last one if need be.
 RegList build_sub_vectors(Builder *b, Reg vector, unsigned lanes);
+// Defines `vector` from vectors and single lanes of any lengths.
+void build_from_sub_vectors(Builder *b, Reg vector, RegList sub_vectors);
+// Merges each run of `size` pieces into a value of `type`. Pieces past the last whole run stay out.
+RegList build_groups(Builder *b, Type type, RegList pieces, unsigned size);
 
 // Appends `whole` to `pieces`, cut into pieces of `piece_type`, which divides it.
 void build_common_pieces(Builder *b, RegList *pieces, Type piece_type, Reg whole);
@@ -36,3 +40,5 @@ void build_from_padded_parts(Builder *b, Reg whole, Type filled_type, RegList pa
 
 // The value as a scalar of its size; NO_REG for a pointer that has no integer form.
 Reg build_as_scalar(Builder *b, Reg value);
+// Is it a pointer that has no integer form?
+bool is_opaque_pointer(const Builder *b, Type type);

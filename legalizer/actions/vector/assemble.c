@@ -1,0 +1,91 @@
+// Operations that assemble a vector from lanes or from other vectors.
+#include "legalizer/actions/vector/vector.h"
+
+static Outcome widen_build_vector(Builder *b, Instr *instr, unsigned type_index, Type type)
+{
+    for (unsigned i = 1; i < instr->operand_count; i++)
+        convert_source(b, instr, i, G_ANYEXT, type_element(type));
+    if (type_index == 0)
+        convert_result(b, instr, 0, G_TRUNC, type);
+    else
+        instr_set_opcode(instr, G_BUILD_VECTOR_TRUNC);
+    return OUTCOME_CHANGED;
+}
+
+static Outcome more_build_vector(Builder *b, Instr *instr, unsigned type_index, Type type)
+{
+    if (type_index != 0)
+        return OUTCOME_UNABLE;
+    RegList lanes = instr_regs_from(instr, 1);
+    while (lanes.count < type_lanes(type))
+        VEC_PUSH(b->arena, &lanes, build_undef(b, type_element(type)));
+    build_first_lanes(b, instr_result(instr), build_vector(b, type, lanes));
+    return OUTCOME_REPLACED;
+}
+
+// Concatenates vectors of `type` instead, which are made of the sources or of their lanes.
+static Outcome fewer_assemble(Builder *b, Instr *instr, unsigned type_index, Type type)
+{
+    Type source_type = instr_type(instr, 1);
+    if (!type_is_vector(type) || type_equal(type, source_type) ||
+        type_bits(instr_type(instr, 0)) % type_bits(type) != 0)
+        return OUTCOME_UNABLE;
+
+    RegList pieces = instr_regs_from(instr, 1);
+    if (type_index == 1) {
+        RegList lanes = {0};
+        source_type = type_element(source_type);
+        for (unsigned i = 0; i < pieces.count; i++)
+            build_common_pieces(b, &lanes, source_type, pieces.items[i]);
+        pieces = lanes;
+    } else if (type_bits(type) % type_bits(source_type) != 0) {
+        return OUTCOME_UNABLE;
+    }
+    RegList parts = build_groups(b, type, pieces, type_lanes(type) / type_lanes(source_type));
+    build_merge(b, instr_result(instr), parts);
+    return OUTCOME_REPLACED;
+}
+
+// Lane `index` of the two sources taken together.
+static Reg build_shuffled_lane(Builder *b, const Instr *shuffle, unsigned index)
+{
+    Type type = instr_type(shuffle, 1);
+    Reg source = instr_reg(shuffle, index < type_lanes(type) ? 1 : 2);
+    if (!type_is_vector(type))
+        return source;
+    Reg position = build_constant(b, S32, index % type_lanes(type));
+    return build_op(b, G_EXTRACT_VECTOR_ELT, type_element(type), source, position);
+}
+
+static Outcome lower_shuffle(Builder *b, Instr *shuffle)
+{
+    Reg result = instr_result(shuffle);
+    ShuffleMask mask = shuffle->operands[3].mask;
+    Reg undef = NO_REG;
+    RegList lanes = {0};
+    for (unsigned i = 0; i < mask.count; i++) {
+        if (mask.lanes[i] >= 0) {
+            VEC_PUSH(b->arena, &lanes, build_shuffled_lane(b, shuffle, (unsigned)mask.lanes[i]));
+            continue;
+        }
+        if (!reg_is_valid(undef))
+            undef = build_undef(b, type_element(type_of(b, result)));
+        VEC_PUSH(b->arena, &lanes, undef);
+    }
+
+    if (lanes.count == 1)
+        build_copy(b, result, lanes.items[0]);
+    else
+        build_vector(b, result, lanes);
+    return OUTCOME_REPLACED;
+}
+
+const ActionRow assemble_actions[] = {
+    {{G_BUILD_VECTOR},
+     .widen = widen_build_vector,
+     .fewer = fewer_assemble,
+     .more = more_build_vector},
+    {{G_CONCAT_VECTORS}, .fewer = fewer_assemble},
+    {{G_SHUFFLE_VECTOR}, .lower = lower_shuffle},
+    {{NO_OPCODE}},
+};
