@@ -1,0 +1,153 @@
+// AMDGPU's own lowerings of memory operations, and the functions that memory.rules calls.
+#include "legalizer/actions/pieces.h"
+#include "mir/support/bits.h"
+#include "targets/amdgpu/address_space.h"
+#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/legalize/memory/alignment.h"
+
+enum { RESOURCE_DWORDS = 4 };
+
+static Outcome lower_full_constant_address(Builder *b, Instr *load)
+{
+    Type pointer = target_pointer_type(b->function->target, SPACE_CONSTANT);
+    if (load->opcode == G_STORE)
+        return OUTCOME_UNABLE;
+    instr_set_reg(load, 1, build_op(b, G_ADDRSPACE_CAST, pointer, instr_reg(load, 1)));
+    return OUTCOME_CHANGED;
+}
+
+static Type resource_dwords(Type resources)
+{
+    return vector_type(RESOURCE_DWORDS * type_lanes(resources), S32);
+}
+
+static void build_resources_from_dwords(Builder *b, Reg resources, Reg dwords)
+{
+    Type type = type_of(b, resources);
+    if (type_is_vector(type)) {
+        build_inttoptr(b, resources, build_bitcast(b, type_with_element(type, S128), dwords));
+        return;
+    }
+    RegList lanes = {0};
+    for (unsigned i = 0; i < RESOURCE_DWORDS; i++) {
+        Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, S32, dwords, build_constant(b, S32, i));
+        VEC_PUSH(b->arena, &lanes, lane);
+    }
+    build_merge(b, resources, lanes);
+}
+
+static Reg build_dwords_of_resources(Builder *b, Reg resources)
+{
+    Type type = type_of(b, resources);
+    if (!type_is_vector(type))
+        return build_vector(b, resource_dwords(type), build_unmerge(b, S32, resources));
+    Reg integers = build_ptrtoint(b, type_with_element(type, S128), resources);
+    return build_bitcast(b, resource_dwords(type), integers);
+}
+
+// Buffer resources travel to and from memory as vectors of dwords.
+static Outcome lower_resource_as_dwords(Builder *b, Instr *access)
+{
+    Reg resources = instr_reg(access, 0);
+    if (access->opcode == G_STORE) {
+        instr_set_reg(access, 0, build_dwords_of_resources(b, resources));
+        return OUTCOME_CHANGED;
+    }
+    Reg dwords = new_reg(b, resource_dwords(type_of(b, resources)));
+    builder_move_after(b, access);
+    build_resources_from_dwords(b, resources, dwords);
+    instr_set_reg(access, 0, dwords);
+    return OUTCOME_CHANGED;
+}
+
+static bool fills_registers(Type vector)
+{
+    return type_bits(vector) % 32 == 0 && is_pow2(type_element_bits(vector)) &&
+           type_element_bits(vector) >= 16;
+}
+
+// Reads up to the next power of two, which the alignment makes safe.
+static Outcome lower_overread(Builder *b, Instr *load)
+{
+    const MemoryOperand *memory = access_memory(load);
+    Reg result = instr_result(load);
+    Type type = type_of(b, result);
+    Type wide = scalar_type((unsigned)pow2_ceil(type_bits(memory->type)));
+    if (type_bits(type) > type_bits(wide))
+        return OUTCOME_UNABLE;
+    if (type_bits(type) == type_bits(wide)) {
+        instr_set_memory(load, memory_piece(b->arena, memory, 0, wide));
+        return OUTCOME_CHANGED;
+    }
+
+    if (type_is_vector(type))
+        wide = vector_type((unsigned)pow2_ceil(type_lanes(type)), type);
+    Reg loaded = build_load(b, wide, instr_reg(load, 1), memory_piece(b->arena, memory, 0, wide));
+    if (!type_is_vector(type))
+        build_trunc(b, result, loaded);
+    else if (fills_registers(type))
+        build_extract(b, result, loaded, 0);
+    else
+        build_first_lanes(b, result, loaded);
+    return OUTCOME_REPLACED;
+}
+
+// The hardware takes the new and the expected value in one register tuple.
+static Outcome lower_paired_cmpxchg(Builder *b, Instr *instr)
+{
+    Type pair = vector_type(2, instr_type(instr, 0));
+    Reg values = build_vector(b, pair, REGS(instr_reg(instr, 3), instr_reg(instr, 2)));
+    Instr *exchange = build_bare(b, G_AMDGPU_ATOMIC_CMPXCHG);
+    instr_add(exchange, def_operand(instr_result(instr)));
+    instr_add(exchange, use_operand(instr_reg(instr, 1)));
+    instr_add(exchange, use_operand(values));
+    for (unsigned i = 0; i < instr->memory_count; i++)
+        instr_add_memory(exchange, instr->memory[i]);
+    return OUTCOME_REPLACED;
+}
+
+static Outcome lower_expand_block(Builder *b, Instr *instr)
+{
+    return lower_block_operation(b, instr, amdgpu_access_speed);
+}
+
+const CustomLowering amdgpu_memory_lowerings[] = {
+    {"full_constant_address", lower_full_constant_address},
+    {"resource_as_dwords", lower_resource_as_dwords},
+    {"overread", lower_overread},
+    {"paired_cmpxchg", lower_paired_cmpxchg},
+    {"expand_block", lower_expand_block},
+    {NULL, NULL},
+};
+
+// The arguments are the bits, the pointer's type and the alignment.
+static AccessSpeed speed_of(const RuleContext *context, const RuleValue *arguments)
+{
+    return amdgpu_access_speed(context->subtarget, (unsigned)arguments[0].number,
+                               type_address_space(arguments[1].type),
+                               (uint64_t)arguments[2].number);
+}
+
+static RuleValue access_allowed(const RuleContext *context, const RuleValue *arguments)
+{
+    return (RuleValue){.number = speed_of(context, arguments) != ACCESS_FORBIDDEN};
+}
+
+static RuleValue access_fast(const RuleContext *context, const RuleValue *arguments)
+{
+    return (RuleValue){.number = speed_of(context, arguments) == ACCESS_FAST};
+}
+
+static RuleValue new_load_legality(const RuleContext *context, const RuleValue *arguments)
+{
+    (void)arguments;
+    return (RuleValue){.number = context->options->new_load_legality};
+}
+
+const RuleFunction amdgpu_memory_functions[] = {
+    {"access_allowed", "c=ntn", access_allowed},
+    {"access_fast", "c=ntn", access_fast},
+    {"new_load_legality", "c=", new_load_legality},
+    {NULL, NULL, NULL},
+};
