@@ -74,6 +74,7 @@ struct Target {
     unsigned (*pointer_bits)(unsigned address_space);
     // Pointers that may not be turned into integers.
     bool (*is_non_integral)(unsigned address_space);
+    unsigned stack_address_space;
 
     const char *const *feature_names;
     unsigned feature_count;
