@@ -244,6 +244,26 @@ void instr_erase(Instr *instr)
     unlink_instr(instr);
 }
 
+void instr_erase_with_sources(Instr *instr)
+{
+    Function *function = instr->function;
+    Instr *first_few[16];
+    InstrList erased = {first_few, 0, COUNT_OF(first_few)};
+    instr_erase(instr);
+    VEC_PUSH(function->arena, &erased, instr);
+    while (erased.count > 0) {
+        const Instr *user = VEC_POP(&erased);
+        for (unsigned i = 0; i < user->operand_count; i++) {
+            Instr *def =
+                operand_is_use(&user->operands[i]) ? reg_def(function, instr_reg(user, i)) : NULL;
+            if (def && def->block && instr_is_dead(def)) {
+                instr_erase(def);
+                VEC_PUSH(function->arena, &erased, def);
+            }
+        }
+    }
+}
+
 void instr_announce_change(Instr *instr)
 {
     NOTIFY(instr, changed);

@@ -43,6 +43,8 @@ void instr_insert(Instr *instr, Block *block, Instr *position);
 // The same for an instruction that is in a block already. Observers hear nothing of it.
 void instr_move(Instr *instr, Block *block, Instr *position);
 void instr_erase(Instr *instr);
+// Also erases the instructions that only it kept alive.
+void instr_erase_with_sources(Instr *instr);
 void instr_announce_change(Instr *instr);
 
 void instr_set_opcode(Instr *instr, Opcode opcode);

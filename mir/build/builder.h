@@ -58,6 +58,9 @@ static inline Dest same_dest(Dest dest)
 
 // One that neither folds nor reuses.
 Builder plain_builder(Function *function);
+// One that does both, until builder_finish. At -O0 it reuses only constants and undefined values.
+Builder reusing_builder(Function *function);
+void builder_finish(Builder *b);
 // Before this instruction, and with its debug location.
 void builder_at(Builder *b, Instr *instr);
 // These two keep the debug location.
