@@ -38,6 +38,7 @@ function(add_layer name)
   target_link_libraries(${name} PUBLIC ${LAYER_USES})
 endfunction()
 
+add_subdirectory(utils/tablegen)
 add_subdirectory(mir)
 add_subdirectory(legalizer)
 add_subdirectory(targets)

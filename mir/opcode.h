@@ -33,6 +33,7 @@ enum {
     OPCODE_RETURN = 1 << 13,
     OPCODE_DEBUG = 1 << 14,
     OPCODE_LABEL = 1 << 15, // marks a place, and is never dead
+    OPCODE_EARLY_CLOBBER = 1 << 16, // its first result shares no register with a source
 };
 
 // What a target instruction asks of an explicit operand.
@@ -40,6 +41,8 @@ typedef struct {
     uint16_t reg_class; // a RegClassId, or 0
     uint8_t tied_to;    // 1 + the index of the definition that this use is tied to, or 0
     uint8_t target_kind;
+    uint8_t target_type;
+    uint8_t target_role;
 } OperandInfo;
 
 // A signature has a character for each explicit operand, with '=' after the results:

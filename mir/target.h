@@ -43,6 +43,7 @@ typedef struct {
     uint16_t bits;
     RegBankId bank; // the bank that covers it
     bool is_allocatable;
+    uint16_t target_groups;
 } RegClassInfo;
 
 typedef struct {
@@ -85,6 +86,8 @@ struct Target {
     const OpcodeInfo *opcodes; // from FIRST_TARGET_OPCODE on
     unsigned opcode_count;
     Opcode (*opcode_named)(Text name);
+    // What the subtarget allows in an explicit operand, or 0.
+    RegClassId (*operand_class)(const Subtarget *subtarget, Opcode opcode, unsigned index);
 
     const IntrinsicInfo *intrinsics;
     unsigned intrinsic_count;
@@ -104,6 +107,8 @@ struct Target {
     bool (*class_contains)(RegClassId reg_class, Reg reg);
     // The largest class whose registers are in both, or 0.
     RegClassId (*common_subclass)(RegClassId a, RegClassId b);
+    // The class of that part of the class's registers, or 0 if they have no such part.
+    RegClassId (*class_of_part)(RegClassId reg_class, SubRegId sub_reg);
 
     const char *const *bank_names;
     unsigned bank_count;

@@ -1,0 +1,31 @@
+// The AMDGPU target, and the names of its features, opcodes, intrinsics and registers.
+#pragma once
+
+#include "mir/target.h"
+#include "targets/amdgpu/processors.h"
+#include "targets/amdgpu/registers.h"
+#include "targets/amdgpu/tables/instructions.h"
+#include "targets/amdgpu/tables/intrinsics.h"
+
+extern const Target amdgpu_target;
+
+// Target flags of an operand that names a symbol: the part of its address that is meant.
+enum {
+    SYMBOL_GOTPCREL = 1,
+    SYMBOL_GOTPCREL32_LO,
+    SYMBOL_GOTPCREL32_HI,
+    SYMBOL_GOTPCREL64,
+    SYMBOL_REL32_LO,
+    SYMBOL_REL32_HI,
+    SYMBOL_REL64,
+    SYMBOL_ABS32_LO = 9,
+    SYMBOL_ABS32_HI,
+    SYMBOL_ABS64,
+};
+
+// Target flags of a memory operand.
+enum {
+    MEMORY_NO_CLOBBER = 1 << 0,
+    MEMORY_LAST_USE = 1 << 1,
+    MEMORY_COOPERATIVE = 1 << 2,
+};

@@ -1,0 +1,99 @@
+// The instruction table, as passes read it. docs/instruction-table.md describes its notation.
+#pragma once
+
+#include "mir/function.h"
+#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/tables/instructions_terms.h"
+
+// An operand's OperandInfo holds its KIND_, its VALUE_ type, and its name as a ROLE_.
+typedef uint8_t Role;
+typedef uint8_t Generation;
+
+// Bits of the srcN_modifiers operands.
+enum {
+    SOURCE_NEG = 1 << 0,
+    SOURCE_ABS = 1 << 1,
+    SOURCE_NEG_HI = SOURCE_ABS,
+    SOURCE_OP_SEL = 1 << 2,
+    SOURCE_OP_SEL_HI = 1 << 3,
+    RESULT_OP_SEL = SOURCE_OP_SEL_HI, // in src0_modifiers, where the instruction is not packed
+    SOURCE_SEXT = 1 << 4,
+};
+
+// Bits of an operand's value, from `shift` up, and where they go in the machine words.
+typedef struct {
+    Role role;
+    uint8_t shift;
+    uint8_t low;
+    uint8_t width;
+    bool is_inverted;
+    bool is_signed;
+} IsaField;
+
+typedef struct {
+    const IsaField *fields;
+    uint8_t field_count;
+    uint8_t dwords;
+} IsaFormat;
+
+// How a run of generations encodes an opcode.
+typedef struct {
+    uint64_t bits; // of the first two words, before any operand is placed
+    const char *mnemonic;
+    uint8_t format;
+    Generation first;
+    Generation last;
+} Encoding;
+
+typedef struct {
+    const char *syntax; // %a is the first operand, %b the second
+    uint32_t traits;
+    FeatureId feature; // that it needs, or FEATURE_COUNT
+    uint16_t first_encoding;
+    uint8_t encoding_count;
+} IsaRow;
+
+// The first two count from FIRST_TARGET_OPCODE.
+extern const OpcodeInfo isa_opcodes[];
+extern const IsaRow isa_rows[];
+extern const Encoding isa_encodings[];
+extern const IsaFormat isa_formats[];
+extern const char *const isa_role_names[ROLE_COUNT];
+
+// Looks among the target's opcodes only. NO_OPCODE if there is none.
+Opcode isa_opcode_named(Text name);
+
+static inline const OpcodeInfo *isa_info(Opcode opcode)
+{
+    return target_opcode_info(&amdgpu_target, opcode);
+}
+
+// Has it any of these TRAIT_ bits? A shared opcode has none.
+static inline bool isa_is(Opcode opcode, uint32_t traits)
+{
+    return opcode >= FIRST_TARGET_OPCODE &&
+           (isa_rows[opcode - FIRST_TARGET_OPCODE].traits & traits) != 0;
+}
+
+Generation isa_generation(const Subtarget *subtarget);
+// NULL for a pseudo instruction, and for one that the subtarget lacks.
+const Encoding *isa_encoding(const Subtarget *subtarget, Opcode opcode);
+
+// -1 and NULL where the opcode has no operand of that name.
+int isa_operand_index(Opcode opcode, Role role);
+Operand *isa_operand(const Instr *instr, Role role);
+// What the subtarget allows in an explicit operand; 0 if it takes no register, or any.
+RegClassId isa_operand_class(const Subtarget *subtarget, Opcode opcode, unsigned index);
+
+unsigned isa_value_bits(unsigned value_type);
+// The code by which a source of this VALUE_ type names the constant, or 0 if it takes a literal.
+unsigned isa_inline_code(const Subtarget *subtarget, unsigned value_type, int64_t value);
+
+static inline bool isa_is_inline_constant(const Subtarget *subtarget, unsigned value_type,
+                                          int64_t value)
+{
+    return isa_inline_code(subtarget, value_type, value) != 0;
+}
+
+// How many different scalar registers and literals a vector instruction may read.
+unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);

@@ -1,0 +1,140 @@
+// Reads the instruction table, and makes an opcode of each row in each variant and form.
+#include "utils/tablegen/instructions.h"
+#include "utils/tablegen/generators.h"
+
+#include <ctype.h>
+
+typedef VEC(Layer) Layers;
+
+typedef struct {
+    Layer common;
+    Layer group; // the latest `with`
+    Layers variants;
+    Layers forms;
+} Family;
+
+// S_MOV_B32_term is an s_mov_b32: a tail in lower case only tells opcodes apart.
+static Text mnemonic_of(Arena *arena, Text name)
+{
+    char *letters = arena_copy(arena, name.data, name.size);
+    for (size_t i = 0; i < name.size; i++) {
+        if (islower((unsigned char)letters[i]) && i > 0)
+            return (Text){letters, i - 1};
+        letters[i] = (char)tolower((unsigned char)letters[i]);
+    }
+    return (Text){letters, name.size};
+}
+
+// A form's name is a suffix, or `-` for none. In a variant's name `*` stands for the row's name
+// and `%` for that suffix.
+static void add_forms(Table *table, const Line *line, const Family *family, const Layer *row,
+                      const Layer *variant)
+{
+    static const Layer only_form = {{"-", 1}};
+    Layers forms = family->forms.count ? family->forms : (Layers){(Layer *)&only_form, 1};
+    Layer known = family->common;
+    add_layer(table, &known, &family->group);
+    add_layer(table, &known, row);
+    Text pattern = variant->name;
+    if (!take_conditions(table, line, &pattern, known.tags))
+        return;
+    add_layer(table, &known, variant);
+    pattern = replace_char(table->arena, pattern, '*', row->name);
+
+    for (unsigned i = 0; i < forms.count; i++) {
+        Text suffix = forms.items[i].name;
+        if (!take_conditions(table, line, &suffix, known.tags))
+            continue;
+        text_consume(&suffix, "-");
+        Layer sum = family->common;
+        add_layer(table, &sum, &forms.items[i]);
+        add_layer(table, &sum, variant);
+        add_layer(table, &sum, &family->group);
+        add_layer(table, &sum, row);
+        if (!row->has_numbers)
+            sum.format = TEXT("");
+        sum.name = replace_char(table->arena, pattern, '%', suffix);
+        add_opcode(table, line, &sum, mnemonic_of(table->arena, row->name));
+    }
+}
+
+// The names of a brace pattern take consecutive numbers.
+static void read_row(Table *table, const Line *line, const Family *family)
+{
+    static const Layer only_variant = {{"*%", 2}};
+    Layer row = read_layer(table, line, 1);
+    Words names = expand_braces(table->arena, line, row.name);
+    for (unsigned n = 0; n < names.count; n++) {
+        row.name = names.items[n];
+        if (family->variants.count == 0)
+            add_forms(table, line, family, &row, &only_variant);
+        for (unsigned i = 0; i < family->variants.count; i++)
+            add_forms(table, line, family, &row, &family->variants.items[i]);
+        for (unsigned i = 0; i < MAX_GENERATIONS; i++)
+            row.numbers[i].value++;
+    }
+}
+
+static void read_kind(Table *table, const Line *line)
+{
+    Kind *kind = ARENA_NEW(table->arena, Kind);
+    *kind = (Kind){line_word(line, 1), line_word(line, 2).data[0], words_from(line->words, 3)};
+    VEC_PUSH(table->arena, &table->kinds, kind);
+}
+
+static Words *declared_list(Table *table, Text keyword)
+{
+    if (text_is(keyword, "generations"))
+        return &table->generations;
+    if (text_is(keyword, "properties"))
+        return &table->properties;
+    if (text_is(keyword, "traits"))
+        return &table->traits;
+    if (text_is(keyword, "switches"))
+        return &table->switches;
+    return text_is(keyword, "types") ? &table->types : NULL;
+}
+
+static void read_declaration(Table *table, const Line *line, Words *list)
+{
+    Words names = expand_all(table->arena, line, words_from(line->words, 1));
+    for (unsigned i = 0; i < names.count; i++)
+        intern_word(table->arena, list, names.items[i]);
+    if (table->generations.count > MAX_GENERATIONS || table->traits.count > 31)
+        fail(line, "too many %.*s", TEXT_ARG(line_word(line, 0)));
+}
+
+static void read_line(Table *table, const Line *line, Family *family)
+{
+    Text keyword = line_word(line, 0);
+    Words *list = declared_list(table, keyword);
+    if (list)
+        read_declaration(table, line, list);
+    else if (text_is(keyword, "kind"))
+        read_kind(table, line);
+    else if (text_is(keyword, "format"))
+        read_format(table, line);
+    else if (text_is(keyword, "family"))
+        *family = (Family){read_layer(table, line, 2)};
+    else if (text_is(keyword, "with"))
+        family->group = read_layer(table, line, 1);
+    else if (text_is(keyword, "variant"))
+        VEC_PUSH(table->arena, &family->variants, read_layer(table, line, 2));
+    else if (text_is(keyword, "form"))
+        VEC_PUSH(table->arena, &family->forms, read_layer(table, line, 2));
+    else if (table->kinds.count == 0)
+        fail(line, "a row comes before the first kind of operand");
+    else
+        read_row(table, line, family);
+}
+
+void generate_instructions(Arena *arena, Lines lines, const char *stem)
+{
+    Table table = {arena};
+    Family family = {0};
+    intern_word(arena, &table.types, TEXT("none"));
+    intern_word(arena, &table.operand_names, TEXT("none"));
+    for (unsigned i = 0; i < lines.count; i++)
+        read_line(&table, &lines.items[i], &family);
+    write_instructions(&table, stem);
+}

@@ -1,0 +1,107 @@
+// The instruction table in memory. docs/instruction-table.md describes its notation.
+#pragma once
+
+#include "mir/support/map.h"
+#include "utils/tablegen/reader.h"
+
+enum { MAX_GENERATIONS = 16, MAX_ROW_TYPES = 4 };
+
+// Bits of an operand's value, from `shift` up, and where they go in the machine word.
+typedef struct {
+    Text name;
+    unsigned shift;
+    unsigned low;
+    unsigned width;
+    bool is_inverted;
+    bool is_signed;
+} Field;
+
+// A layout of machine words, which holds from its generation until the name is defined again.
+typedef struct {
+    Text name;
+    unsigned generation;
+    VEC(Field) fields;
+    uint64_t constant_bits;
+    unsigned top_bit;
+} Format;
+
+typedef struct {
+    Text name;
+    char letter;   // in a signature
+    Words classes; // BITS=CLASS, or a class in which `*` stands for the bits
+} Kind;
+
+typedef struct {
+    bool exists;
+    uint64_t value;
+    Text mnemonic; // empty for the usual one
+} Number;
+
+// What a family, a `with` line, a row, a variant or a form says. An opcode is the sum of these.
+typedef struct {
+    Text name;
+    Words tags;
+    Text types[MAX_ROW_TYPES];
+    bool has_numbers;
+    Number numbers[MAX_GENERATIONS];
+    Words fixed_fields; // NAME=VALUE
+    Words uses;
+    Words defs;
+    Text feature;
+    Text format;
+    Text signature;
+    Text syntax;
+    Text operands;
+} Layer;
+
+typedef struct {
+    Text name;
+    const Kind *kind;
+    Text type;
+    Text reg_class;
+    unsigned tied_to;
+} TableOperand;
+
+typedef struct {
+    const Format *format; // NULL if the generation cannot encode the opcode
+    uint64_t bits;
+    Text mnemonic;
+} TableEncoding;
+
+typedef struct {
+    Layer sum; // its name is the opcode's, and its syntax has %a, %b, ... for the operands
+    VEC(TableOperand) operands;
+    TableEncoding encodings[MAX_GENERATIONS];
+} TableOpcode;
+
+typedef struct {
+    Arena *arena;
+    Words generations;
+    Words properties;
+    Words traits;
+    Words switches;
+    Words types;
+    Words operand_names;
+    VEC(Kind *) kinds;
+    VEC(Format *) formats;
+    VEC(TableOpcode *) opcodes;
+    Map opcodes_by_name;
+} Table;
+
+void read_format(Table *table, const Line *line);
+// The format of that name which the generation uses, or NULL.
+const Format *find_format(const Table *table, Text name, unsigned generation);
+// Sets the named field in `bits`.
+void place_field(const Line *line, const Format *format, Text name, uint64_t value, uint64_t *bits);
+
+unsigned find_generation(const Table *table, const Line *line, Text name);
+Layer read_layer(Table *table, const Line *line, unsigned first_word);
+// Lists grow, numbers add up, and for the rest the later layer wins.
+void add_layer(Table *table, Layer *sum, const Layer *layer);
+// Takes any ?TAG and !TAG off the end of the word, and says whether the tags meet them.
+bool take_conditions(const Table *table, const Line *line, Text *word, Words tags);
+
+unsigned type_size(const Line *line, Text type);
+// `sum` has every layer and the opcode's name.
+void add_opcode(Table *table, const Line *line, const Layer *sum, Text mnemonic);
+void write_instructions(const Table *table, const char *stem);
