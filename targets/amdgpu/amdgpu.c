@@ -2,9 +2,13 @@
 #include "targets/amdgpu/amdgpu.h"
 
 #include "mir/name_index.h"
+#include "targets/amdgpu/address_space.h"
 #include "targets/amdgpu/isa/isa.h"
 
-#define ROW(...) {__VA_ARGS__}
+#define ROW(...)    \
+    {               \
+        __VA_ARGS__ \
+    }
 #include "targets/amdgpu/tables/intrinsics.inc"
 #undef ROW
 
@@ -77,15 +81,19 @@ static const NamedValue memory_flags[] = {
 static const NamedValue virtual_reg_flags[] = {{"WWM_REG", 1}, {NULL}};
 
 static const NamedValue target_indices[] = {
-    {"amdgpu-constdata-start", 0},    {"amdgpu-scratch-rsrc-dword0", 1},
+    {"amdgpu-constdata-start", 0},     {"amdgpu-scratch-rsrc-dword0", 1},
     {"amdgpu-scratch-rsrc-dword1", 2}, {"amdgpu-scratch-rsrc-dword2", 3},
     {"amdgpu-scratch-rsrc-dword3", 4}, {NULL},
 };
 
 const Target amdgpu_target = {
-    .data_layout = "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
+    .data_layout =
+        "e-m:e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-p8:"
+        "128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-v256:"
+        "256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9",
     .pointer_bits = pointer_bits,
     .is_non_integral = is_non_integral,
+    .stack_address_space = SPACE_PRIVATE,
     .feature_names = amdgpu_feature_names,
     .feature_count = FEATURE_COUNT,
     .resolve_subtarget = amdgpu_resolve_subtarget,

@@ -25,7 +25,7 @@ enum {
 
 // Target flags of a memory operand.
 enum {
-    MEMORY_NO_CLOBBER = 1 << 0,
-    MEMORY_LAST_USE = 1 << 1,
-    MEMORY_COOPERATIVE = 1 << 2,
+    MEMORY_NO_CLOBBER = MEMORY_FIRST_TARGET_FLAG,
+    MEMORY_LAST_USE = MEMORY_FIRST_TARGET_FLAG << 1,
+    MEMORY_COOPERATIVE = MEMORY_FIRST_TARGET_FLAG << 2,
 };
