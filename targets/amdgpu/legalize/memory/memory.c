@@ -5,8 +5,7 @@
 #include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
 #include "targets/amdgpu/legalize/memory/alignment.h"
-
-enum { RESOURCE_DWORDS = 4 };
+#include "targets/amdgpu/legalize/memory/resources.h"
 
 static Outcome lower_full_constant_address(Builder *b, Instr *load)
 {
@@ -17,47 +16,13 @@ static Outcome lower_full_constant_address(Builder *b, Instr *load)
     return OUTCOME_CHANGED;
 }
 
-static Type resource_dwords(Type resources)
-{
-    return vector_type(RESOURCE_DWORDS * type_lanes(resources), S32);
-}
-
-static void build_resources_from_dwords(Builder *b, Reg resources, Reg dwords)
-{
-    Type type = type_of(b, resources);
-    if (type_is_vector(type)) {
-        build_inttoptr(b, resources, build_bitcast(b, type_with_element(type, S128), dwords));
-        return;
-    }
-    RegList lanes = {0};
-    for (unsigned i = 0; i < RESOURCE_DWORDS; i++) {
-        Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, S32, dwords, build_constant(b, S32, i));
-        VEC_PUSH(b->arena, &lanes, lane);
-    }
-    build_merge(b, resources, lanes);
-}
-
-static Reg build_dwords_of_resources(Builder *b, Reg resources)
-{
-    Type type = type_of(b, resources);
-    if (!type_is_vector(type))
-        return build_vector(b, resource_dwords(type), build_unmerge(b, S32, resources));
-    Reg integers = build_ptrtoint(b, type_with_element(type, S128), resources);
-    return build_bitcast(b, resource_dwords(type), integers);
-}
-
 // Buffer resources travel to and from memory as vectors of dwords.
 static Outcome lower_resource_as_dwords(Builder *b, Instr *access)
 {
-    Reg resources = instr_reg(access, 0);
-    if (access->opcode == G_STORE) {
-        instr_set_reg(access, 0, build_dwords_of_resources(b, resources));
-        return OUTCOME_CHANGED;
-    }
-    Reg dwords = new_reg(b, resource_dwords(type_of(b, resources)));
-    builder_move_after(b, access);
-    build_resources_from_dwords(b, resources, dwords);
-    instr_set_reg(access, 0, dwords);
+    if (access->opcode == G_STORE)
+        instr_set_reg(access, 0, build_dwords_of_resources(b, instr_reg(access, 0)));
+    else
+        load_resources_as_dwords(b, access);
     return OUTCOME_CHANGED;
 }
 

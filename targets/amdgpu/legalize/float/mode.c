@@ -1,0 +1,124 @@
+// The floating-point mode: what depends on it, and how it is read and written.
+#include "mir/support/bits.h"
+#include "targets/amdgpu/legalize/float/float.h"
+
+enum {
+    MODE_AND_EXCEPTION_ENABLES = HARDWARE_FIELD(HARDWARE_MODE, 0, 23),
+    SINGLE_DENORMAL_FIELD = HARDWARE_FIELD(HARDWARE_MODE, 4, 2),
+    RAISED_EXCEPTIONS = HARDWARE_FIELD(HARDWARE_TRAP_STATUS, 0, 5),
+    KEEP_INPUT_DENORMALS = 1,
+    KEEP_OUTPUT_DENORMALS = 2,
+};
+
+bool flushes_single_denormals(const FloatMode *mode)
+{
+    return !mode->fp32_input_denormals && !mode->fp32_output_denormals;
+}
+
+bool flushes_other_denormals(const FloatMode *mode)
+{
+    return !mode->fp64_fp16_input_denormals && !mode->fp64_fp16_output_denormals;
+}
+
+// The attribute is "output,input", or one word for both.
+static bool declares_flushed_inputs(const IrValue *function)
+{
+    Text modes = {0};
+    if (!ir_attribute(function, "denormal-fp-math-f32", &modes) || modes.size == 0)
+        ir_attribute(function, "denormal-fp-math", &modes);
+    Text output = text_split(&modes, ',');
+    return text_is(modes.size ? modes : output, "preserve-sign");
+}
+
+static bool is_never_denormal(const Builder *b, Reg x)
+{
+    const Instr *def = reg_def(b->function, x);
+    if (!def)
+        return false;
+    switch (instr_intrinsic(def)) {
+    case INTRINSIC_AMDGCN_FREXP_MANT:
+    case INTRINSIC_AMDGCN_LOG:
+    case INTRINSIC_AMDGCN_LOG_CLAMP:
+    case INTRINSIC_AMDGCN_EXP2:
+    case INTRINSIC_AMDGCN_SQRT:
+        return true;
+    default:
+        break;
+    }
+    if (def->opcode == G_FFREXP)
+        return reg_equal(instr_result(def), x);
+    return def->opcode == G_FSQRT ||
+           (def->opcode == G_FPEXT && type_equal(instr_type(def, 1), S16));
+}
+
+// As llc does, this asks the IR function's attributes, and not machineFunctionInfo's mode.
+bool may_be_denormal(const Builder *b, Reg x)
+{
+    return !is_never_denormal(b, x) && !declares_flushed_inputs(b->function->ir);
+}
+
+static unsigned denormal_bits(bool input, bool output)
+{
+    return (input ? KEEP_INPUT_DENORMALS : 0U) | (output ? KEEP_OUTPUT_DENORMALS : 0U);
+}
+
+void build_denormal_switch(Builder *b, bool keep)
+{
+    const FloatMode *mode = float_mode(b);
+    unsigned single =
+        denormal_bits(keep || mode->fp32_input_denormals, keep || mode->fp32_output_denormals);
+    if (builds_for(b, FEATURE_DENORM_MODE_INST)) {
+        unsigned other =
+            denormal_bits(mode->fp64_fp16_input_denormals, mode->fp64_fp16_output_denormals);
+        build_machine(b, OP_S_DENORM_MODE, imm_operand(single | other << 2));
+    } else {
+        build_machine(b, OP_S_SETREG_IMM32_B32, imm_operand(single),
+                      imm_operand(SINGLE_DENORMAL_FIELD));
+    }
+}
+
+// v_mad flushes denormals whatever the mode.
+Outcome lower_multiply_add_by_mode(Builder *b, Instr *instr)
+{
+    bool is_single = type_equal(instr_type(instr, 0), S32);
+    const FloatMode *mode = float_mode(b);
+    if (is_single ? flushes_single_denormals(mode) : flushes_other_denormals(mode))
+        return OUTCOME_LEGAL;
+    return action_lower(b, instr);
+}
+
+// Outside IEEE mode the instructions treat signaling NaNs as quiet ones already.
+Outcome lower_min_max_by_mode(Builder *b, Instr *instr)
+{
+    return float_mode(b)->ieee ? action_lower(b, instr) : OUTCOME_LEGAL;
+}
+
+static Reg build_get_field(Builder *b, unsigned field)
+{
+    Instr *get = build_bare_intrinsic(b, INTRINSIC_AMDGCN_S_GETREG, DESTS(DEST(S32)));
+    instr_add(get, imm_operand(field));
+    return instr_result(get);
+}
+
+static void build_set_field(Builder *b, unsigned field, Reg value)
+{
+    Instr *set = build_bare_intrinsic(b, INTRINSIC_AMDGCN_S_SETREG, NULL, 0);
+    instr_add(set, imm_operand(sign_extend(field, 16)));
+    instr_add(set, use_operand(value));
+}
+
+Outcome lower_get_environment(Builder *b, Instr *instr)
+{
+    Reg mode = build_get_field(b, MODE_AND_EXCEPTION_ENABLES);
+    Reg raised = build_get_field(b, RAISED_EXCEPTIONS);
+    build_merge(b, instr_result(instr), REGS(mode, raised));
+    return OUTCOME_REPLACED;
+}
+
+Outcome lower_set_environment(Builder *b, Instr *instr)
+{
+    RegList words = build_unmerge(b, S32, instr_reg(instr, 0));
+    build_set_field(b, MODE_AND_EXCEPTION_ENABLES, words.items[0]);
+    build_set_field(b, RAISED_EXCEPTIONS, words.items[1]);
+    return OUTCOME_REPLACED;
+}
