@@ -41,6 +41,7 @@ endfunction()
 add_subdirectory(utils/tablegen)
 add_subdirectory(mir)
 add_subdirectory(legalizer)
+add_subdirectory(isel)
 add_subdirectory(targets)
 add_subdirectory(utils)
 

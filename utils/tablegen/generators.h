@@ -3,6 +3,6 @@
 
 #include "utils/tablegen/reader.h"
 
-
 void generate_list(Arena *arena, Lines lines, const char *stem);
 void generate_instructions(Arena *arena, Lines lines, const char *stem);
+void generate_patterns(Arena *arena, Lines lines, const char *stem);

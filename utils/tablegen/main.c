@@ -9,6 +9,7 @@ static const struct {
 } generators[] = {
     {"list", generate_list},
     {"instructions", generate_instructions},
+    {"patterns", generate_patterns},
 };
 
 int main(int argc, char **argv)
@@ -22,6 +23,6 @@ int main(int argc, char **argv)
         arena_release(&arena);
         return 0;
     }
-    fputs("usage: mirlab-tablegen list|instructions OUTPUT_STEM FILE...\n", stderr);
+    fputs("usage: mirlab-tablegen list|instructions|patterns OUTPUT_STEM FILE...\n", stderr);
     return 2;
 }
