@@ -23,13 +23,15 @@ typedef enum {
     IR_ARGUMENT,
     IR_INSTRUCTION,
     IR_CONSTANT,
+    IR_BLOCK,
 } IrValueKind;
 
 typedef struct IrDetails IrDetails;
 
 struct IrValue {
     IrValueKind kind;
-    Text name;
+    Text name;              // of a constant, its type and value as written
+    bool is_numbered;       // it has no name, and `name` is its number
     unsigned address_space; // where the value is a pointer
 
     // Globals

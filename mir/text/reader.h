@@ -1,0 +1,38 @@
+// Reads MIR in three steps: a file is split into documents, a document's YAML is read, and a
+// function is built from it for one subtarget. A file and a document never change once they are
+// read, so threads may share them, and one document serves any number of subtargets.
+#pragma once
+
+#include "mir/module.h"
+
+typedef struct YamlNode YamlNode;
+
+typedef struct {
+    const Source *source;
+    const Module *module;
+    VEC(Text) documents; // one for each function
+} MirFile;
+
+typedef struct {
+    const Source *source;
+    const YamlNode *header;
+    Text name;
+    size_t name_offset;
+    const IrValue *ir;
+    Text body;       // in the file, with its comments and indentation
+    VEC(Text) lines; // of the body, without blank lines, comment lines and indentation
+    size_t body_offset;
+} Document;
+
+// Each of these three gives NULL after an error.
+const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,
+                             Diagnostics *diagnostics);
+const Document *document_read(Arena *arena, const MirFile *file, unsigned index,
+                              Diagnostics *diagnostics);
+// `module` is the file's, with the run's options. The function is not verified.
+Function *function_read(Arena *arena, const Document *document, const Module *module,
+                        const Subtarget *subtarget, Diagnostics *diagnostics);
+
+const Module *module_with_options(Arena *arena, const Module *module, CodegenOptions options);
+// Empty if the IR names none.
+Text module_triple(const Module *module);
