@@ -56,5 +56,7 @@ bool ir_attribute(const IrValue *function, const char *name, Text *value);
 const Metadata *ir_attachment(const IrValue *global, const char *name);
 // Element `index` of a metadata tuple, if it is an integer.
 bool metadata_integer(const Metadata *tuple, unsigned index, WideInt *value);
+// Element `index` of a metadata tuple, if it is a string. Escapes stay as written.
+bool metadata_string(const Metadata *tuple, unsigned index, Text *value);
 // The location of an instruction that stands for two. Either may be NULL, and so may the result.
 const Metadata *merge_debug_locations(Function *function, const Metadata *a, const Metadata *b);

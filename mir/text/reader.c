@@ -5,6 +5,8 @@
 #include "mir/text/ir/ir.h"
 #include "mir/text/yaml/tree.h"
 
+typedef VEC(Text) Texts;
+
 // Takes a line off the front, with its line end.
 static inline Text take_line(Text *rest)
 {
@@ -47,16 +49,16 @@ static bool is_blank(Text line)
 
 // A document runs from its first line with content to the next marker. A "..." may stand anywhere,
 // as llc allows.
-static void split_documents(Arena *arena, MirFile *file)
+static Texts split_documents(Arena *arena, Text rest)
 {
-    Text rest = file->source->text;
+    Texts documents = {0};
     text_consume(&rest, "\xef\xbb\xbf");
     const char *start = NULL;
     while (rest.size > 0) {
         Text line = take_line(&rest);
         if (is_marker(line, "---") || is_marker(line, "...")) {
             if (start)
-                VEC_PUSH(arena, &file->documents, text_between(start, line.data));
+                VEC_PUSH(arena, &documents, text_between(start, line.data));
             start = NULL;
             line = (Text){line.data + 3, line.size - 3};
         }
@@ -64,7 +66,8 @@ static void split_documents(Arena *arena, MirFile *file)
             start = line.data;
     }
     if (start)
-        VEC_PUSH(arena, &file->documents, text_between(start, rest.data));
+        VEC_PUSH(arena, &documents, text_between(start, rest.data));
+    return documents;
 }
 
 // The lines of a block scalar: those that are indented by more than `outer`.
@@ -104,33 +107,6 @@ static bool read_ir(Arena *arena, const Source *source, Module *module, Text doc
     return true;
 }
 
-const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,
-                             Diagnostics *diagnostics)
-{
-    if (text_starts_with(source->text, "\xff\xfe") || text_starts_with(source->text, "\xfe\xff")) {
-        diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is UTF-16; save it as UTF-8",
-                 source->name);
-        return NULL;
-    }
-    if (source->text.size > UINT32_MAX) {
-        diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is larger than 4 GB", source->name);
-        return NULL;
-    }
-    Module *module = ARENA_NEW(arena, Module);
-    module->target = target;
-    MirFile *file = ARENA_NEW(arena, MirFile);
-    *file = (MirFile){.source = source, .module = module};
-    split_documents(arena, file);
-
-    if (file->documents.count > 0 && *without_indentation(file->documents.items[0]).data == '|') {
-        if (!read_ir(arena, source, module, file->documents.items[0], diagnostics))
-            return NULL;
-        file->documents.items++;
-        file->documents.count--;
-    }
-    return file;
-}
-
 // Collects the lines with code, up to one that is indented by less than `depth`. Gives its start.
 static const char *collect_lines(Arena *arena, Document *document, Text rest, size_t depth)
 {
@@ -163,44 +139,111 @@ static Text find_body(Arena *arena, Document *document, Text rest)
     return rest;
 }
 
-static bool find_ir_function(Arena *arena, Document *document, const Module *module,
-                             Diagnostics *diagnostics)
+static bool read_header(Arena *arena, Document *document, Text text, Diagnostics *diagnostics)
 {
-    document->ir = module->has_text ? map_get(&module->globals, document->name)
-                                    : ir_stand_in(arena, document->name);
-    if (document->ir && document->ir->kind == IR_FUNCTION)
-        return true;
-    diagnose_at(diagnostics, SEVERITY_ERROR, document->source, document->name_offset,
-                "function '%.*s' isn't defined in the provided LLVM IR", TEXT_ARG(document->name));
-    return false;
-}
-
-const Document *document_read(Arena *arena, const MirFile *file, unsigned index,
-                              Diagnostics *diagnostics)
-{
-    Text text = file->documents.items[index];
-    Document *document = ARENA_NEW(arena, Document);
-    document->source = file->source;
     document->body = find_body(arena, document, text);
-    document->header = yaml_tree_read(arena, file->source, text, document->body, diagnostics);
+    document->header = yaml_tree_read(arena, document->source, text, document->body, diagnostics);
     if (!document->header)
-        return NULL;
-
+        return false;
     const YamlNode *name = yaml_tree_find(document->header, "name");
     if (!name || name->kind != YAML_KIND_SCALAR) {
-        diagnose_at(diagnostics, SEVERITY_ERROR, file->source, document->header->offset,
+        diagnose_at(diagnostics, SEVERITY_ERROR, document->source, document->header->offset,
                     document->header->kind == YAML_KIND_MAPPING
                         ? "missing required key 'name'"
                         : "expected a machine function: a YAML mapping with 'name' and 'body'");
-        return NULL;
+        return false;
     }
     document->name = name->text;
-    document->name_offset = name->offset;
     const YamlNode *body = yaml_tree_find(document->header, "body");
     document->body_offset = body ? body->offset : name->offset;
     if (body && body->text.size > 0)
         collect_lines(arena, document, body->text, 0);
-    return find_ir_function(arena, document, file->module, diagnostics) ? document : NULL;
+    return true;
+}
+
+const Document *document_read(Arena *arena, const MirFile *file, size_t index,
+                              Diagnostics *diagnostics)
+{
+    const FunctionEntry *entry = &file->functions.items[index];
+    Document *document = ARENA_NEW(arena, Document);
+    *document = (Document){.source = file->source, .name = entry->name, .ir = entry->ir};
+    return entry->text.size == 0 || read_header(arena, document, entry->text, diagnostics) ? document : NULL;
+}
+
+// Names are needed before any function is read. Nearly all are a plain word on the first line.
+static bool find_name(Arena *arena, const Source *source, Text text, Text *name, Diagnostics *diagnostics)
+{
+    Text rest = text;
+    *name = text_trim(take_line(&rest));
+    if (text_consume(name, "name: ")) {
+        *name = without_indentation(*name);
+        Scanner in = {name->data, name->data + name->size};
+        if (scan_peek_word(&in).size == name->size)
+            return true;
+    }
+    Arena scratch = {0};
+    Document document = {.source = source};
+    bool is_read = read_header(&scratch, &document, text, diagnostics);
+    *name = text_copy(arena, document.name);
+    arena_release(&scratch);
+    return is_read;
+}
+
+static bool list_functions(Arena *arena, MirFile *file, Texts documents, Diagnostics *diagnostics)
+{
+    const Module *module = file->module;
+    Map by_name = {0};
+    for (uint32_t i = 0; i < documents.count; i++) {
+        Text *text = &documents.items[i];
+        Text name;
+        if (!find_name(arena, file->source, *text, &name, diagnostics))
+            return false;
+        const IrValue *ir = module->has_text ? map_get(&module->globals, name) : ir_stand_in(arena, name);
+        bool is_repeated = map_get(&by_name, name) != NULL;
+        if (is_repeated || !ir || ir->kind != IR_FUNCTION) {
+            diagnose_at(diagnostics, SEVERITY_ERROR, file->source,
+                        (size_t)(text->data - file->source->text.data),
+                        is_repeated ? "redefinition of machine function '%.*s'"
+                                    : "function '%.*s' isn't defined in the provided LLVM IR",
+                        TEXT_ARG(name));
+            return false;
+        }
+        map_put(arena, &by_name, name, text);
+        if (!module->has_text)
+            VEC_PUSH(arena, &file->functions, (FunctionEntry){name, ir, *text});
+    }
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        const IrValue *ir = module->functions.items[i];
+        const Text *text = map_get(&by_name, ir->name);
+        VEC_PUSH(arena, &file->functions, (FunctionEntry){ir->name, ir, text ? *text : (Text){0}});
+    }
+    return true;
+}
+
+const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,
+                             Diagnostics *diagnostics)
+{
+    if (text_starts_with(source->text, "\xff\xfe") || text_starts_with(source->text, "\xfe\xff")) {
+        diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is UTF-16; save it as UTF-8",
+                 source->name);
+        return NULL;
+    }
+    if (source->text.size > UINT32_MAX) {
+        diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is larger than 4 GB", source->name);
+        return NULL;
+    }
+    Module *module = ARENA_NEW(arena, Module);
+    module->target = target;
+    MirFile *file = ARENA_NEW(arena, MirFile);
+    *file = (MirFile){.source = source, .module = module};
+    Texts documents = split_documents(arena, source->text);
+    if (documents.count > 0 && *without_indentation(documents.items[0]).data == '|') {
+        if (!read_ir(arena, source, module, documents.items[0], diagnostics))
+            return NULL;
+        documents.items++;
+        documents.count--;
+    }
+    return list_functions(arena, file, documents, diagnostics) ? file : NULL;
 }
 
 const Module *module_with_options(Arena *arena, const Module *module, CodegenOptions options)

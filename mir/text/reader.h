@@ -8,16 +8,21 @@
 typedef struct YamlNode YamlNode;
 
 typedef struct {
+    Text name;
+    const IrValue *ir;
+    Text text; // empty for a function that only the IR defines
+} FunctionEntry;
+
+typedef struct {
     const Source *source;
     const Module *module;
-    VEC(Text) documents; // one for each function
+    VEC(FunctionEntry) functions; // in the order in which llc prints them
 } MirFile;
 
 typedef struct {
     const Source *source;
-    const YamlNode *header;
+    const YamlNode *header; // NULL for a function that only the IR defines
     Text name;
-    size_t name_offset;
     const IrValue *ir;
     Text body;       // in the file, with its comments and indentation
     VEC(Text) lines; // of the body, without blank lines, comment lines and indentation
@@ -27,7 +32,7 @@ typedef struct {
 // Each of these three gives NULL after an error.
 const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,
                              Diagnostics *diagnostics);
-const Document *document_read(Arena *arena, const MirFile *file, unsigned index,
+const Document *document_read(Arena *arena, const MirFile *file, size_t index,
                               Diagnostics *diagnostics);
 // `module` is the file's, with the run's options. The function is not verified.
 Function *function_read(Arena *arena, const Document *document, const Module *module,
@@ -36,3 +41,5 @@ Function *function_read(Arena *arena, const Document *document, const Module *mo
 const Module *module_with_options(Arena *arena, const Module *module, CodegenOptions options);
 // Empty if the IR names none.
 Text module_triple(const Module *module);
+// Empty if none is near enough to the misspelt name.
+Text nearest_opcode_name(const Target *target, Text name);

@@ -78,3 +78,7 @@ bool amdgpu_is_shader(const IrValue *function);
 // The largest work-item id in dimension 0, 1 or 2.
 unsigned amdgpu_max_workitem_id(const Function *function, unsigned dimension);
 unsigned amdgpu_code_object_version(const Function *function);
+// The most waves that can run on a SIMD, as far as workgroup size and local memory decide.
+uint32_t amdgpu_best_occupancy(const Function *function);
+// Fills in what the calling convention implies.
+void amdgpu_set_up_function_info(const Function *function, FunctionInfo *info);

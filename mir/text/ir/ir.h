@@ -32,6 +32,7 @@ struct Module {
     Text triple;
     Map globals; // by name; the numbered ones have a map of their own
     Map numbered_globals;
+    VEC(const IrValue *) functions; // those that get code, in order
     Map types;
     Map named_metadata;
     MetadataTable metadata;

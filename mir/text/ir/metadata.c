@@ -178,6 +178,15 @@ Text metadata_element(const Metadata *tuple, unsigned index)
     return (Text){0};
 }
 
+bool metadata_string(const Metadata *tuple, unsigned index, Text *value)
+{
+    Text element = metadata_element(tuple, index);
+    if (!text_consume(&element, "!\""))
+        return false;
+    *value = text_split(&element, '"');
+    return true;
+}
+
 bool metadata_integer(const Metadata *tuple, unsigned index, WideInt *value)
 {
     Text digits = metadata_element(tuple, index);

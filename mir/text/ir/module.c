@@ -11,9 +11,9 @@ bool module_flag(const Module *module, const char *name, int64_t *value)
     const Metadata *flags = map_get(&module->named_metadata, TEXT("llvm.module.flags"));
     for (uint32_t i = 0; flags && i < flags->links.count; i++) {
         const Metadata *flag = flags->links.items[i].node;
-        Text key = metadata_element(flag, 1);
+        Text key;
         WideInt number;
-        if (text_consume(&key, "!\"") && text_is(text_split(&key, '"'), name) &&
+        if (metadata_string(flag, 1, &key) && text_is(key, name) &&
             metadata_integer(flag, 2, &number)) {
             *value = wide_to_signed(number);
             return true;

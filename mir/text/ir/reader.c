@@ -195,6 +195,8 @@ static void read_function(Scanner *in, ModuleReader *reader, bool is_declaration
     }
     if (is_declaration)
         return;
+    if (!text_is(function->linkage, "available_externally"))
+        VEC_PUSH(in->arena, &reader->module->functions, function);
     details->body = inside(scan_skip(in));
     if (memchr(details->body.data, '!', details->body.size)) {
         Scanner body = scan_within(in, details->body);

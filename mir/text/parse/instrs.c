@@ -178,6 +178,8 @@ Instr *parse_instr(Parser *parser, Scanner *in)
         has_ties |= operand_is_reg(operand) && operand->tied_to;
         instr_add(instr, *operand);
     }
+    if ((info->properties & OPCODE_EARLY_CLOBBER) && instr_result_count(instr) > 0)
+        instr->operands[0].reg_flags |= REG_EARLY_CLOBBER;
     if (has_ties)
         tie_operands(parser, in, instr, start);
     if (!(info->properties & OPCODE_CALL)) {

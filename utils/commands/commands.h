@@ -1,0 +1,10 @@
+// The commands. Each has a file here, and a row in main.c.
+#pragma once
+
+#include "utils/call.h"
+
+extern const Command llc_command;
+extern const Command legalize_command;
+
+// Reads a call's words as llc's options. If `remarks` is NULL, -pass-remarks-missed is ignored.
+bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks);

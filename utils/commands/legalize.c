@@ -1,0 +1,22 @@
+// mirlab legalize: legalizes a file, and prints MIR for people to read.
+#include "utils/commands/commands.h"
+
+static Status run_legalize(Call *call)
+{
+    Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN, .print.brief = true};
+    if (!call_parse(call, NULL) || !call_gpu(call, &pipeline.gpu))
+        return call->status;
+    if (call->operands.count == 0)
+        return call_refuse(call, "name a MIR file, or - for standard input");
+    pipeline.options = call->options;
+    pipeline_add_pass(call->arena, &pipeline, "legalizer", call->diagnostics);
+    return call_run_pipeline(call, &pipeline);
+}
+
+const Command legalize_command = {
+    .name = "legalize",
+    .usage = "-mcpu=GPU [OPTION...] FILE",
+    .summary = "Legalizes a file, and prints short MIR that llc accepts",
+    .example = "mirlab legalize -mcpu=vi test.mir",
+    .run = run_legalize,
+};

@@ -1,0 +1,35 @@
+// Reading and writing the user's files. "-" is standard input or output.
+#pragma once
+
+#include "mir/support/diagnostic.h"
+#include "mir/support/vec.h"
+
+typedef VEC(const char *) Strings;
+
+bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics);
+bool is_folder(const char *path);
+// Adds the paths of a folder's files that end in `suffix`, sorted by name.
+bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with_subfolders,
+                 Strings *paths, Diagnostics *diagnostics);
+
+// A file is written under another name, and takes its place only when it is complete.
+typedef struct {
+    const char *path;
+    Buffer pending; // put text here
+    int descriptor;
+    char *target;    // the file behind any links; NULL where the output is written in place
+    char *temporary;
+    int error; // the first errno
+} Output;
+
+// A NULL path is standard output. Nothing is opened before the first write.
+Output output_to(const char *path);
+// Writes what is pending if that is much. False once a write has failed.
+bool output_drain(Output *output);
+bool output_commit(Output *output, Diagnostics *diagnostics);
+// Leaves a file as it was.
+void output_discard(Output *output);
+bool file_write(const char *path, Text text, Diagnostics *diagnostics);
+
+// Prints them to standard error, and forgets their text.
+void diagnostics_flush(Diagnostics *diagnostics);

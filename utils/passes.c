@@ -1,0 +1,70 @@
+// The passes that -run-pass can name.
+#include "utils/options.h"
+#include "utils/pipeline.h"
+
+static void note_rule(Diagnostics *diagnostics, RuleOrigin origin, const char *message)
+{
+    if (origin.file)
+        diagnose_at(diagnostics, SEVERITY_NOTE, origin.file,
+                    (size_t)(origin.text.data - origin.file->text.data), "%s", message);
+}
+
+// These are errors in any mode: llc would not finish, or the rules are wrong.
+static void report_runaway(const Function *function, const LegalizeResult *result)
+{
+    static const char *const messages[] = {
+        [FAILURE_BAD_RULE] = "a rule's new type does not do what its action says",
+        [FAILURE_CYCLE] = "legalizing this instruction never ends, as rules undo each other's work",
+        [FAILURE_TOO_LARGE] = "legalizing this instruction takes too many instructions",
+    };
+    Diagnostics *diagnostics = function->diagnostics;
+    diagnose_at(diagnostics, SEVERITY_ERROR, function->source, result->instr->source_offset, "%s",
+                messages[result->failure]);
+    if (result->failure == FAILURE_BAD_RULE)
+        note_rule(diagnostics, result->decision.origin, "this is the rule");
+    for (uint32_t i = 0; i < result->cycle.count; i++)
+        note_rule(diagnostics, result->cycle.items[i], "this rule is part of the cycle");
+}
+
+static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    (void)pipeline;
+    LegalizeResult result = legalize_function(function, worker_rules(worker), worker->listener);
+    if (result.failure == FAILURE_NONE)
+        return (PassFailure){0};
+    if (result.failure != FAILURE_UNABLE)
+        report_runaway(function, &result);
+    return (PassFailure){"unable to legalize instruction", result.instr};
+}
+
+static void set_legalized(FunctionProperties *properties)
+{
+    properties->legalized = true;
+    properties->no_phis = false;
+    properties->no_virtual_regs = false;
+}
+
+static const Pass passes[] = {
+    {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
+};
+
+bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics)
+{
+    if (strcmp(name, "none") == 0)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        if (strcmp(name, passes[i].name) == 0) {
+            VEC_PUSH(arena, &pipeline->passes, &passes[i]);
+            return true;
+        }
+    }
+    Suggestion suggestion = {text_of(name)};
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        suggestion_offer(&suggestion, text_of(passes[i].name));
+        VEC_PUSH(arena, &names, passes[i].name);
+    }
+    report_unknown(diagnostics, "pass", &suggestion);
+    diagnose(diagnostics, SEVERITY_NOTE, "mirlab has these passes: none %s", strings_join(arena, names, ' '));
+    return false;
+}
