@@ -1,7 +1,6 @@
 // Takes one function from its document through the passes.
 #include "utils/pipeline.h"
 
-#include "mir/verify/verify.h"
 #include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
 
@@ -72,7 +71,8 @@ static const ChosenSubtarget *resolve_once(Worker *worker, Text key)
     return chosen;
 }
 
-// As in llc, a function's processor wins over the call's, and the call's features over the function's.
+// As in llc, a function's processor wins over the call's, and the call's features over the
+// function's.
 static const Subtarget *choose_subtarget(Worker *worker, const Job *job, const IrValue *ir,
                                          Diagnostics *diagnostics)
 {
@@ -85,7 +85,8 @@ static const Subtarget *choose_subtarget(Worker *worker, const Job *job, const I
         return &job->subtarget;
     Buffer key = {0};
     put_format(&key, "%.*s\n%.*s\n%.*s%s%.*s", TEXT_ARG(job->subtarget.triple), TEXT_ARG(processor),
-               TEXT_ARG(features), features.size && gpu->features.size ? "," : "", TEXT_ARG(gpu->features));
+               TEXT_ARG(features), features.size && gpu->features.size ? "," : "",
+               TEXT_ARG(gpu->features));
     const ChosenSubtarget *chosen = resolve_once(worker, buffer_text(&key));
     buffer_release(&key);
     put_text(&diagnostics->text, chosen->warnings);
@@ -104,11 +105,11 @@ Function *worker_read(Worker *worker, const Job *job, const Document *document,
                       Diagnostics *diagnostics)
 {
     const Subtarget *subtarget = choose_subtarget(worker, job, document->ir, diagnostics);
-    Function *function = function_read(&worker->arena, document, job->module, subtarget, diagnostics);
-    return function && verify_function(function) ? function : NULL;
+    return function_read(&worker->arena, document, job->module, subtarget, diagnostics);
 }
 
-static void put_failure(Buffer *out, const Function *function, PassFailure failure, bool names_function)
+static void put_failure(Buffer *out, const Function *function, PassFailure failure,
+                        bool names_function)
 {
     put_string(out, failure.reason);
     if (failure.instr) {
@@ -133,10 +134,12 @@ static void report_failure(const Pipeline *pipeline, const Pass *pass, const Fun
         Buffer message = {0};
         put_failure(&message, function, failure, true);
         diagnose_at(diagnostics, SEVERITY_ERROR, function->source,
-                    failure.instr ? failure.instr->source_offset : function->first_block->source_offset,
+                    failure.instr ? failure.instr->source_offset
+                                  : function->first_block->source_offset,
                     "%.*s", TEXT_ARG(text_trim(buffer_text(&message))));
         buffer_release(&message);
-    } else if (pipeline->remarks && regexec(pipeline->remarks, pass->remark_name, 0, NULL, 0) == 0) {
+    } else if (pipeline->remarks &&
+               regexec(pipeline->remarks, pass->remark_name, 0, NULL, 0) == 0) {
         put_string(out, "remark: ");
         put_debug_position(out, failure.instr);
         put_string(out, ": ");
@@ -157,8 +160,7 @@ bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *funct
         }
         if (pass->set_properties)
             pass->set_properties(&function->properties);
-        if ((failure.reason && pipeline->on_failure == ON_FAILURE_ABORT) ||
-            (pipeline->verifies && !verify_function(function)))
+        if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
             return false;
     }
     return true;

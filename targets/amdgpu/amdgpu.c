@@ -3,6 +3,7 @@
 
 #include "mir/name_index.h"
 #include "targets/amdgpu/address_space.h"
+#include "targets/amdgpu/function_info.h"
 #include "targets/amdgpu/isa/isa.h"
 
 #define ROW(...)    \
@@ -121,6 +122,7 @@ const Target amdgpu_target = {
     .sub_regs = amdgpu_sub_regs,
     .sub_reg_count = SUB_REG_COUNT,
     .sub_reg_named = amdgpu_sub_reg_named,
+    .function_info = &amdgpu_function_info_format,
     .reg_mask_names = reg_mask_names,
     .operand_flags = operand_flags,
     .memory_flags = memory_flags,

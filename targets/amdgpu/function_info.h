@@ -66,6 +66,8 @@ typedef struct {
     Map variable_offsets;
 } FunctionInfo;
 
+extern const FunctionInfoFormat amdgpu_function_info_format;
+
 static inline FunctionInfo *amdgpu_function_info(const Function *function)
 {
     return function->target_info;

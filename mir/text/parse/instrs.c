@@ -56,8 +56,8 @@ static Opcode parse_opcode(const Parser *parser, Scanner *in)
 static bool extra_is_next(const Scanner *in)
 {
     Scanner ahead = *in;
-    return scan_char(in, 0) >= 'a' &&
-           (scan_accept_word(&ahead, "debug-location") || scan_choice(&ahead, instr_extra_names) >= 0);
+    return scan_char(in, 0) >= 'a' && (scan_accept_word(&ahead, "debug-location") ||
+                                       scan_choice(&ahead, instr_extra_names) >= 0);
 }
 
 static void expect_separator(Scanner *in)
@@ -87,7 +87,9 @@ static bool has_reg_operand(const Instr *instr, Reg reg, bool is_def)
 {
     for (unsigned i = instr->operand_count; i-- > 0;) {
         const Operand *operand = &instr->operands[i];
-        if (operand_is_reg(operand) && reg_equal(operand->reg, reg) && operand_is_def(operand) == is_def)
+        if (operand_is_reg(operand) && reg_is_physical(operand->reg) &&
+            operand_is_def(operand) == is_def &&
+            instr->function->target->regs_overlap(operand->reg, reg))
             return true;
     }
     return false;
