@@ -11,10 +11,18 @@ typedef enum {
     FAILURE_TOO_LARGE // past MAX_EXPANSION
 } FailureKind;
 
+// One application of a rule.
+typedef struct LegalizeStep {
+    const struct LegalizeStep *cause; // the step that made the instruction; NULL for the user's own
+    Query query;
+    Decision decision;
+} LegalizeStep;
+
 typedef struct {
     FailureKind failure;
     Instr *instr; // where it stopped; the function stays as it was at that point
     Decision decision;
+    const LegalizeStep *cause; // of that instruction
     VEC(RuleOrigin) cycle;
 } LegalizeResult;
 

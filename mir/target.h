@@ -1,11 +1,11 @@
 // What the target-independent layers know about a target: tables and callbacks.
 #pragma once
 
+#include "mir/bit_facts.h"
 #include "mir/instr.h"
 #include "mir/support/diagnostic.h"
 
 typedef struct Target Target;
-typedef struct KnownBits KnownBits;
 typedef struct FunctionInfoFormat FunctionInfoFormat;
 
 enum { MAX_FEATURES = 512 };

@@ -6,3 +6,9 @@ endforeach()
 set(isa terms generic pseudo scalar)
 list(TRANSFORM isa REPLACE ".+" "amdgpu/isa/\\0.isa")
 add_table(amdgpu instructions amdgpu/tables/instructions ${isa})
+
+set(legalize ${CMAKE_CURRENT_SOURCE_DIR}/amdgpu/legalize)
+file(GLOB rule_files CONFIGURE_DEPENDS ${legalize}/*.rules)
+add_custom_command(OUTPUT rule_files.c DEPENDS ${rule_files} ${legalize}/embed.cmake
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=rule_files.c -P ${legalize}/embed.cmake)
+target_sources(amdgpu PRIVATE rule_files.c)

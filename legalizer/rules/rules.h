@@ -21,6 +21,12 @@ typedef enum {
 
 const char *action_name(Action action);
 
+// Does it name a type index and a new type?
+static inline bool action_retypes(Action action)
+{
+    return action >= ACTION_WIDEN && action <= ACTION_BITCAST;
+}
+
 typedef struct {
     Type type;
     uint64_t align; // in bytes
@@ -35,6 +41,9 @@ typedef struct {
 } Query;
 
 Query query_of_instr(const Instr *instr);
+bool query_equal(const Query *a, const Query *b);
+// No rule is asked about scalable vectors: they are unsupported.
+bool query_is_scalable(const Query *query);
 
 // What rules may ask about, besides the query.
 typedef struct {
@@ -90,6 +99,6 @@ typedef struct Rulebook Rulebook;
 // `files` ends in a NULL name, and outlives the rulebook. NULL if they are faulty.
 Rulebook *rulebook_open(Arena *arena, const LegalizerTarget *target, const Source *files,
                         Diagnostics *diagnostics);
-// Compiles every rule now, so that all faults are reported.
+// Compiles every rule now, so that a fault is reported wherever it is.
 bool rulebook_check(Rulebook *book);
 Decision rulebook_decide(Rulebook *book, const RuleContext *context, const Query *query);

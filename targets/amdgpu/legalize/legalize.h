@@ -4,6 +4,8 @@
 #include "legalizer/rules/rules.h"
 
 extern const LegalizerTarget amdgpu_legalizer;
+// The build embeds them. The list ends in a NULL name.
+extern const Source amdgpu_rule_files[];
 
 // Each group of opcodes keeps its own table.
 extern const CustomLowering amdgpu_integer_lowerings[];

@@ -1,0 +1,76 @@
+#include "legalizer/artifacts/artifacts.h"
+
+#include "legalizer/artifacts/combiner.h"
+
+void build_replacement(Combiner *c, Reg reg, Reg value)
+{
+    if (reg_can_replace(c->function, reg, value)) {
+        reg_replace(c->function, reg, value);
+        note_updated(c, value);
+    } else {
+        note_updated(c, build_copy(c->b, reg, value));
+    }
+}
+
+static bool is_taken_apart(const Combiner *c, Reg reg)
+{
+    FOR_EACH_USE(use, c->function, reg) {
+        if (use->parent->opcode == G_UNMERGE_VALUES || use->parent->opcode == G_TRUNC)
+            return true;
+    }
+    return false;
+}
+
+static Outcome attempt(Combiner *c, Instr *artifact)
+{
+    Reg result = instr_result(artifact);
+    if (opcode_is_extension(artifact->opcode))
+        return combine_extension(c, artifact);
+    if (opcode_is_merge(artifact->opcode)) {
+        if (is_taken_apart(c, result))
+            note_updated(c, result);
+        return combine_merge(c, artifact);
+    }
+    if (artifact->opcode == G_UNMERGE_VALUES)
+        return combine_unmerge(c, artifact);
+    if (artifact->opcode == G_EXTRACT)
+        return combine_extract(c, artifact);
+    if (artifact->opcode != G_TRUNC)
+        return OUTCOME_UNABLE;
+
+    // Every truncation is legal, so its users must get their chance to remove it.
+    Outcome outcome = combine_trunc(c, artifact);
+    if (outcome == OUTCOME_UNABLE)
+        note_updated(c, result);
+    return outcome;
+}
+
+static void revisit_users(Combiner *c)
+{
+    // The bound ends the walk where copies feed each other in a ring.
+    for (unsigned copies_left = c->function->instr_id_count; c->updated.count > 0;) {
+        Reg reg = VEC_POP(&c->updated);
+        FOR_EACH_USE(use, c->function, reg) {
+            Instr *user = use->parent;
+            Opcode opcode = user->opcode;
+            if (opcode_is_extension(opcode) || opcode == G_TRUNC || opcode == G_UNMERGE_VALUES ||
+                opcode == G_EXTRACT || opcode == G_BUILD_VECTOR) {
+                instr_announce_change(user);
+            } else if ((opcode == OP_COPY || opcode_is_hint(opcode)) && copies_left > 0) {
+                note_updated(c, instr_result(user));
+                copies_left--;
+            }
+        }
+    }
+}
+
+Outcome combine_artifact(Builder *b, Instr *artifact)
+{
+    Reg first_few[16];
+    Combiner c = {b, b->function, {first_few, 0, COUNT_OF(first_few)}};
+    Outcome outcome = attempt(&c, artifact);
+    revisit_users(&c);
+    if (outcome == OUTCOME_REPLACED)
+        instr_erase_with_sources(artifact);
+    return outcome;
+}

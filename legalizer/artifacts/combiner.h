@@ -1,0 +1,47 @@
+// What the files of the artifact combiner share.
+#pragma once
+
+#include "legalizer/legalizer.h"
+#include "mir/query.h"
+
+// One attempt on one artifact.
+typedef struct {
+    Builder *b;
+    Function *function;
+    RegList updated; // registers with a new definition, whose users deserve another look
+} Combiner;
+
+static inline void note_updated(Combiner *c, Reg reg)
+{
+    VEC_PUSH(c->b->arena, &c->updated, reg);
+}
+
+static inline bool is_supported(const Combiner *c, Opcode opcode, Type type0, Type type1)
+{
+    return legalizer_action(c->b, opcode, type0, type1) != ACTION_UNSUPPORTED;
+}
+
+static inline bool is_legal(const Combiner *c, Opcode opcode, Type type0, Type type1)
+{
+    return legalizer_action(c->b, opcode, type0, type1) == ACTION_LEGAL;
+}
+
+// Makes the users of `reg` read `value`, through a copy if their classes or banks ask for one.
+void build_replacement(Combiner *c, Reg reg, Reg value);
+
+// A search for a register that holds exactly some bits of another. Start with no `best`.
+typedef struct {
+    Combiner *combiner;
+    Reg best;
+} ValueSearch;
+
+// The earliest one that it can find, which may be `reg` itself, or NO_REG.
+Reg find_bits(ValueSearch *search, Reg reg, unsigned first_bit, unsigned bits);
+// Another register with the type and the value of `reg`, or NO_REG.
+Reg find_equal_value(Combiner *c, Reg reg);
+
+Outcome combine_extension(Combiner *c, Instr *extension);
+Outcome combine_trunc(Combiner *c, Instr *trunc);
+Outcome combine_unmerge(Combiner *c, Instr *unmerge);
+Outcome combine_merge(Combiner *c, Instr *merge);
+Outcome combine_extract(Combiner *c, Instr *extract);

@@ -1,0 +1,207 @@
+// The tokens of the rule language.
+#include "legalizer/rules/parser.h"
+
+#include "mir/limits.h"
+
+// Definitions that use each other twice over grow exponentially.
+enum { MAX_TOKENS_IN_BLOCK = 200000 };
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_name_char(char c)
+{
+    return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
+static const char *skip_name(const char *c, const char *end)
+{
+    while (c < end && is_name_char(*c))
+        c++;
+    return c;
+}
+
+static bool continues_line(const char *c, const char *end)
+{
+    Text word = text_between(c, skip_name(c, end));
+    return *c == '?' || *c == ':' || text_is(word, "and") || text_is(word, "or") ||
+           text_is(word, "if") || text_is(word, "with") || text_is(word, "without");
+}
+
+static const char *skip_space(const char *c, const char *end, bool *saw_line_end)
+{
+    for (bool in_comment = false; c < end; c++) {
+        if (*c == '\n') {
+            *saw_line_end = true;
+            in_comment = false;
+        } else if (*c == '#') {
+            in_comment = true;
+        } else if (!in_comment && *c != ' ' && *c != '\t' && *c != '\r') {
+            break;
+        }
+    }
+    return c;
+}
+
+static void read_token(Parser *p, const char *c)
+{
+    if (is_name_char(*c)) {
+        p->kind = is_digit(*c) ? TOKEN_NUMBER : TOKEN_NAME;
+        p->token = text_between(c, skip_name(c, p->end));
+        return;
+    }
+    bool is_double =
+        c + 1 < p->end &&
+        (c[1] == '=' ? *c == '=' || *c == '!' || *c == '<' || *c == '>' : *c == '.' && c[1] == '.');
+    p->kind = TOKEN_SYMBOL;
+    p->token = (Text){c, is_double ? 2 : 1};
+    if (*c == '(' || *c == '{')
+        p->open_brackets++;
+    if ((*c == ')' || *c == '}') && p->open_brackets > 0)
+        p->open_brackets--;
+}
+
+void parser_advance(Parser *p)
+{
+    if (++p->compilation->tokens_read > MAX_TOKENS_IN_BLOCK)
+        parser_fail(p, p->token, "these definitions expand to more than %d words",
+                    MAX_TOKENS_IN_BLOCK);
+    if (p->compilation->has_failed) {
+        p->kind = TOKEN_EOF;
+        return;
+    }
+
+    bool was_line_end = p->kind == TOKEN_LINE_END;
+    bool saw_line_end = false;
+    p->previous_end = p->token.data + p->token.size;
+    const char *c = skip_space(p->previous_end, p->end, &saw_line_end);
+    p->token = (Text){p->previous_end, 0};
+    if (c == p->end)
+        p->kind = was_line_end || p->kind == TOKEN_EOF ? TOKEN_EOF : TOKEN_LINE_END;
+    else if (saw_line_end && !was_line_end && p->open_brackets == 0 && !continues_line(c, p->end))
+        p->kind = TOKEN_LINE_END;
+    else
+        read_token(p, c);
+}
+
+Parser parser_for(Compilation *compilation, const Definition *definition)
+{
+    Text text = definition->origin.text;
+    Parser p = {.compilation = compilation,
+                .arena = compilation->book->arena,
+                .file = definition->origin.file,
+                .end = text.data + text.size,
+                .previous_end = text.data,
+                .kind = TOKEN_SYMBOL,
+                .token = {text.data, 0}};
+    parser_advance(&p);
+    return p;
+}
+
+void parser_fail(Parser *p, Text where, const char *format, ...)
+{
+    p->kind = TOKEN_EOF;
+    if (p->compilation->has_failed)
+        return;
+    p->compilation->has_failed = true;
+    va_list arguments;
+    va_start(arguments, format);
+    diagnose_at_list(p->compilation->book->diagnostics, SEVERITY_ERROR, p->file,
+                     (size_t)(where.data - p->file->text.data), format, arguments);
+    va_end(arguments);
+}
+
+void parser_fail_unknown(Parser *p, const char *what, const Suggestion *suggestion)
+{
+    Text word = suggestion->word;
+    if (suggestion->best.size == 0)
+        parser_fail(p, word, "unknown %s '%.*s'", what, TEXT_ARG(word));
+    else
+        parser_fail(p, word, "unknown %s '%.*s'; did you mean '%.*s'?", what, TEXT_ARG(word),
+                    TEXT_ARG(suggestion->best));
+}
+
+bool parser_at(const Parser *p, const char *token)
+{
+    return p->kind > TOKEN_LINE_END && p->token.data[0] == token[0] && text_is(p->token, token);
+}
+
+bool parser_accept(Parser *p, const char *token)
+{
+    if (!parser_at(p, token))
+        return false;
+    parser_advance(p);
+    return true;
+}
+
+void parser_expect(Parser *p, const char *token)
+{
+    if (!parser_accept(p, token))
+        parser_fail(p, p->token, "expected '%s'", token);
+}
+
+Text parser_expect_name(Parser *p, const char *what)
+{
+    Text name = p->token;
+    if (p->kind != TOKEN_NAME)
+        parser_fail(p, name, "expected %s", what);
+    parser_advance(p);
+    return name;
+}
+
+Text parser_take_word(Parser *p)
+{
+    if (p->kind != TOKEN_NAME && p->kind != TOKEN_NUMBER)
+        return parser_expect_name(p, "a name");
+    const char *c = p->token.data;
+    while (c < p->end && (is_name_char(*c) || *c == '-' || *c == '.' || *c == '*'))
+        c++;
+    Text word = p->token = text_between(p->token.data, c);
+    parser_advance(p);
+    return word;
+}
+
+RuleOrigin parser_origin(const Parser *p, const char *start)
+{
+    return (RuleOrigin){p->file,
+                        text_between(start, p->previous_end > start ? p->previous_end : start)};
+}
+
+Parser parser_enter(Parser *caller, Definition *definition, Text use, NodeList arguments)
+{
+    if (definition->is_expanding)
+        parser_fail(caller, use, "'%.*s' is defined in terms of itself", TEXT_ARG(use));
+    if (++caller->compilation->nesting > MAX_NESTING)
+        parser_fail(caller, use, "definitions nest more than %d deep", MAX_NESTING);
+    definition->is_expanding = true;
+
+    Parser p = parser_for(caller->compilation, definition);
+    parser_advance(&p);
+    if (parser_accept(&p, "(")) {
+        do {
+            Binding binding = {parser_expect_name(&p, "a parameter")};
+            if (p.parameters.count < arguments.count)
+                binding.value = arguments.items[p.parameters.count];
+            VEC_PUSH(p.arena, &p.parameters, binding);
+        } while (parser_accept(&p, ","));
+        parser_expect(&p, ")");
+    }
+    if (p.parameters.count != arguments.count) {
+        parser_fail(caller, use, "'%.*s' takes %u arguments, not %u", TEXT_ARG(use),
+                    p.parameters.count, arguments.count);
+        p.kind = TOKEN_EOF;
+    }
+    return p;
+}
+
+void parser_leave(Parser *p, Definition *definition)
+{
+    if (p->kind == TOKEN_LINE_END)
+        parser_advance(p);
+    if (p->kind != TOKEN_EOF)
+        parser_fail(p, p->token, "expected the end of the definition");
+    definition->is_expanding = false;
+    p->compilation->nesting--;
+}
