@@ -1,0 +1,19 @@
+# Each C file in unit/ is a program that exits 0 if all its checks hold.
+file(GLOB unit_tests CONFIGURE_DEPENDS unit/*.c)
+foreach(source ${unit_tests})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(test_${name} ${source})
+  target_link_libraries(test_${name} amdgpu)
+  set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME unit/${name} COMMAND test_${name})
+endforeach()
+
+set(mirlab ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mirlab)
+add_test(NAME lit COMMAND lit-22 -sv --param build=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
+
+function(add_differential_test name)
+  add_test(NAME differential/${name}
+           COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/compare.py --mirlab ${mirlab}
+                   --show 1 ${ARGN})
+endfunction()
+add_differential_test(legalizer)

@@ -1,0 +1,125 @@
+#!/usr/bin/env python3
+"""Runs random functions through mirlab and llc-22, and counts those with the same output."""
+
+import argparse
+import difflib
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from operations import generate
+
+BATCH_SIZE = 200
+MEMORY_LIMIT = 2 << 30
+GAVE_UP = "failedISel:      true"
+Functions = dict[str, str]
+
+
+def split_documents(text: str) -> Functions:
+    documents = re.findall(r"^---\n(name: +(\w+)\n.*?)^\.\.\.$", text, re.M | re.S)
+    return {name: document for document, name in documents}
+
+
+def run(command: list[str], functions: Functions) -> Functions:
+    """The output of each function, but for those on which the program crashes or hangs."""
+    if not functions:
+        return {}
+    culprit = None
+    try:
+        done = subprocess.run(["prlimit", f"--as={MEMORY_LIMIT}", *command] if "llc-" in command[0]
+                              else command, input="".join(functions.values()), text=True,
+                              capture_output=True, timeout=3 + len(functions) / 10, check=False)
+        if done.returncode == 0:
+            return split_documents(done.stdout)
+        culprit = re.search(r"on function '@(\w+)'|function: +(\w+)", done.stderr)
+    except subprocess.TimeoutExpired:
+        pass
+    names = list(functions)
+    blamed = (culprit[1] or culprit[2]) if culprit else None
+    if blamed in functions or len(names) == 1:
+        parts = [[name for name in names if name != (blamed or names[0])]]
+    else:
+        parts = [names[:len(names) // 2], names[len(names) // 2:]]
+    return {name: output for part in parts
+            for name, output in run(command, {name: functions[name] for name in part}).items()}
+
+
+def renumbered(document: str) -> str:
+    numbers: dict[str, int] = {}
+    document = re.sub(r"^registers:.*?(?=^\w)", "", document, flags=re.M | re.S)
+    return re.sub(r"%\d+", lambda found: f"%{numbers.setdefault(found[0], len(numbers))}", document)
+
+
+def agree(ours: str, theirs: str, options: argparse.Namespace) -> bool:
+    if options.exact:
+        return ours == theirs
+    return (GAVE_UP in ours and GAVE_UP in theirs) or renumbered(ours) == renumbered(theirs)
+
+
+def report(name: str, source: str, ours: str, theirs: str, options: argparse.Namespace) -> None:
+    print(f"{name}: {' '.join(dict.fromkeys(re.findall(r'G_[A-Z_0-9]+', source)))}")
+    if options.keep:
+        options.keep.mkdir(parents=True, exist_ok=True)
+        (options.keep / f"{name}.mir").write_text(source)
+    if options.show > 0:
+        options.show -= 1
+        if not options.exact:
+            ours, theirs = renumbered(ours), renumbered(theirs)
+        diff = difflib.unified_diff(theirs.splitlines(), ours.splitlines(), "llc", "mirlab", n=2,
+                                    lineterm="")
+        print(source + "\n".join(line[:160] for line in list(diff)[:options.diff_lines]))
+
+
+def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
+    matched = compared = 0
+    for first in range(0, options.count, BATCH_SIZE):
+        # llc reuses and simplifies far less at -O0, so every other batch runs that way.
+        level = 2 * (first // BATCH_SIZE % 2)
+        names = [f"{gpu.replace('-', '_')}_O{level}_{options.seed}_{index}"
+                 for index in range(first, min(first + BATCH_SIZE, options.count))]
+        functions = {name: generate(name, name, options.opcodes) for name in names}
+        arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
+                     f"-run-pass={options.passes}", "-global-isel-abort=0", "-o", "-"]
+        expected = run([options.llc, *arguments], functions)
+        if options.successes_only:
+            expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
+        actual = run([options.mirlab, "llc", *arguments], {n: functions[n] for n in expected})
+        compared += len(expected)
+        for name, theirs in expected.items():
+            ours = actual.get(name, "mirlab crashed, hung or refused the input\n")
+            if agree(ours, theirs, options):
+                matched += 1
+            else:
+                report(name, functions[name], ours, theirs, options)
+    share = 100 * matched / max(compared, 1)
+    print(f"{gpu}: {matched}/{compared} match ({share:.2f}%); "
+          f"{options.count - compared} left out, where llc has no answer")
+    return bool(share >= options.at_least)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mirlab", default="build/bin/mirlab")
+    parser.add_argument("--llc", default="llc-22")
+    parser.add_argument("--gpus", default="tahiti,fiji,gfx900")
+    parser.add_argument("--triple", default="amdgcn")
+    parser.add_argument("--passes", default="legalizer")
+    parser.add_argument("--count", type=int, default=400, help="functions for each GPU")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--opcodes", default="", help="a pattern that each first opcode matches")
+    parser.add_argument("--at-least", type=float, default=99, help="percentage that must match")
+    parser.add_argument("--successes-only", action="store_true",
+                        help="leave out the functions on which llc gives up")
+    parser.add_argument("--exact", action="store_true",
+                        help="also compare register numbers, and where each program gives up")
+    parser.add_argument("--show", type=int, default=0, help="print this many differences")
+    parser.add_argument("--diff-lines", type=int, default=30)
+    parser.add_argument("--keep", type=Path, help="a folder for the functions that differ")
+    options = parser.parse_args()
+    verdicts = [compare_gpu(gpu, options) for gpu in options.gpus.split(",")]
+    return 0 if all(verdicts) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,24 @@
+"""Runs the tests in this folder: lit-22 --param build=FOLDER test."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import lit.formats
+
+config: Any
+lit_config: Any
+
+tests = Path(__file__).parent
+build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()  # noqa: F821
+
+settings = config  # noqa: F821
+settings.name = "mirlab"
+settings.test_format = lit.formats.ShTest(execute_external=True)
+settings.suffixes = [".mir", ".test"]
+settings.excludes = ["Inputs"]
+settings.test_source_root = str(tests)
+settings.test_exec_root = str(build / "test")
+settings.substitutions.append(("%root", str(tests.parent)))
+settings.environment["PATH"] = os.pathsep.join(
+    [str(build / "bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
