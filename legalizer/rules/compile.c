@@ -50,7 +50,7 @@ static void parse_guards(Parser *p, Rule *rule)
 static void parse_retyping(Parser *p, Rule *rule)
 {
     Text where = p->token;
-    const Node *operand = parse_operand(p);
+    const Node *operand = parse_argument(p);
     if (operand->op != NODE_QUERY_TYPE)
         parser_fail(p, where, "expected one of the type names of the 'rules' line");
     rule->type_index = operand->type_index;
@@ -110,7 +110,7 @@ static void parse_shorthand(Parser *p, Rule *rule, Text name)
     }
     NodeList arguments = {0};
     while (!at_guards(p)) {
-        const Node *argument = parse_operand(p);
+        const Node *argument = parse_argument(p);
         VEC_PUSH(p->arena, &arguments, argument);
         parser_accept(p, "..");
     }

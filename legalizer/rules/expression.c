@@ -274,7 +274,7 @@ static const Node *parse_property(Parser *p, const Node *owner, const char *star
     return owner;
 }
 
-const Node *parse_operand(Parser *p)
+const Node *parse_argument(Parser *p)
 {
     const char *start = p->token.data;
     const Node *node = parse_primary(p);
@@ -313,7 +313,7 @@ static const Node *parse_product(Parser *p)
 {
     static const BinaryOperator operators[] = {
         {"*", NODE_MULTIPLY}, {"/", NODE_DIVIDE}, {"%", NODE_REMAINDER}, {0}};
-    return parse_chain(p, operators, parse_operand, KIND_NUMBER);
+    return parse_chain(p, operators, parse_argument, KIND_NUMBER);
 }
 
 static const Node *parse_sum(Parser *p)

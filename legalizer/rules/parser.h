@@ -55,7 +55,7 @@ void parser_leave(Parser *p, Definition *definition);
 
 const Node *parse_expression(Parser *p, ValueKind kind);
 // One without an operator outside brackets, of any kind.
-const Node *parse_operand(Parser *p);
+const Node *parse_argument(Parser *p);
 const Node *parse_feature(Parser *p);
 
 // `start` is where its text begins.
