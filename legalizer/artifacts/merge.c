@@ -89,6 +89,10 @@ Outcome combine_merge(Combiner *c, Instr *merge)
 Outcome combine_extract(Combiner *c, Instr *extract)
 {
     const Instr *merge = def_through_copies(c->function, instr_reg(extract, 1));
+    if (merge && merge->opcode == G_IMPLICIT_DEF) {
+        note_updated(c, build_undef(c->b, instr_result(extract)));
+        return OUTCOME_REPLACED;
+    }
     if (!merge || (!opcode_is_merge(merge->opcode) && merge->opcode != G_BUILD_VECTOR_TRUNC))
         return OUTCOME_UNABLE;
 
