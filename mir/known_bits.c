@@ -261,7 +261,11 @@ static KnownBits of_select(const Question *q)
 
 static KnownBits of_abs(const Question *q)
 {
-    return known_abs(q->arena, operand(q, 1));
+    unsigned spare =
+        reg_sign_bits_at_depth(q->def->function, instr_reg(q->def, 1), q->depth + 1) - 1;
+    KnownBits known = known_abs(q->arena, operand(q, 1));
+    known.zeros = wide_or(q->arena, known.zeros, known_high_zeros(q->arena, q->bits, spare).zeros);
+    return known;
 }
 
 static KnownBits of_byte_swap(const Question *q)

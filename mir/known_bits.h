@@ -9,5 +9,6 @@ KnownBits reg_known_bits(const Function *function, Reg reg);
 KnownBits reg_known_bits_at_depth(const Function *function, Reg reg, unsigned depth);
 // How many of the top bits are equal, at least 1.
 unsigned reg_sign_bits(const Function *function, Reg reg);
+unsigned reg_sign_bits_at_depth(const Function *function, Reg reg, unsigned depth);
 // How many definitions deep both look. It is llc's depth, which shows in what gets simplified.
 unsigned known_bits_depth_limit(const Function *function);

@@ -11,11 +11,9 @@ typedef struct {
     unsigned depth;
 } Question;
 
-static unsigned sign_bits(const Function *function, Reg reg, unsigned depth);
-
 static unsigned operand(const Question *q, unsigned index)
 {
-    return sign_bits(q->def->function, instr_reg(q->def, index), q->depth + 1);
+    return reg_sign_bits_at_depth(q->def->function, instr_reg(q->def, index), q->depth + 1);
 }
 
 static unsigned fewest_from(const Question *q, unsigned first)
@@ -101,7 +99,7 @@ static unsigned of_operation(const Question *q, bool *is_final)
     }
 }
 
-static unsigned sign_bits(const Function *function, Reg reg, unsigned depth)
+unsigned reg_sign_bits_at_depth(const Function *function, Reg reg, unsigned depth)
 {
     WideInt value;
     if (reg_constant(function, reg, &value))
@@ -131,5 +129,5 @@ static unsigned sign_bits(const Function *function, Reg reg, unsigned depth)
 
 unsigned reg_sign_bits(const Function *function, Reg reg)
 {
-    return sign_bits(function, reg, 0);
+    return reg_sign_bits_at_depth(function, reg, 0);
 }

@@ -27,8 +27,9 @@ static bool forward_results(Combiner *c, Instr *unmerge, RegList results)
     return is_done;
 }
 
-static Outcome unmerge_of_undef(Combiner *c, RegList results)
+static Outcome unmerge_of_undef(Combiner *c, RegList results, Instr *whole)
 {
+    builder_at(c->b, whole);
     Reg undef = build_undef(c->b, type_of(c->b, results.items[0]));
     for (unsigned i = 0; i < results.count; i++)
         build_replacement(c, results.items[i], undef);
@@ -170,13 +171,13 @@ static bool cast_moves_through(const Instr *cast, const Instr *merge, Type piece
 Outcome combine_unmerge(Combiner *c, Instr *unmerge)
 {
     Reg source = reg_through_copies(c->function, instr_last_reg(unmerge));
-    const Instr *def = reg_def(c->function, source);
+    Instr *def = reg_def(c->function, source);
     if (!def)
         return OUTCOME_UNABLE;
 
     RegList results = instr_results(unmerge);
     if (def->opcode == G_IMPLICIT_DEF)
-        return unmerge_of_undef(c, results);
+        return unmerge_of_undef(c, results, def);
     if (forward_results(c, unmerge, results))
         return OUTCOME_REPLACED;
     if (def->opcode == G_UNMERGE_VALUES)

@@ -8,7 +8,8 @@ static Outcome widen_by(Builder *b, Instr *instr, Type type, Opcode extension)
     for (unsigned i = results; i < instr_explicit_count(instr); i++)
         convert_source(b, instr, i, extension, type);
     for (unsigned i = 0; i < results; i++) {
-        builder_move(b, instr->block, instr);
+        if (i > 0)
+            builder_move(b, instr->block, b->position ? b->position->previous : instr->block->last);
         convert_result(b, instr, i, G_TRUNC, type);
     }
     return OUTCOME_CHANGED;

@@ -11,8 +11,8 @@ static Outcome widen_count(Builder *b, Instr *count, unsigned type_index, Type t
     unsigned bits = type_element_bits(instr_type(count, 1));
     unsigned added = type_element_bits(type) - bits;
 
-    bool sees_new_bits = opcode == G_CTLZ || opcode == G_CTPOP;
-    Reg x = build_op(b, sees_new_bits ? G_ZEXT : G_ANYEXT, type, instr_reg(count, 1));
+    bool is_trailing = opcode == G_CTTZ || opcode == G_CTTZ_ZERO_UNDEF;
+    Reg x = build_op(b, is_trailing ? G_ANYEXT : G_ZEXT, type, instr_reg(count, 1));
     if (opcode == G_CTTZ) {
         WideInt stop = wide_mask(b->arena, bits + added, bits, bits + 1);
         x = build_or(b, type, x, build_wide_constant(b, type, stop));

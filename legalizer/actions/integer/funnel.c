@@ -135,7 +135,7 @@ static void build_rotation_by_shifts(Builder *b, Funnel f)
         Reg stepped = build_op(b, backward, f.type, f.high, build_constant(b, type, 1));
         wrapped = build_op(b, backward, f.type, stepped, rest);
     }
-    build_or(b, f.result, moved, wrapped);
+    build_flagged(b, G_OR, f.result, FLAG_DISJOINT, moved, wrapped);
 }
 
 static Outcome lower_rotation(Builder *b, Instr *rotation)
