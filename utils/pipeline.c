@@ -1,6 +1,7 @@
 // Takes one function from its document through the passes.
 #include "utils/pipeline.h"
 
+#include "mir/verify/verify.h"
 #include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
 
@@ -105,7 +106,8 @@ Function *worker_read(Worker *worker, const Job *job, const Document *document,
                       Diagnostics *diagnostics)
 {
     const Subtarget *subtarget = choose_subtarget(worker, job, document->ir, diagnostics);
-    return function_read(&worker->arena, document, job->module, subtarget, diagnostics);
+    Function *function = function_read(&worker->arena, document, job->module, subtarget, diagnostics);
+    return function && verify_function(function) ? function : NULL;
 }
 
 static void put_failure(Buffer *out, const Function *function, PassFailure failure,
@@ -161,6 +163,8 @@ bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *funct
         if (pass->set_properties)
             pass->set_properties(&function->properties);
         if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
+            return false;
+        if (pipeline->verifies && !verify_function(function))
             return false;
     }
     return true;

@@ -102,6 +102,7 @@ const Target amdgpu_target = {
     .opcode_count = END_OF_OPCODES - FIRST_TARGET_OPCODE,
     .opcode_named = isa_opcode_named,
     .operand_class = isa_operand_class,
+    .find_fault = isa_find_fault,
     .intrinsics = amdgpu_intrinsics,
     .intrinsic_count = INTRINSIC_COUNT,
     .intrinsic_named = intrinsic_named,

@@ -16,7 +16,7 @@ static const char *const distances[] = {"SAME",   "NEXT",   "SKIP_1", "SKIP_2", 
 
 static bool is_delay(Opcode opcode)
 {
-    return strcmp(target_opcode_info(&amdgpu_target, opcode)->name, "S_DELAY_ALU") == 0;
+    return opcode == OP_S_DELAY_ALU;
 }
 
 static int64_t parse_part(Scanner *in, const char *prefix, const char *const *names)

@@ -4,6 +4,8 @@
 
 #include <ctype.h>
 
+enum { MAX_MNEMONIC_SIZE = 80 };
+
 typedef VEC(Layer) Layers;
 
 typedef struct {
@@ -13,24 +15,30 @@ typedef struct {
     Layers forms;
 } Family;
 
-// S_MOV_B32_term is an s_mov_b32: a tail in lower case only tells opcodes apart.
-static Text mnemonic_of(Arena *arena, Text name)
+// S_MOV_B32_term is an s_mov_b32: words in lower case, and the form, only tell opcodes apart.
+static Text mnemonic_of(Arena *arena, Text pattern)
 {
-    char *letters = arena_copy(arena, name.data, name.size);
-    for (size_t i = 0; i < name.size; i++) {
-        if (islower((unsigned char)letters[i]) && i > 0)
-            return (Text){letters, i - 1};
-        letters[i] = (char)tolower((unsigned char)letters[i]);
+    Words words = split_words(arena, take_until(&pattern, "%"), '_');
+    char *letters = arena_alloc(arena, MAX_MNEMONIC_SIZE);
+    size_t size = 0;
+    for (unsigned i = 0; i < words.count; i++) {
+        Text word = words.items[i];
+        if (islower((unsigned char)word.data[0]) || size + word.size >= MAX_MNEMONIC_SIZE)
+            continue;
+        if (size)
+            letters[size++] = '_';
+        for (size_t at = 0; at < word.size; at++)
+            letters[size++] = (char)tolower((unsigned char)word.data[at]);
     }
-    return (Text){letters, name.size};
+    return (Text){letters, size};
 }
 
-// A form's name is a suffix, or `-` for none. In a variant's name `*` stands for the row's name
-// and `%` for that suffix.
+// A form's name is a suffix, or has a prefix too, before a `*`. In a variant's name `*` stands for
+// the row's name and `%` for that suffix.
 static void add_forms(Table *table, const Line *line, const Family *family, const Layer *row,
                       const Layer *variant)
 {
-    static const Layer only_form = {{"-", 1}};
+    static const Layer only_form = {{"", 0}};
     Layers forms = family->forms.count ? family->forms : (Layers){(Layer *)&only_form, 1};
     Layer known = family->common;
     add_layer(table, &known, &family->group);
@@ -39,13 +47,14 @@ static void add_forms(Table *table, const Line *line, const Family *family, cons
     if (!take_conditions(table, line, &pattern, known.tags))
         return;
     add_layer(table, &known, variant);
-    pattern = replace_char(table->arena, pattern, '*', row->name);
 
     for (unsigned i = 0; i < forms.count; i++) {
         Text suffix = forms.items[i].name;
         if (!take_conditions(table, line, &suffix, known.tags))
             continue;
-        text_consume(&suffix, "-");
+        Text prefix = text_contains(suffix, "*") ? text_split(&suffix, '*') : TEXT("");
+        Text stem = format_text(table->arena, "%.*s%.*s", TEXT_ARG(prefix), TEXT_ARG(row->name));
+        Text name = replace_char(table->arena, pattern, '*', stem);
         Layer sum = family->common;
         add_layer(table, &sum, &forms.items[i]);
         add_layer(table, &sum, variant);
@@ -53,8 +62,8 @@ static void add_forms(Table *table, const Line *line, const Family *family, cons
         add_layer(table, &sum, row);
         if (!row->has_numbers)
             sum.format = TEXT("");
-        sum.name = replace_char(table->arena, pattern, '%', suffix);
-        add_opcode(table, line, &sum, mnemonic_of(table->arena, row->name));
+        sum.name = replace_char(table->arena, name, '%', suffix);
+        add_opcode(table, line, &sum, mnemonic_of(table->arena, name));
     }
 }
 
@@ -82,6 +91,26 @@ static void read_kind(Table *table, const Line *line)
     VEC_PUSH(table->arena, &table->kinds, kind);
 }
 
+// rename GENERATION BEFORE[$]:AFTER...
+static void read_renames(Table *table, const Line *line)
+{
+    unsigned generation = find_generation(table, line, line_word(line, 1));
+    for (unsigned i = 2; i < line->words.count; i++) {
+        Rename rename = {generation, .after = line->words.items[i]};
+        rename.before = take_until(&rename.after, "$:");
+        rename.is_at_end = text_consume(&rename.after, "$");
+        if (rename.before.size == 0 || !text_consume(&rename.after, ":"))
+            fail(line, "expected BEFORE:AFTER");
+        VEC_PUSH(table->arena, &table->renames, rename);
+    }
+}
+
+static void start_family(Table *table, const Line *line, Family *family)
+{
+    *family = (Family){read_layer(table, line, 2)};
+    table->renames.count = 0;
+}
+
 static Words *declared_list(Table *table, Text keyword)
 {
     if (text_is(keyword, "generations"))
@@ -92,6 +121,8 @@ static Words *declared_list(Table *table, Text keyword)
         return &table->traits;
     if (text_is(keyword, "switches"))
         return &table->switches;
+    if (text_is(keyword, "modifiers"))
+        return &table->modifiers;
     return text_is(keyword, "types") ? &table->types : NULL;
 }
 
@@ -115,7 +146,9 @@ static void read_line(Table *table, const Line *line, Family *family)
     else if (text_is(keyword, "format"))
         read_format(table, line);
     else if (text_is(keyword, "family"))
-        *family = (Family){read_layer(table, line, 2)};
+        start_family(table, line, family);
+    else if (text_is(keyword, "rename"))
+        read_renames(table, line);
     else if (text_is(keyword, "with"))
         family->group = read_layer(table, line, 1);
     else if (text_is(keyword, "variant"))

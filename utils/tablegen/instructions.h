@@ -14,16 +14,34 @@ typedef struct {
     unsigned width;
     bool is_inverted;
     bool is_signed;
+    bool may_be_signed;
+    unsigned fallback; // the value where an opcode lacks the operand
 } Field;
 
-// A layout of machine words, which holds from its generation until the name is defined again.
+// A layout of machine words.
 typedef struct {
     Text name;
-    unsigned generation;
+    unsigned number;
     VEC(Field) fields;
     uint64_t constant_bits;
     unsigned top_bit;
 } Format;
+
+// Holds from its generation until the name is defined again.
+typedef struct {
+    Text name;
+    unsigned generation;
+    const Line *line;
+    const Format *formats[MAX_GENERATIONS];
+} FormatDefinition;
+
+// From its generation on, mnemonics have `after` in place of `before`.
+typedef struct {
+    unsigned generation;
+    Text before;
+    Text after;
+    bool is_at_end;
+} Rename;
 
 typedef struct {
     Text name;
@@ -33,6 +51,7 @@ typedef struct {
 
 typedef struct {
     bool exists;
+    bool is_exact; // forms add nothing to it, and those without room for it have no encoding
     uint64_t value;
     Text mnemonic; // empty for the usual one
 } Number;
@@ -83,16 +102,21 @@ typedef struct {
     Words types;
     Words operand_names;
     VEC(Kind *) kinds;
+    Words modifiers;
+    VEC(FormatDefinition) format_definitions;
     VEC(Format *) formats;
+    Map formats_by_identity;
+    VEC(Rename) renames; // of the current family
     VEC(TableOpcode *) opcodes;
     Map opcodes_by_name;
 } Table;
 
 void read_format(Table *table, const Line *line);
 // The format of that name which the generation uses, or NULL.
-const Format *find_format(const Table *table, Text name, unsigned generation);
-// Sets the named field in `bits`.
-void place_field(const Line *line, const Format *format, Text name, uint64_t value, uint64_t *bits);
+const Format *find_format(Table *table, Text name, unsigned generation);
+bool is_format_name(const Table *table, Text name);
+// Sets the named field in `bits`. False if the value does not fit.
+bool place_field(const Format *format, Text name, uint64_t value, uint64_t *bits);
 
 unsigned find_generation(const Table *table, const Line *line, Text name);
 Layer read_layer(Table *table, const Line *line, unsigned first_word);

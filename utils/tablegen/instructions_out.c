@@ -95,11 +95,8 @@ static unsigned put_encodings(Buffer *out, const Table *table, const TableOpcode
             end++;
         if (!encoding->format)
             continue;
-        unsigned format = 0;
-        while (table->formats.items[format] != encoding->format)
-            format++;
         put_format(out, "    {%#llx, \"%.*s\", %u, %u, %u},\n", (unsigned long long)encoding->bits,
-                   TEXT_ARG(encoding->mnemonic), format, first, end - 1);
+                   TEXT_ARG(encoding->mnemonic), encoding->format->number, first, end - 1);
         count++;
     }
     return count;
@@ -134,8 +131,9 @@ static void put_formats(Buffer *out, ArrayPool *pool, const Table *table)
         for (unsigned f = 0; f < format->fields.count; f++) {
             const Field *field = &format->fields.items[f];
             put_identifier(&fields, "{ROLE_", field->name);
-            put_format(&fields, ", %u, %u, %u, %d, %d}, ", field->shift, field->low, field->width,
-                       field->is_inverted, field->is_signed);
+            put_format(&fields, ", %u, %u, %u, %u, %d, %d, %d}, ", field->shift, field->low,
+                       field->width, field->fallback, field->is_inverted, field->is_signed,
+                       field->may_be_signed);
         }
         put_string(out, "    {");
         put_pooled_array(out, pool, "IsaField", &fields);

@@ -42,11 +42,12 @@ static void read_types(const Line *line, Layer *layer, Text word)
     }
 }
 
-// NUMBER, NUMBER:MNEMONIC or `-`, which holds for the later generations too.
+// [=]NUMBER[:MNEMONIC] or `-`, which holds for the later generations too.
 static void read_number(const Table *table, const Line *line, Layer *layer, unsigned generation,
                         Text value)
 {
     Number number = {!text_is(value, "-")};
+    number.is_exact = text_consume(&value, "=");
     if (number.exists)
         number.value = parse_number(line, text_split(&value, ':'));
     number.mnemonic = value;
@@ -83,7 +84,7 @@ static void read_attribute(Table *table, const Line *line, Layer *layer, Text wo
         read_types(line, layer, word);
     else if (text_contains(word, "="))
         read_assignment(table, line, layer, word);
-    else if (find_format(table, word, MAX_GENERATIONS))
+    else if (is_format_name(table, word))
         layer->format = word;
     else
         VEC_PUSH(table->arena, &layer->tags, checked_tag(table, line, word));
@@ -121,7 +122,8 @@ static void add_numbers(Layer *sum, const Layer *layer)
     for (unsigned i = 0; i < MAX_GENERATIONS; i++) {
         Number *number = &sum->numbers[i];
         number->exists = layer->numbers[i].exists && (number->exists || !sum->has_numbers);
-        number->value += layer->numbers[i].value;
+        number->is_exact = layer->numbers[i].is_exact;
+        number->value = layer->numbers[i].value + (number->is_exact ? 0 : number->value);
         override(&number->mnemonic, layer->numbers[i].mnemonic);
     }
     sum->has_numbers = true;

@@ -40,17 +40,17 @@ static int find_operand(const TableOpcode *opcode, Text name)
     return -1;
 }
 
-// NAME[:KIND][.TYPE][+TAG][^RESULT]. A digit for TYPE picks one of the row's types, and without
-// that type there is no operand. With TAG the register is a dword larger. Only a `true16`
+// NAME[:KIND][.TYPE][/TAG][^RESULT]. A digit for TYPE picks one of the row's types, and without
+// that type there is no operand. With TAG the register is half as large. Only a `true16`
 // opcode has registers of 16 bits.
 static void read_operand(Table *table, const Line *line, TableOpcode *opcode, Text word)
 {
-    TableOperand operand = {take_until(&word, ":.+^"), table->kinds.items[0], TEXT("none")};
+    TableOperand operand = {take_until(&word, ":./^"), table->kinds.items[0], TEXT("none")};
     if (text_consume(&word, ":"))
-        operand.kind = find_kind(table, line, take_until(&word, ".+^"));
+        operand.kind = find_kind(table, line, take_until(&word, "./^"));
     unsigned bits = 0;
     if (text_consume(&word, ".")) {
-        operand.type = take_until(&word, "+^");
+        operand.type = take_until(&word, "/^");
         if (operand.type.size == 1 && (unsigned)(operand.type.data[0] - '0') < MAX_ROW_TYPES)
             operand.type = opcode->sum.types[operand.type.data[0] - '0'];
         if (operand.type.size == 0)
@@ -61,8 +61,8 @@ static void read_operand(Table *table, const Line *line, TableOpcode *opcode, Te
         if (bits == 16 && find_word(opcode->sum.tags, TEXT("true16")) < 0)
             bits = 32;
     }
-    if (text_consume(&word, "+") && find_word(opcode->sum.tags, take_until(&word, "^")) >= 0)
-        bits = (bits + 31) / 32 * 32 + 32;
+    if (text_consume(&word, "/") && find_word(opcode->sum.tags, take_until(&word, "^")) >= 0)
+        bits = bits > 32 ? bits / 2 : bits;
     if (text_consume(&word, "^"))
         operand.tied_to = (unsigned)(find_operand(opcode, word) + 1);
     operand.reg_class = class_of_size(table->arena, line, operand.kind, bits);
@@ -107,40 +107,69 @@ static Text resolve_syntax_word(Arena *arena, const TableOpcode *opcode, Text wo
     return word;
 }
 
-// Commas part the words before a `;`, and spaces those after it.
+// Without a syntax, assembly lists the operands that are neither tied nor modifiers.
+static Words usual_syntax(Table *table, const TableOpcode *opcode)
+{
+    Words words = {0};
+    for (unsigned i = 0; i < opcode->operands.count; i++) {
+        const TableOperand *operand = &opcode->operands.items[i];
+        bool is_implied = operand->tied_to && !text_is(operand->name, "src2");
+        if (!is_implied && find_word(table->modifiers, operand->name) < 0)
+            VEC_PUSH(table->arena, &words, operand->name);
+    }
+    return words;
+}
+
 static void resolve_syntax(Table *table, const Line *line, TableOpcode *opcode)
 {
-    Words words = split_words(table->arena, opcode->sum.syntax, ' ');
+    Words words = opcode->sum.syntax.size ? split_words(table->arena, opcode->sum.syntax, ' ')
+                                          : usual_syntax(table, opcode);
     Buffer out = {0};
-    bool wants_commas = true;
     for (unsigned i = 0; i < words.count; i++) {
         Text word = words.items[i];
-        if (text_is(word, ";"))
-            wants_commas = false;
         if (!take_conditions(table, line, &word, opcode->sum.tags))
             continue;
         word = resolve_syntax_word(table->arena, opcode, word);
         if (word.size)
-            put_format(&out, "%s %.*s", wants_commas && out.size ? "," : "", TEXT_ARG(word));
+            put_format(&out, "%s%.*s", out.size ? " " : "", TEXT_ARG(word));
     }
     opcode->sum.syntax = text_copy(table->arena, buffer_text(&out));
     buffer_release(&out);
 }
 
-static TableEncoding encoding_in(const Table *table, const Line *line, const Layer *sum,
+static Text apply_rename(Arena *arena, Text mnemonic, const Rename *rename)
+{
+    for (size_t at = 0; at + rename->before.size <= mnemonic.size; at++) {
+        size_t end = at + rename->before.size;
+        if (!text_equal((Text){mnemonic.data + at, rename->before.size}, rename->before) ||
+            (rename->is_at_end && end != mnemonic.size))
+            continue;
+        Text rest = apply_rename(arena, (Text){mnemonic.data + end, mnemonic.size - end}, rename);
+        return format_text(arena, "%.*s%.*s%.*s", (int)at, mnemonic.data, TEXT_ARG(rename->after),
+                           TEXT_ARG(rest));
+    }
+    return mnemonic;
+}
+
+static TableEncoding encoding_in(Table *table, const Line *line, const Layer *sum,
                                  unsigned generation)
 {
     Number number = sum->numbers[generation];
-    const Format *format = find_format(table, sum->format, generation);
-    if (!number.exists || !format)
+    const Format *format = number.exists ? find_format(table, sum->format, generation) : NULL;
+    if (!format)
         return (TableEncoding){0};
     TableEncoding encoding = {format, format->constant_bits, number.mnemonic};
-    place_field(line, format, TEXT("op"), number.value, &encoding.bits);
+    bool fits = place_field(format, TEXT("op"), number.value, &encoding.bits);
+    if (!fits && number.is_exact)
+        return (TableEncoding){0};
     for (unsigned i = 0; i < sum->fixed_fields.count; i++) {
         Text value = sum->fixed_fields.items[i];
         Text name = text_split(&value, '=');
-        place_field(line, format, name, parse_number(line, value), &encoding.bits);
+        fits &= place_field(format, name, parse_number(line, value), &encoding.bits);
     }
+    if (!fits)
+        fail(line, "format %.*s has no room for %.*s in %.*s", TEXT_ARG(format->name),
+             TEXT_ARG(sum->name), TEXT_ARG(table->generations.items[generation]));
     return encoding;
 }
 
@@ -154,6 +183,9 @@ void add_opcode(Table *table, const Line *line, const Layer *sum, Text mnemonic)
     resolve_syntax(table, line, opcode);
     for (unsigned i = 0; i < table->generations.count; i++) {
         opcode->encodings[i] = encoding_in(table, line, sum, i);
+        for (unsigned r = 0; r < table->renames.count; r++)
+            if (table->renames.items[r].generation == i)
+                mnemonic = apply_rename(table->arena, mnemonic, &table->renames.items[r]);
         if (opcode->encodings[i].mnemonic.size == 0)
             opcode->encodings[i].mnemonic = mnemonic;
     }

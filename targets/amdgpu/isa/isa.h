@@ -26,8 +26,10 @@ typedef struct {
     uint8_t shift;
     uint8_t low;
     uint8_t width;
+    uint8_t fallback; // the value where the opcode lacks the operand
     bool is_inverted;
     bool is_signed;
+    bool may_be_signed;
 } IsaField;
 
 typedef struct {
@@ -46,7 +48,7 @@ typedef struct {
 } Encoding;
 
 typedef struct {
-    const char *syntax; // %a is the first operand, %b the second
+    const char *syntax; // words, of which %a is the first operand and %b the second
     uint32_t traits;
     FeatureId feature; // that it needs, or FEATURE_COUNT
     uint16_t first_encoding;
@@ -97,3 +99,15 @@ static inline bool isa_is_inline_constant(const Subtarget *subtarget, unsigned v
 
 // How many different scalar registers and literals a vector instruction may read.
 unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);
+
+// Does this explicit operand of a target instruction take a word after the instruction?
+bool isa_is_literal(const Operand *operand);
+
+typedef struct {
+    unsigned values; // different scalar registers and literals
+    unsigned literals;
+} BusUse;
+
+BusUse isa_bus_use(const Instr *instr);
+// For the verifier: what is wrong with the instruction, or NULL.
+const char *isa_find_fault(const Instr *instr);

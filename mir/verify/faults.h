@@ -1,0 +1,18 @@
+// The verifier's parts. Each gives a description of what is wrong, or NULL.
+#pragma once
+
+#include "mir/function.h"
+
+// The operands already agree with the opcode's signature.
+const char *find_generic_fault(const Instr *instr);
+const char *find_memory_fault(const Instr *instr);
+const char *find_piece_fault(const Instr *instr);
+
+// Both are vectors of the same length, or neither is a vector.
+static inline bool same_shape(Type a, Type b)
+{
+    return type_lanes(a) == type_lanes(b) && type_is_scalable(a) == type_is_scalable(b);
+}
+
+// A description with numbers or names in it, in the function's arena.
+const char *describe_fault(const Instr *instr, const char *format, ...) PRINTF_LIKE(2);

@@ -1,0 +1,68 @@
+// Checks generic instructions that touch memory against their memory operands.
+#include "mir/verify/faults.h"
+
+static const char *find_access_fault(const Instr *instr, unsigned pointer_index)
+{
+    if (!type_is_pointer(instr_type(instr, pointer_index)))
+        return "the address must be a pointer";
+    if (instr->memory_count != 1)
+        return "expected one memory operand";
+    return type_is_valid(instr->memory[0]->type) ? NULL : "the memory operand needs a size";
+}
+
+static const char *find_load_or_store_fault(const Instr *instr)
+{
+    const char *fault = find_access_fault(instr, 1);
+    if (fault)
+        return fault;
+    const MemoryOperand *memory = instr->memory[0];
+    Type value = instr_type(instr, 0);
+    if (instr->opcode != G_LOAD && instr->opcode != G_STORE && type_bits(memory->type) >= type_bits(value))
+        return "the memory must be narrower than the result";
+    if (type_bytes(memory->type) > type_bytes(value))
+        return "the memory cannot be larger than the value";
+    AtomicOrdering forbidden = instr->opcode == G_STORE ? ORDERING_ACQUIRE : ORDERING_RELEASE;
+    if (memory->ordering == forbidden || memory->ordering == ORDERING_ACQ_REL)
+        return instr->opcode == G_STORE ? "a store cannot acquire" : "a load cannot release";
+    return NULL;
+}
+
+// The first memory operand is the store, and the second of a copy is the load.
+static const char *find_block_fault(const Instr *instr, unsigned pointer_count)
+{
+    if (instr->memory_count != pointer_count)
+        return pointer_count == 1 ? "expected one memory operand" : "expected two memory operands";
+    for (unsigned i = 0; i < pointer_count; i++) {
+        Type pointer = instr_type(instr, i);
+        const MemoryOperand *memory = instr->memory[i];
+        if (!type_is_pointer(pointer))
+            return "the address must be a pointer";
+        if ((memory->flags & (MEMORY_LOAD | MEMORY_STORE)) != (i == 0 ? MEMORY_STORE : MEMORY_LOAD))
+            return "the first memory operand must be a store, and a second one a load";
+        if (memory->address_space != type_address_space(pointer))
+            return "a memory operand must have the address space of its pointer";
+    }
+    return NULL;
+}
+
+const char *find_memory_fault(const Instr *instr)
+{
+    switch (instr->opcode) {
+    case G_LOAD:
+    case G_SEXTLOAD:
+    case G_ZEXTLOAD:
+    case G_STORE:
+        return find_load_or_store_fault(instr);
+    case G_MEMCPY:
+    case G_MEMCPY_INLINE:
+    case G_MEMMOVE:
+        return find_block_fault(instr, 2);
+    case G_MEMSET:
+    case G_BZERO:
+        return find_block_fault(instr, 1);
+    default:
+        if (instr->opcode < G_ATOMIC_CMPXCHG_WITH_SUCCESS || instr->opcode > G_ATOMICRMW_USUB_SAT)
+            return NULL;
+        return find_access_fault(instr, instr_result_count(instr));
+    }
+}

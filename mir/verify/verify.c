@@ -1,0 +1,324 @@
+// Checks what holds for all instructions: operands against signatures, registers, and blocks.
+#include "mir/verify/verify.h"
+
+#include "mir/verify/faults.h"
+
+const char *describe_fault(const Instr *instr, const char *format, ...)
+{
+    Buffer out = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(&out, format, arguments);
+    va_end(arguments);
+    Text text = text_copy(instr->function->arena, buffer_text(&out));
+    buffer_release(&out);
+    return text.data;
+}
+
+static const char *find_count_fault(const Instr *instr, const OpcodeInfo *info)
+{
+    unsigned wanted = opcode_operand_count(info);
+    unsigned count = instr_explicit_count(instr);
+    bool is_variadic = opcode_is_variadic(info);
+    for (unsigned i = 0; i < count; i++)
+        if (operand_is_implicit(&instr->operands[i]) && (i < wanted || instr_is(instr, OPCODE_GENERIC)))
+            return "an explicit operand is marked as implicit";
+    // llc lets $noreg follow the operands of any instruction.
+    while (count > wanted && !instr_is(instr, OPCODE_GENERIC) &&
+           operand_is_reg(&instr->operands[count - 1]) && !reg_is_valid(instr_reg(instr, count - 1)))
+        count--;
+    if (count < wanted || (count > wanted && !is_variadic))
+        return describe_fault(instr, "expected %s%u operand%s, results included, but found %u",
+                              is_variadic ? "at least " : "", wanted, wanted == 1 ? "" : "s", count);
+    return NULL;
+}
+
+// Intrinsics and G_UNMERGE_VALUES have any number of results.
+static bool has_open_results(const Instr *instr, const OpcodeInfo *info)
+{
+    return instr->opcode == G_UNMERGE_VALUES ||
+           (opcode_is_variadic(info) && (info->signature[0] == '=' || instr->opcode >= FIRST_TARGET_OPCODE));
+}
+
+static const char *find_result_fault(const Instr *instr, const OpcodeInfo *info)
+{
+    unsigned wanted = opcode_result_count(info);
+    unsigned count = instr_result_count(instr);
+    if (count < wanted || (count > wanted && !has_open_results(instr, info)))
+        return describe_fault(instr, "expected %u result%s, but found %u", wanted,
+                              wanted == 1 ? "" : "s", count);
+    if (opcode_is_variadic(info) && !instr_is(instr, OPCODE_GENERIC))
+        return NULL;
+    for (unsigned i = count; i < instr->operand_count; i++)
+        if (operand_is_def(&instr->operands[i]) && !operand_is_implicit(&instr->operands[i]))
+            return "a source is marked as a definition";
+    return NULL;
+}
+
+static const char *find_typed_fault(const Instr *instr, unsigned index, Type *expected)
+{
+    if (!operand_is_reg(&instr->operands[index]))
+        return describe_fault(instr, "operand %u must be a register", index);
+    Type type = instr_type(instr, index);
+    if (!type_is_valid(type))
+        return describe_fault(instr, "operand %u must be a virtual register with a type", index);
+    if (type_is_valid(*expected) && !type_equal(type, *expected))
+        return describe_fault(instr, "type mismatch: operand %u must have the type of an earlier one", index);
+    *expected = type;
+    return NULL;
+}
+
+static const char *find_kind_fault(const Instr *instr, const OpcodeInfo *info)
+{
+    if (instr->opcode == G_UNMERGE_VALUES)
+        return NULL;
+    Type types[10] = {0};
+    unsigned index = 0;
+    for (const char *letter = info->signature; *letter && *letter != '*'; letter++) {
+        if (*letter == '=')
+            continue;
+        OperandKind kind = instr->operands[index].kind;
+        const char *fault = NULL;
+        if (*letter >= '0' && *letter <= '9')
+            fault = find_typed_fault(instr, index, &types[*letter - '0']);
+        else if (*letter == 'r' && kind != OPERAND_REG && (kind != OPERAND_FRAME_INDEX || !info->operands))
+            fault = describe_fault(instr, "operand %u must be a register", index);
+        else if (*letter == 'i' && (info->operands ? kind == OPERAND_REG : kind != OPERAND_IMM))
+            fault = describe_fault(instr, "operand %u must be an immediate", index);
+        if (fault)
+            return fault;
+        index++;
+    }
+    return NULL;
+}
+
+static const char *find_generic_reg_fault(const Operand *operand)
+{
+    const Instr *instr = operand->parent;
+    const FunctionProperties *properties = &instr->function->properties;
+    const VirtualReg *info = reg_info(instr->function, operand->reg);
+    if (instr_is(instr, OPCODE_DEBUG) && !reg_def(instr->function, operand->reg))
+        return NULL;
+    if (properties->selected)
+        return "a selected function has a register without a class";
+    if (!type_is_valid(info->type))
+        return "a register has neither a type nor a class";
+    if (properties->reg_bank_selected && !info->bank)
+        return "a register has no bank, though the function is regBankSelected";
+    return operand->sub_reg ? "a generic register cannot have a sub-register index" : NULL;
+}
+
+static const char *find_virtual_reg_fault(const Operand *operand)
+{
+    const Function *function = operand->parent->function;
+    const VirtualReg *info = reg_info(function, operand->reg);
+    bool has_def = operand_is_def(info->first_operand);
+    if (operand_is_def(operand) && operand != info->first_operand &&
+        (function->properties.is_ssa || !info->reg_class))
+        return "a register is defined more than once";
+    if (!has_def && function->properties.tracks_liveness && !(operand->reg_flags & REG_UNDEF) &&
+        !instr_is(operand->parent, OPCODE_DEBUG))
+        return "a register is read, but never defined";
+    if (!info->reg_class)
+        return find_generic_reg_fault(operand);
+    if (operand->sub_reg && !function->target->class_of_part(info->reg_class, operand->sub_reg))
+        return describe_fault(operand->parent, "class %s has no sub-register %s",
+                              function->target->reg_classes[info->reg_class].name,
+                              function->target->sub_regs[operand->sub_reg].name);
+    return NULL;
+}
+
+static const char *find_reg_fault(const Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        const Operand *operand = &instr->operands[i];
+        const char *fault = NULL;
+        if (!operand_is_reg(operand))
+            continue;
+        if (reg_is_virtual(operand->reg))
+            fault = find_virtual_reg_fault(operand);
+        else if (operand->sub_reg)
+            fault = "a physical register cannot have a sub-register index";
+        else if (instr_is(instr, OPCODE_GENERIC) && instr->opcode < FIRST_TARGET_OPCODE)
+            fault = "a generic instruction cannot have a physical register";
+        if (fault)
+            return fault;
+    }
+    return NULL;
+}
+
+// Bits, where a copy must keep them; 0 for a lane mask or a part, whose size says little.
+static unsigned copied_bits(const Operand *operand)
+{
+    const Function *function = operand->parent->function;
+    if (operand->sub_reg || !reg_is_valid(operand->reg))
+        return 0;
+    if (reg_is_physical(operand->reg))
+        return function->target->reg_bits(operand->reg);
+    const VirtualReg *info = reg_info(function, operand->reg);
+    unsigned bits = type_is_valid(info->type) ? type_bits(info->type)
+                                              : function->target->reg_classes[info->reg_class].bits;
+    return bits == 1 ? 0 : bits;
+}
+
+static const char *find_copy_fault(const Instr *copy)
+{
+    Type to = instr_type(copy, 0);
+    Type from = instr_type(copy, 1);
+    if (type_is_valid(to) && type_is_valid(from))
+        return type_equal(to, from) ? NULL : "a copy cannot change the type";
+    if (!type_is_valid(to) && !type_is_valid(from))
+        return NULL;
+    unsigned to_bits = copied_bits(&copy->operands[0]);
+    unsigned from_bits = copied_bits(&copy->operands[1]);
+    if (to_bits && from_bits && to_bits != from_bits)
+        return describe_fault(copy, "a copy cannot turn %u bits into %u", from_bits, to_bits);
+    return NULL;
+}
+
+static bool is_sub_reg_index(const Instr *instr, unsigned index)
+{
+    const Operand *operand = &instr->operands[index];
+    return operand->kind == OPERAND_IMM && operand->imm > 0 &&
+           operand->imm < instr->function->target->sub_reg_count;
+}
+
+static const char *find_sequence_fault(const Instr *instr)
+{
+    unsigned count = instr_explicit_count(instr);
+    for (unsigned i = 1; i < count; i += 2)
+        if (i + 1 == count || !operand_is_reg(&instr->operands[i]) || !is_sub_reg_index(instr, i + 1))
+            return "expected pairs of a register and a sub-register index";
+    return NULL;
+}
+
+static const char *find_standard_fault(const Instr *instr)
+{
+    switch (instr->opcode) {
+    case OP_COPY:
+        return find_copy_fault(instr);
+    case OP_REG_SEQUENCE:
+        return find_sequence_fault(instr);
+    case OP_EXTRACT_SUBREG:
+    case OP_INSERT_SUBREG:
+    case OP_SUBREG_TO_REG:
+        return is_sub_reg_index(instr, instr_explicit_count(instr) - 1)
+                   ? NULL
+                   : "the last operand must be a sub-register index";
+    default:
+        return NULL;
+    }
+}
+
+static const char *find_instr_fault(const Instr *instr)
+{
+    const OpcodeInfo *info = instr_info(instr);
+    const char *fault;
+    if ((fault = find_count_fault(instr, info)) || (fault = find_result_fault(instr, info)) ||
+        (fault = find_reg_fault(instr)) || (fault = find_kind_fault(instr, info)))
+        return fault;
+    if (info->properties & OPCODE_GENERIC)
+        fault = find_generic_fault(instr);
+    else
+        fault = find_standard_fault(instr);
+    if (!fault && instr->opcode >= FIRST_TARGET_OPCODE)
+        fault = instr->function->target->find_fault(instr);
+    return fault;
+}
+
+// What is known of a block, by its number, while the PHIs of another are checked.
+typedef struct {
+    bool is_reachable;
+    const Block *predecessor_of;
+    const Instr *named_by;
+} BlockMarks;
+
+static const char *find_phi_fault(const Instr *phi, BlockMarks *marks)
+{
+    if (phi->previous && !instr_is(phi->previous, OPCODE_PHI))
+        return "a PHI must come before the block's other instructions";
+    for (unsigned i = 1; i < phi->operand_count; i += 2) {
+        if (i + 1 == phi->operand_count || !operand_is_reg(&phi->operands[i]) ||
+            phi->operands[i + 1].kind != OPERAND_BLOCK)
+            return "expected pairs of a register and a block";
+        const Block *source = phi->operands[i + 1].block;
+        if (marks[source->number].predecessor_of != phi->block)
+            return describe_fault(phi, "the block of operand %u is not a predecessor", i + 1);
+        marks[source->number].named_by = phi;
+    }
+    const BlockList *predecessors = &phi->block->predecessors;
+    for (unsigned i = 0; marks[phi->block->number].is_reachable && i < predecessors->count; i++)
+        if (marks[predecessors->items[i]->number].named_by != phi)
+            return "a predecessor of the block has no value";
+    return NULL;
+}
+
+static bool follows_terminator(const Instr *instr)
+{
+    return instr->previous && instr_is(instr->previous, OPCODE_TERMINATOR) &&
+           instr->previous->opcode != G_INVOKE_REGION_START && !instr->in_bundle &&
+           !instr_is(instr, OPCODE_TERMINATOR | OPCODE_DEBUG);
+}
+
+static bool report(const Instr *instr, const char *fault)
+{
+    const Function *function = instr->function;
+    diagnose_at(function->diagnostics, SEVERITY_ERROR, function->source, instr->source_offset,
+                "bad %s in function '%.*s': %s", instr_info(instr)->name, TEXT_ARG(function->name),
+                fault);
+    return false;
+}
+
+static bool verify_block(const Block *block, BlockMarks *marks)
+{
+    for (unsigned i = 0; i < block->predecessors.count; i++)
+        marks[block->predecessors.items[i]->number].predecessor_of = block;
+    FOR_EACH_INSTR (instr, block) {
+        const char *fault = find_instr_fault(instr);
+        if (!fault && instr_is(instr, OPCODE_PHI))
+            fault = find_phi_fault(instr, marks);
+        if (!fault && follows_terminator(instr))
+            fault = "only terminators may follow a terminator";
+        if (fault)
+            return report(instr, fault);
+    }
+    return true;
+}
+
+// The instruction whose value this one only passes on or converts, or NULL.
+static const Instr *sole_source(const Instr *instr)
+{
+    bool passes_on = instr->opcode == OP_COPY || (instr->opcode >= G_ASSERT_SEXT && instr->opcode <= G_ASSERT_ALIGN) ||
+                     (instr->opcode >= G_ANYEXT && instr->opcode <= G_ADDRSPACE_CAST);
+    return passes_on && type_is_valid(instr_type(instr, 1)) ? reg_def(instr->function, instr_reg(instr, 1)) : NULL;
+}
+
+// Passes look through copies and casts, so a ring of them would keep them busy for ever.
+static bool verify_no_rings(const Function *function)
+{
+    const Instr **walked_from = ARENA_ARRAY(function->arena, const Instr *, function->instr_id_count);
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTR (start, block) {
+            const Instr *instr = start;
+            for (; instr && !walked_from[instr->id]; instr = sole_source(instr))
+                walked_from[instr->id] = start;
+            if (instr && walked_from[instr->id] == start && sole_source(instr))
+                return report(instr, "its value is a copy or a cast of itself");
+        }
+    }
+    return true;
+}
+
+bool verify_function(const Function *function)
+{
+    if (function->properties.failed_isel || !function->first_block)
+        return true;
+    BlockMarks *marks = ARENA_ARRAY(function->arena, BlockMarks, function->block_count);
+    BlockList reachable = function_reverse_post_order(function);
+    for (unsigned i = 0; i < reachable.count; i++)
+        marks[reachable.items[i]->number].is_reachable = true;
+    FOR_EACH_BLOCK (block, function)
+        if (!verify_block(block, marks))
+            return false;
+    return verify_no_rings(function);
+}

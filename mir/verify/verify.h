@@ -1,0 +1,8 @@
+// The verifier. Passes rely on what it checks: they read operands without looking at their kinds.
+#pragma once
+
+#include "mir/function.h"
+
+// Reports the first fault at its line, in the function's diagnostics. As in llc, a function that a
+// pass gave up on is not checked.
+bool verify_function(const Function *function);

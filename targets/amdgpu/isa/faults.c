@@ -1,0 +1,131 @@
+// What the verifier checks in AMDGPU's own instructions: register classes, literals, and the
+// constant bus, over which a vector instruction reads scalar registers and literals.
+#include "mir/verify/faults.h"
+#include "targets/amdgpu/isa/isa.h"
+
+// A virtual register fits if its class has anything in common with the wanted one.
+static bool fits_class(const Operand *operand, RegClassId wanted)
+{
+    if (!reg_is_virtual(operand->reg))
+        return !reg_is_valid(operand->reg) || amdgpu_class_contains(wanted, operand->reg);
+    RegClassId own = reg_info(operand->parent->function, operand->reg)->reg_class;
+    if (own == CLASS_VREG_1)
+        return true;
+    return own && amdgpu_common_subclass(amdgpu_class_of_part(own, operand->sub_reg), wanted);
+}
+
+static const char *find_operand_fault(const Instr *instr, unsigned index)
+{
+    const Operand *operand = &instr->operands[index];
+    const OperandInfo *info = &instr_info(instr)->operands[index];
+    if (info->target_kind == KIND_BLOCK && operand->kind != OPERAND_BLOCK && operand->kind != OPERAND_IMM)
+        return describe_fault(instr, "%s must be a block", isa_role_names[info->target_role]);
+    if (operand->kind == OPERAND_FLOAT)
+        return "a float must be written as the integer with its bits";
+    if (!operand_is_reg(operand))
+        return NULL;
+    RegClassId wanted = isa_operand_class(instr->function->subtarget, instr->opcode, index);
+    if (wanted && !fits_class(operand, wanted))
+        return describe_fault(instr, "%s must be in class %s", isa_role_names[info->target_role],
+                              amdgpu_reg_classes[wanted].name);
+    if (info->tied_to && reg_is_physical(operand->reg) && reg_is_physical(instr_reg(instr, info->tied_to - 1U)) &&
+        !reg_equal(operand->reg, instr_reg(instr, info->tied_to - 1U)))
+        return describe_fault(instr, "%s must be the register of the result", isa_role_names[info->target_role]);
+    return NULL;
+}
+
+bool isa_is_literal(const Operand *operand)
+{
+    const Instr *instr = operand->parent;
+    const OperandInfo *info = &instr_info(instr)->operands[operand_index(operand)];
+    if (info->target_kind == KIND_LITERAL)
+        return true;
+    if (!info->reg_class || operand_is_reg(operand))
+        return false;
+    return operand->kind != OPERAND_IMM ||
+           !isa_is_inline_constant(instr->function->subtarget, info->target_type, operand->imm);
+}
+
+static bool is_scalar_source(const Operand *operand)
+{
+    if (!operand_is_use(operand) || !reg_is_valid(operand->reg))
+        return false;
+    if (reg_is_virtual(operand->reg))
+        return !operand_is_implicit(operand) &&
+               amdgpu_is_scalar_class(reg_info(operand->parent->function, operand->reg)->reg_class);
+    unsigned groups = amdgpu_reg_groups(operand->reg);
+    if (operand_is_implicit(operand))
+        return groups == GROUP_M0 || amdgpu_regs_overlap(operand->reg, (Reg){REG_VCC});
+    return (groups & GROUP_SCALAR & ~GROUP_NULL) != 0;
+}
+
+static bool reads_the_same(const Operand *a, const Operand *b)
+{
+    if (operand_is_reg(a) && operand_is_reg(b))
+        return amdgpu_regs_overlap(a->reg, b->reg) && a->sub_reg == b->sub_reg;
+    return a->kind == OPERAND_IMM && b->kind == OPERAND_IMM && (uint32_t)a->imm == (uint32_t)b->imm;
+}
+
+// Implicit operands that only record liveness are not read.
+static unsigned operands_in_row(const Instr *instr)
+{
+    const OpcodeInfo *info = instr_info(instr);
+    unsigned count = opcode_operand_count(info);
+    for (const uint32_t *reg = info->implicit_defs; reg && *reg; reg++)
+        count++;
+    for (const uint32_t *reg = info->implicit_uses; reg && *reg; reg++)
+        count++;
+    return count < instr->operand_count ? count : instr->operand_count;
+}
+
+BusUse isa_bus_use(const Instr *instr)
+{
+    enum { MOST = 8 };
+    const Operand *seen[MOST];
+    BusUse use = {0};
+    unsigned explicit_count = opcode_operand_count(instr_info(instr));
+    for (unsigned i = 0, end = operands_in_row(instr); i < end && use.values < MOST; i++) {
+        const Operand *operand = &instr->operands[i];
+        bool is_literal = i < explicit_count && isa_is_literal(operand);
+        bool is_new = is_literal || is_scalar_source(operand);
+        for (unsigned k = 0; k < use.values; k++)
+            is_new &= !reads_the_same(seen[k], operand);
+        if (!is_new)
+            continue;
+        seen[use.values++] = operand;
+        use.literals += is_literal;
+    }
+    return use;
+}
+
+static const char *find_bus_fault(const Instr *instr)
+{
+    const Subtarget *subtarget = instr->function->subtarget;
+    BusUse use = isa_bus_use(instr);
+    if (use.literals > 1)
+        return "an instruction can have only one literal";
+    if (!isa_is(instr->opcode, TRAIT_VALU))
+        return NULL;
+    if (use.literals && isa_is(instr->opcode, TRAIT_VOP3) && !has_feature(subtarget, FEATURE_VOP3_LITERAL))
+        return "on this GPU a 64-bit encoding cannot have a literal";
+    unsigned limit = isa_constant_bus_limit(subtarget, instr->opcode);
+    // V_WRITELANE_B32 gets m0 another way.
+    if (use.values > limit && instr->opcode != OP_V_WRITELANE_B32 && !isa_is(instr->opcode, TRAIT_DUAL))
+        return describe_fault(instr, "it reads %u scalar values, but the constant bus carries %u",
+                              use.values, limit);
+    return NULL;
+}
+
+const char *isa_find_fault(const Instr *instr)
+{
+    const OpcodeInfo *info = instr_info(instr);
+    if (!info->operands)
+        return NULL;
+    for (unsigned i = 0; info->operands[i].target_role != ROLE_NONE; i++) {
+        const char *fault = find_operand_fault(instr, i);
+        if (fault)
+            return fault;
+    }
+    bool computes = isa_is(instr->opcode, TRAIT_SALU | TRAIT_SHORT | TRAIT_VOP3 | TRAIT_SDWA | TRAIT_DUAL);
+    return computes && isa_rows[instr->opcode - FIRST_TARGET_OPCODE].encoding_count ? find_bus_fault(instr) : NULL;
+}
