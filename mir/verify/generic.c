@@ -47,14 +47,16 @@ static const char *check_constant(const Instr *instr)
     if (value->kind != (is_integer ? OPERAND_INT : OPERAND_FLOAT))
         return is_integer ? "expected an integer with its type, such as i32 0"
                           : "expected a float with its type, such as float 0.0";
-    return unless((is_integer ? value->integer.bits : float_format_bits(value->real.format)) == type_bits(type),
+    return unless((is_integer ? value->integer.bits : float_format_bits(value->real.format)) ==
+                      type_bits(type),
                   "the constant must have the size of the result");
 }
 
 static const char *check_phi(const Instr *instr)
 {
     for (unsigned i = 1; i < instr->operand_count; i++)
-        if (operand_is_reg(&instr->operands[i]) && !type_equal(instr_type(instr, i), instr_type(instr, 0)))
+        if (operand_is_reg(&instr->operands[i]) &&
+            !type_equal(instr_type(instr, i), instr_type(instr, 0)))
             return "each value must have the type of the result";
     return NULL;
 }
@@ -75,9 +77,11 @@ static const char *check_pointer_cast(const Instr *instr)
     Type to = instr_type(instr, 0);
     Type from = instr_type(instr, 1);
     if (type_has_pointers(to) != (instr->opcode != G_PTRTOINT))
-        return type_has_pointers(to) ? "the result cannot be a pointer" : "the result must be a pointer";
+        return type_has_pointers(to) ? "the result cannot be a pointer"
+                                     : "the result must be a pointer";
     if (type_has_pointers(from) != (instr->opcode != G_INTTOPTR))
-        return type_has_pointers(from) ? "the source cannot be a pointer" : "the source must be a pointer";
+        return type_has_pointers(from) ? "the source cannot be a pointer"
+                                       : "the source must be a pointer";
     if (instr->opcode == G_ADDRSPACE_CAST && type_address_space(to) == type_address_space(from))
         return "it must change the address space";
     return check_same_shape(instr);
@@ -116,10 +120,8 @@ static const char *check_select(const Instr *instr)
 
 static const char *check_compare(const Instr *instr)
 {
-    const Operand *predicate = &instr->operands[1];
-    bool is_integer = instr->opcode == G_ICMP;
-    if (predicate->kind != OPERAND_PREDICATE || (predicate->predicate >= ICMP_EQ) != is_integer)
-        return is_integer ? "expected intpred(...)" : "expected floatpred(...)";
+    if (instr->operands[1].kind != OPERAND_PREDICATE)
+        return "expected intpred(...) or floatpred(...)";
     return check_same_shape(instr);
 }
 
@@ -157,8 +159,8 @@ static const char *check_reduction(const Instr *instr)
 {
     if (!type_is_scalar(instr_type(instr, 0)))
         return "the result must be a scalar";
-    return unless(instr->operand_count == 2 ||
-                      (type_is_scalar(instr_type(instr, 1)) && type_is_vector(instr_type(instr, 2))),
+    return unless(instr->operand_count == 2 || (type_is_scalar(instr_type(instr, 1)) &&
+                                                type_is_vector(instr_type(instr, 2))),
                   "expected a scalar and a vector");
 }
 
@@ -167,13 +169,15 @@ static const char *check_intrinsic(const Instr *instr)
     unsigned first = instr_result_count(instr);
     if (first == instr->operand_count || instr->operands[first].kind != OPERAND_INTRINSIC)
         return "the first source must be intrinsic(...)";
-    const IntrinsicInfo *info = &instr->function->target->intrinsics[instr->operands[first].intrinsic];
+    const IntrinsicInfo *info =
+        &instr->function->target->intrinsics[instr->operands[first].intrinsic];
     bool has_effects = (info->properties & INTRINSIC_SIDE_EFFECTS) != 0;
     bool is_convergent = (info->properties & INTRINSIC_CONVERGENT) != 0;
     if (has_effects != instr_is(instr, OPCODE_SIDE_EFFECTS) ||
         is_convergent != instr_is(instr, OPCODE_CONVERGENT))
         return describe_fault(instr, "%s needs G_INTRINSIC%s%s", info->name,
-                              is_convergent ? "_CONVERGENT" : "", has_effects ? "_W_SIDE_EFFECTS" : "");
+                              is_convergent ? "_CONVERGENT" : "",
+                              has_effects ? "_W_SIDE_EFFECTS" : "");
     for (unsigned i = 0; i < instr->operand_count; i++)
         if (operand_is_reg(&instr->operands[i]) && !type_is_valid(instr_type(instr, i)) &&
             !instr->function->properties.legalized)
@@ -303,5 +307,6 @@ const char *find_generic_fault(const Instr *instr)
         return finders[opcode](instr);
     if (opcode >= G_VECREDUCE_SEQ_FADD && opcode <= G_VECREDUCE_UMIN)
         return check_reduction(instr);
-    return instr_is(instr, OPCODE_LOADS | OPCODE_STORES) ? find_memory_fault(instr) : find_piece_fault(instr);
+    return instr_is(instr, OPCODE_LOADS | OPCODE_STORES) ? find_memory_fault(instr)
+                                                         : find_piece_fault(instr);
 }

@@ -2,10 +2,16 @@
 #include "mir/name_index.h"
 #include "targets/amdgpu/amdgpu.h"
 
-#define ROW(name, bits, bank, groups, is_allocatable) {name, bits, bank, is_allocatable, groups}
+#define ROW(name, bits, bank, groups, is_allocatable) \
+    {                                                 \
+        name, bits, bank, is_allocatable, groups      \
+    }
 #include "targets/amdgpu/tables/classes.inc"
 #undef ROW
-#define ROW(...) {__VA_ARGS__}
+#define ROW(...)    \
+    {               \
+        __VA_ARGS__ \
+    }
 #include "targets/amdgpu/tables/sub_regs.inc"
 #undef ROW
 
@@ -19,6 +25,15 @@ static unsigned bits_of(RegClassId reg_class)
     return amdgpu_reg_classes[reg_class].bits;
 }
 
+// A 16-bit source reads whole scalar registers.
+static bool takes_size(RegClassId reg_class, unsigned bits, unsigned groups)
+{
+    bool is_half_source =
+        bits_of(reg_class) == 16 && amdgpu_reg_classes[reg_class].bank == BANK_NONE;
+    return bits == bits_of(reg_class) ||
+           (is_half_source && bits == 32 && !(groups & ~GROUP_SCALAR));
+}
+
 RegClassId amdgpu_class_named(Text name)
 {
     return (RegClassId)FIND_IN_LIST(amdgpu_reg_classes, name);
@@ -29,7 +44,7 @@ bool amdgpu_class_contains(RegClassId reg_class, Reg reg)
     unsigned groups = amdgpu_reg_groups(reg);
     if (groups == 0 || (groups & ~groups_of(reg_class)))
         return false;
-    return groups == GROUP_SCC || amdgpu_reg_bits(reg) == bits_of(reg_class);
+    return groups == GROUP_SCC || takes_size(reg_class, amdgpu_reg_bits(reg), groups);
 }
 
 bool amdgpu_bank_covers(RegBankId bank, RegClassId reg_class)
@@ -42,7 +57,8 @@ bool amdgpu_bank_covers(RegBankId bank, RegClassId reg_class)
 
 bool amdgpu_is_subclass(RegClassId inner, RegClassId outer)
 {
-    return bits_of(inner) == bits_of(outer) && (groups_of(inner) & ~groups_of(outer)) == 0;
+    return takes_size(outer, bits_of(inner), groups_of(inner)) &&
+           (groups_of(inner) & ~groups_of(outer)) == 0;
 }
 
 static RegClassId largest_class(unsigned bits, unsigned groups, bool must_be_allocatable)
@@ -110,7 +126,9 @@ RegClassId amdgpu_class_for_bank(const Subtarget *subtarget, RegBankId bank, uns
     if (bank == BANK_VGPR && bits == 16 && has_feature(subtarget, FEATURE_REAL_TRUE16))
         return CLASS_VGPR_16;
     if (bits <= 32)
-        return bank == BANK_SGPR ? CLASS_SREG_32 : bank == BANK_VGPR ? CLASS_VGPR_32 : CLASS_AGPR_32;
+        return bank == BANK_SGPR   ? CLASS_SREG_32
+               : bank == BANK_VGPR ? CLASS_VGPR_32
+                                   : CLASS_AGPR_32;
     if (bank == BANK_SGPR)
         return bits == 64 ? CLASS_SREG_64 : amdgpu_class_within(bits, GROUP_SGPR);
     unsigned groups = bank == BANK_VGPR ? GROUP_VGPR : GROUP_AGPR;
@@ -159,7 +177,8 @@ SubRegId amdgpu_sub_reg_at(unsigned offset, unsigned bits)
         return offset ? SUB_REG_HI16 : SUB_REG_LO16;
     if (bits == 16)
         return (SubRegId)((offset % 32 ? SUB_REG_SUB1_HI16 : SUB_REG_SUB1_LO16) + offset / 32 - 1);
-    for (unsigned run = SUB_REG_SUB0; run < SUB_REG_COUNT; run += 33 - amdgpu_sub_regs[run].bits / 32)
+    for (unsigned run = SUB_REG_SUB0; run < SUB_REG_COUNT;
+         run += 33 - amdgpu_sub_regs[run].bits / 32)
         if (amdgpu_sub_regs[run].bits == bits)
             return (SubRegId)(run + offset / 32);
     return SUB_REG_NONE;
