@@ -59,7 +59,7 @@ static void fill_operands(Instr *instr, Filling filling)
     for (unsigned i = 0; i < count; i++) {
         const Argument *argument = argument_for(info, i, &filling);
         instr_add(instr, argument ? argument->operand : imm_operand(0));
-        if (argument && argument->modifiers)
+        if (argument && argument->modifiers && opcode_operand_letter(info, i - 1) == 'i')
             instr_set_operand(instr, i - 1, imm_operand(argument->modifiers));
         if (info->operands[i].tied_to && operand_is_reg(&instr->operands[i]))
             instr_tie(instr, info->operands[i].tied_to - 1U, i);

@@ -171,6 +171,10 @@ Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test)
     if (length == 0)
         return OUTCOME_REPLACED;
 
+    // As in llc, the expansion reuses no constants.
+    Builder plain = *b;
+    plain.cse = NULL;
+    b = &plain;
     Destination to = destination_of(instr, test);
     ChunkList chunks = plan_chunks(b->arena, &to, length);
     raise_alignment(&b->function->frame, &to, type_bytes(chunks.items[0].type));

@@ -1,6 +1,8 @@
 // Operations that assemble a vector from lanes or from other vectors.
 #include "legalizer/actions/vector/vector.h"
 
+#include "mir/support/bits.h"
+
 static Outcome widen_build_vector(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
     for (unsigned i = 1; i < instr->operand_count; i++)
@@ -61,16 +63,15 @@ static Outcome lower_shuffle(Builder *b, Instr *shuffle)
 {
     Reg result = instr_result(shuffle);
     ShuffleMask mask = shuffle->operands[3].mask;
-    Reg undef = NO_REG;
+    // The first stands for the undefined lanes.
+    Reg *made = ARENA_ARRAY(b->arena, Reg, 1 + 2 * type_lanes(instr_type(shuffle, 1)));
     RegList lanes = {0};
     for (unsigned i = 0; i < mask.count; i++) {
-        if (mask.lanes[i] >= 0) {
-            VEC_PUSH(b->arena, &lanes, build_shuffled_lane(b, shuffle, (unsigned)mask.lanes[i]));
-            continue;
-        }
-        if (!reg_is_valid(undef))
-            undef = build_undef(b, type_element(type_of(b, result)));
-        VEC_PUSH(b->arena, &lanes, undef);
+        int index = MAX(mask.lanes[i], -1);
+        if (!reg_is_valid(made[index + 1]))
+            made[index + 1] = index < 0 ? build_undef(b, type_element(type_of(b, result)))
+                                        : build_shuffled_lane(b, shuffle, (unsigned)index);
+        VEC_PUSH(b->arena, &lanes, made[index + 1]);
     }
 
     if (lanes.count == 1)
