@@ -50,13 +50,17 @@ struct IrValue {
     const IrDetails *details;
 };
 
-// A function's attribute, such as `optsize` or `"target-cpu"="fiji"`. `value` may be NULL.
+// A function's or an argument's attribute, such as `optsize` or `"target-cpu"="fiji"`. `value` may
+// be NULL.
 bool ir_attribute(const IrValue *function, const char *name, Text *value);
-// A global's attachment, such as `!reqd_work_group_size`, or NULL. The name has no '!'.
+// A global's or an instruction's attachment, such as `!reqd_work_group_size`, or NULL. The name has
+// no '!'.
 const Metadata *ir_attachment(const IrValue *global, const char *name);
 // Element `index` of a metadata tuple, if it is an integer.
 bool metadata_integer(const Metadata *tuple, unsigned index, WideInt *value);
 // Element `index` of a metadata tuple, if it is a string. Escapes stay as written.
 bool metadata_string(const Metadata *tuple, unsigned index, Text *value);
+// The type of the IR function, as llc's messages give it: "void (i32, ptr)".
+void put_ir_signature(Buffer *out, const Function *function);
 // The location of an instruction that stands for two. Either may be NULL, and so may the result.
 const Metadata *merge_debug_locations(Function *function, const Metadata *a, const Metadata *b);

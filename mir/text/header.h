@@ -51,8 +51,8 @@ typedef struct {
 } DebugSubstitution;
 
 typedef struct {
-    Text text;       // as written, unless it is a number
-    Operand number;  // where `text` is empty
+    Text text;      // as written, unless it is a number
+    Operand number; // where `text` is empty
     uint64_t align;
     bool is_target_specific;
 } PoolConstant;
@@ -138,8 +138,8 @@ struct InstrExtras {
     Operand values[EXTRA_COUNT];
 };
 
-// The spellings that the parser and the printer share. Lists of names end in NULL, and are indexed by
-// value or, for flags, by bit.
+// The spellings that the parser and the printer share. Lists of names end in NULL, and are indexed
+// by value or, for flags, by bit.
 extern const Field function_fields[], computed_fields[], later_function_fields[];
 extern const Field frame_fields[], substitution_fields[], debug_variable_fields[];
 extern const Field fixed_object_fields[], callee_saved_fields[], entry_value_fields[];
@@ -158,6 +158,7 @@ const Field *stack_object_fields(const StackObject *object, bool is_fixed);
 const char *memory_preposition(uint32_t flags);
 // Its class, its bank or "_".
 const char *reg_constraint_name(const Function *function, Reg reg);
+bool is_sub_reg_index(Opcode opcode, unsigned index);
 // 1 + the index of the definition that the opcode ties this operand to, or 0.
 unsigned opcode_tie(const Instr *instr, unsigned index);
 

@@ -88,9 +88,12 @@ const Field debug_variable_fields[] = {
 
 const Field *stack_object_fields(const StackObject *object, bool is_fixed)
 {
-    static const Field fixed[] = {OBJECT_OFFSET, OBJECT("size", size, FIELD_UNSIGNED), OBJECT_ALIGN, {{0}}};
-    static const Field sized[] = {
-        OBJECT_OFFSET, OBJECT("size", size, FIELD_UNSIGNED, .flags = FIELD_REQUIRED), OBJECT_ALIGN, {{0}}};
+    static const Field fixed[] = {
+        OBJECT_OFFSET, OBJECT("size", size, FIELD_UNSIGNED), OBJECT_ALIGN, {{0}}};
+    static const Field sized[] = {OBJECT_OFFSET,
+                                  OBJECT("size", size, FIELD_UNSIGNED, .flags = FIELD_REQUIRED),
+                                  OBJECT_ALIGN,
+                                  {{0}}};
     static const Field variable[] = {OBJECT_OFFSET, OBJECT_ALIGN, {{0}}};
     if (is_fixed)
         return fixed;
@@ -135,40 +138,55 @@ const char *const stack_id_names[] = {
     "default", "sgpr-spill", "scalable-vector", "scalable-predicate-vector", "wasm-local",
     "noalloc", NULL};
 
-const char *const jump_table_kind_names[] = {
-    "custom32",           "block-address",      "gp-rel64-block-address", "gp-rel32-block-address",
-    "label-difference32", "label-difference64", "inline",                 NULL};
+const char *const jump_table_kind_names[] = {"custom32",
+                                             "block-address",
+                                             "gp-rel64-block-address",
+                                             "gp-rel32-block-address",
+                                             "label-difference32",
+                                             "label-difference64",
+                                             "inline",
+                                             NULL};
 
-const char *const block_flag_names[] = {
-    "machine-block-address-taken", "landing-pad", "inlineasm-br-indirect-target", "ehfunclet-entry",
-    "ehscope-entry", NULL};
+const char *const block_flag_names[] = {"machine-block-address-taken",
+                                        "landing-pad",
+                                        "inlineasm-br-indirect-target",
+                                        "ehfunclet-entry",
+                                        "ehscope-entry",
+                                        NULL};
 
-const char *const instr_flag_names[] = {
-    "frame-setup", "frame-destroy", "nnan", "ninf", "nsz", "arcp", "contract", "afn", "reassoc",
-    "nuw", "nsw", "exact", "nofpexcept", "nomerge", "unpredictable", "noconvergent", "nneg",
-    "disjoint", "nusw", "samesign", "inbounds", NULL};
+const char *const instr_flag_names[] = {"frame-setup",   "frame-destroy",
+                                        "nnan",          "ninf",
+                                        "nsz",           "arcp",
+                                        "contract",      "afn",
+                                        "reassoc",       "nuw",
+                                        "nsw",           "exact",
+                                        "nofpexcept",    "nomerge",
+                                        "unpredictable", "noconvergent",
+                                        "nneg",          "disjoint",
+                                        "nusw",          "samesign",
+                                        "inbounds",      NULL};
 
 const char *const instr_extra_names[] = {
-    "pre-instr-symbol", "post-instr-symbol", "heap-alloc-marker", "pcsections", "mmra", "cfi-type",
-    "deactivation-symbol", "debug-instr-number", NULL};
+    "pre-instr-symbol", "post-instr-symbol",   "heap-alloc-marker",  "pcsections", "mmra",
+    "cfi-type",         "deactivation-symbol", "debug-instr-number", NULL};
 
-const char *const float_predicate_names[] = {
-    "false", "oeq", "ogt", "oge", "olt", "ole", "one", "ord",
-    "uno", "ueq", "ugt", "uge", "ult", "ule", "une", "true", NULL};
+const char *const float_predicate_names[] = {"false", "oeq", "ogt", "oge",  "olt", "ole",
+                                             "one",   "ord", "uno", "ueq",  "ugt", "uge",
+                                             "ult",   "ule", "une", "true", NULL};
 
 // From ICMP_EQ on.
-const char *const int_predicate_names[] = {"eq", "ne", "ugt", "uge", "ult", "ule",
+const char *const int_predicate_names[] = {"eq",  "ne",  "ugt", "uge", "ult", "ule",
                                            "sgt", "sge", "slt", "sle", NULL};
 
 // From MEMORY_VOLATILE on.
 const char *const memory_flag_names[] = {"volatile", "non-temporal", "dereferenceable", "invariant",
                                          NULL};
 
-const char *const ordering_names[] = {"", "unordered", "monotonic", "", "acquire", "release",
-                                      "acq_rel", "seq_cst", NULL};
+const char *const ordering_names[] = {"",        "unordered", "monotonic", "",  "acquire",
+                                      "release", "acq_rel",   "seq_cst",   NULL};
 
-const char *const float_type_names[] = {"half", "bfloat", "float", "double", "x86_fp80", "fp128",
-                                        "ppc_fp128", NULL};
+const char *const float_type_names[] = {"half",     "bfloat", "float",     "double",
+                                        "x86_fp80", "fp128",  "ppc_fp128", NULL};
 
 const char float_hex_letters[] = "HR  KLM";
 
@@ -196,4 +214,17 @@ unsigned opcode_tie(const Instr *instr, unsigned index)
     if (instr->opcode == OP_INSERT_SUBREG || instr->opcode == OP_ARITH_FENCE)
         return index == 1;
     return info->operands && index < opcode_operand_count(info) ? info->operands[index].tied_to : 0;
+}
+
+bool is_sub_reg_index(Opcode opcode, unsigned index)
+{
+    switch (opcode) {
+    case OP_EXTRACT_SUBREG:
+        return index == 2;
+    case OP_INSERT_SUBREG:
+    case OP_SUBREG_TO_REG:
+        return index == 3;
+    default:
+        return opcode == OP_REG_SEQUENCE && index > 1 && index % 2 == 0;
+    }
 }

@@ -38,7 +38,8 @@ bool amdgpu_is_kernel(const IrValue *function)
 
 bool amdgpu_is_shader(const IrValue *function)
 {
-    return is_graphics_stage(function) || text_starts_with(function->calling_convention, "amdgpu_cs");
+    return is_graphics_stage(function) ||
+           text_starts_with(function->calling_convention, "amdgpu_cs");
 }
 
 static SizeRange workgroup_sizes(const Function *function)
@@ -47,8 +48,8 @@ static SizeRange workgroup_sizes(const Function *function)
     Text value;
     if (ir_attribute(function->ir, "amdgpu-flat-work-group-size", &value) &&
         text_to_unsigned(text_trim(text_split(&value, ',')), &asked.min) &&
-        text_to_unsigned(text_trim(value), &asked.max) && asked.min >= 1 && asked.min <= asked.max &&
-        asked.max <= MAX_WORKGROUP_SIZE)
+        text_to_unsigned(text_trim(value), &asked.max) && asked.min >= 1 &&
+        asked.min <= asked.max && asked.max <= MAX_WORKGROUP_SIZE)
         return asked;
     bool is_one_wave = is_graphics_stage(function->ir);
     return (SizeRange){1, is_one_wave ? amdgpu_wave_size(function->subtarget) : MAX_WORKGROUP_SIZE};
@@ -58,7 +59,8 @@ unsigned amdgpu_max_workitem_id(const Function *function, unsigned dimension)
 {
     const Metadata *required = ir_attachment(function->ir, "reqd_work_group_size");
     WideInt size;
-    if (required && metadata_integer(required, 2, &size) && metadata_integer(required, dimension, &size))
+    if (required && metadata_integer(required, 2, &size) &&
+        metadata_integer(required, dimension, &size))
         return (unsigned)wide_word(size, 0) - 1;
     return (unsigned)workgroup_sizes(function).max - 1;
 }
@@ -92,7 +94,8 @@ static uint64_t addressable_local_bytes(const Subtarget *subtarget)
 static ComputeUnit compute_unit(const Subtarget *subtarget)
 {
     ComputeUnit unit = {4, 10, 16, addressable_local_bytes(subtarget)};
-    if (has_feature(subtarget, FEATURE_GFX90A_INSTS) && !has_feature(subtarget, FEATURE_GFX10_INSTS))
+    if (has_feature(subtarget, FEATURE_GFX90A_INSTS) &&
+        !has_feature(subtarget, FEATURE_GFX10_INSTS))
         unit.waves_per_simd = 8;
     if (!has_feature(subtarget, FEATURE_GFX10_INSTS))
         return unit;
@@ -106,22 +109,28 @@ static ComputeUnit compute_unit(const Subtarget *subtarget)
     return unit;
 }
 
-// The waves on each SIMD with the workgroup size that suits the unit best.
+static uint64_t resident_groups(ComputeUnit unit, uint64_t waves_per_group, uint64_t local_bytes)
+{
+    uint64_t groups = MIN(unit.simds * unit.waves_per_simd / waves_per_group,
+                          unit.local_bytes / MAX(local_bytes, 1));
+    return waves_per_group > 1 ? MIN(groups, unit.barriers) : groups;
+}
+
+// llc tries only the smallest and the largest workgroup. If the smallest does better, its groups
+// may grow into the slots that are left.
 uint32_t amdgpu_best_occupancy(const Function *function)
 {
     ComputeUnit unit = compute_unit(function->subtarget);
     SizeRange sizes = workgroup_sizes(function);
-    uint64_t wave_size = amdgpu_wave_size(function->subtarget);
-    uint64_t by_memory = unit.local_bytes / MAX(amdgpu_function_info(function)->lds_size, 1);
-    uint64_t best = 1;
-    for (uint64_t waves = divide_ceil(sizes.min, wave_size);
-         waves <= divide_ceil(sizes.max, wave_size) && best < unit.waves_per_simd; waves++) {
-        uint64_t groups = MIN(unit.simds * unit.waves_per_simd / waves, by_memory);
-        if (waves > 1)
-            groups = MIN(groups, unit.barriers);
-        best = MAX(best, divide_ceil(groups * waves, unit.simds));
-    }
-    return (uint32_t)best;
+    uint64_t local_bytes = amdgpu_function_info(function)->lds_size;
+    uint64_t fewest = divide_ceil(sizes.min, amdgpu_wave_size(function->subtarget));
+    uint64_t most = divide_ceil(sizes.max, amdgpu_wave_size(function->subtarget));
+    uint64_t small_groups = resident_groups(unit, fewest, local_bytes);
+    uint64_t waves = most * resident_groups(unit, most, local_bytes);
+    if (small_groups * fewest > waves)
+        waves = small_groups *
+                MAX(fewest, MIN(unit.simds * unit.waves_per_simd / small_groups, most - 1));
+    return (uint32_t)MAX(divide_ceil(waves, unit.simds), 1);
 }
 
 static void place_input(FunctionInfo *info, PreloadedInput input, Reg reg, uint32_t mask)
@@ -151,9 +160,10 @@ static void set_up_callee(FunctionInfo *info, const Function *function)
                                !has_feature(function->subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH);
     info->frame_offset_reg = amdgpu_sgprs(33, 1);
     info->stack_pointer_reg = amdgpu_sgprs(32, 1);
-    if (!info->is_chain_function && !text_starts_with(function->ir->calling_convention, "amdgpu_gfx"))
+    if (!info->is_chain_function &&
+        !text_starts_with(function->ir->calling_convention, "amdgpu_gfx"))
         place_caller_inputs(info);
-    if (uses_scratch_buffer) {
+    if (uses_scratch_buffer || info->is_chain_function) {
         info->scratch_resource_reg = amdgpu_sgprs(info->is_chain_function ? 48 : 0, 4);
         place_input(info, INPUT_PRIVATE_SEGMENT_BUFFER, info->scratch_resource_reg, UINT32_MAX);
     }
@@ -163,7 +173,8 @@ void amdgpu_set_up_function_info(const Function *function, FunctionInfo *info)
 {
     const IrValue *ir = function->ir;
     info->is_chain_function = is_chain_function(ir);
-    info->is_entry_function = amdgpu_is_kernel(ir) || (amdgpu_is_shader(ir) && !info->is_chain_function);
+    info->is_entry_function =
+        amdgpu_is_kernel(ir) || (amdgpu_is_shader(ir) && !info->is_chain_function);
     info->mode.ieee = !amdgpu_is_shader(ir);
     if (!info->is_entry_function)
         set_up_callee(info, function);

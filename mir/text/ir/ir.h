@@ -14,6 +14,7 @@ struct IrDetails {
     Attributes attributes;
     VEC(const Attributes *) groups;
     MetadataLinks attachments;
+    Text return_type;
     Text parameters; // both without their brackets
     Text body;
 };
@@ -63,6 +64,8 @@ typedef struct {
 // Fills a module whose `target` is set.
 void ir_read_module(Scanner *in, Module *module);
 IrType ir_read_type(Scanner *in, const Module *module);
+bool ir_type_is_next(const Scanner *in);
+void ir_read_attribute(Scanner *in, Attributes *attributes);
 // Reads "addrspace(N)" if that comes next.
 bool ir_read_address_space(Scanner *in, unsigned *address_space);
 // Reads "@name" or "@7", which must be defined.

@@ -3,6 +3,7 @@
 
 typedef struct {
     IrLocals *locals;
+    const Module *module;
     bool in_block;
 } LocalsReader;
 
@@ -28,16 +29,68 @@ static IrValue *add_local(const Scanner *in, IrLocals *locals, IrValueKind kind,
     return value;
 }
 
+// From after its type. Gives its name.
+static Text read_parameter(Scanner *in, IrDetails *details)
+{
+    Text name = {0};
+    while (!scan_is_done(in) && !scan_accept(in, ',')) {
+        if (scan_accept(in, '%'))
+            name = scan_skip(in);
+        else
+            ir_read_attribute(in, &details->attributes);
+    }
+    return name;
+}
+
 static void read_parameters(Scanner *in, const Module *module, IrLocals *locals)
 {
     while (!scan_is_done(in) && !scan_accept_word(in, "...")) {
         IrType type = ir_read_type(in, module);
-        Text name = {0};
-        while (!scan_is_done(in) && !scan_accept(in, ','))
-            if (*scan_skip(in).data == '%')
-                name = scan_skip(in);
-        add_local(in, locals, IR_ARGUMENT, name)->address_space = type.address_space;
+        IrDetails *details = ARENA_NEW(in->arena, IrDetails);
+        IrValue *argument = add_local(in, locals, IR_ARGUMENT, read_parameter(in, details));
+        argument->address_space = type.address_space;
+        argument->details = details;
     }
+}
+
+void put_ir_signature(Buffer *out, const Function *function)
+{
+    const IrDetails *details = function->ir->details;
+    put_format(out, "%.*s (", TEXT_ARG(details->return_type));
+    jmp_buf escape;
+    Scanner in = {NULL, NULL, 0, function->source, function->diagnostics, function->arena, &escape};
+    if (setjmp(escape))
+        return;
+    if (details->parameters.size > 0)
+        scan_start(&in, details->parameters);
+    while (!scan_is_done(&in)) {
+        const char *start = in.at;
+        if (!scan_accept_word(&in, "..."))
+            ir_read_type(&in, function->module);
+        put_text(out, text_trim(text_between(start, in.at)));
+        read_parameter(&in, &(IrDetails){0});
+        put_string(out, scan_is_done(&in) ? "" : ", ");
+    }
+    put_char(out, ')');
+}
+
+static const IrDetails *read_attachments(Scanner line, const Module *module)
+{
+    if (!memchr(line.at, '!', (size_t)(line.end - line.at)))
+        return NULL;
+    IrDetails *details = ARENA_NEW(line.arena, IrDetails);
+    MetadataTable table = {.outer = &module->metadata};
+    while (!scan_is_done(&line)) {
+        if (*scan_skip(&line).data != '!')
+            continue;
+        Text name = scan_word(&line);
+        if (!metadata_link_is_next(&line))
+            continue;
+        MetadataLink link = metadata_read_link(&line, &table);
+        link.field = name;
+        VEC_PUSH(line.arena, &details->attachments, link);
+    }
+    return details;
 }
 
 // Steps past the next such token outside brackets, if there is one.
@@ -47,7 +100,8 @@ static void skip_past(Scanner *in, const char *token)
         continue;
 }
 
-// The address space of an instruction's result, if that is a pointer. The cursor is past the opcode.
+// The address space of an instruction's result, if that is a pointer. The cursor is past the
+// opcode.
 static unsigned result_address_space(Scanner *in, Text opcode)
 {
     if (text_is(opcode, "getelementptr") || text_is(opcode, "alloca") ||
@@ -73,8 +127,8 @@ static unsigned result_address_space(Scanner *in, Text opcode)
 // Has an instruction that is given no name a result, and so a number?
 static bool has_result(Scanner in)
 {
-    static const char *const silent[] = {"store", "fence", "to", "unwind", "catch", "filter",
-                                         "cleanup", "uselistorder", NULL};
+    static const char *const silent[] = {"store",  "fence",   "to",           "unwind", "catch",
+                                         "filter", "cleanup", "uselistorder", NULL};
     if (!char_is(scan_char(&in, 0), CHAR_WORD) || scan_choice(&in, silent) >= 0)
         return false;
     while (!scan_is_done(&in))
@@ -108,6 +162,7 @@ static void read_statement(Scanner *in, LocalsReader *reader)
         return;
     }
     IrValue *value = add_local(in, reader->locals, IR_INSTRUCTION, name);
+    value->details = read_attachments(line, reader->module);
     value->address_space = result_address_space(&line, scan_word(&line));
 }
 
@@ -121,7 +176,7 @@ void ir_read_locals(const Scanner *in, const Module *module, const IrValue *func
     }
     if (details->body.size == 0)
         return;
-    LocalsReader reader = {locals};
+    LocalsReader reader = {locals, module};
     for (Scanner body = scan_within(in, details->body); !scan_is_done(&body);)
         read_statement(&body, &reader);
 }

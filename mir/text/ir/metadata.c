@@ -98,8 +98,8 @@ static void unite(Arena *arena, MetadataTable *table, Metadata *node)
     if (node->is_distinct)
         return;
     bool by_location = metadata_is_location(node);
-    Text key = by_location ? (Text){(const char *)&node->location, sizeof node->location}
-                           : node->text;
+    Text key =
+        by_location ? (Text){(const char *)&node->location, sizeof node->location} : node->text;
     for (const MetadataTable *known = table; known && !node->twin; known = known->outer)
         node->twin = map_get(by_location ? &known->by_location : &known->by_text, key);
     if (!node->twin)
@@ -134,6 +134,8 @@ const Metadata *metadata_field(const Metadata *node, const char *field)
 // What stands between the node's brackets.
 static Text contents(const Metadata *node)
 {
+    if (node->text.size == 0)
+        return node->text;
     const char *opener = memchr(node->text.data, node->kind.size > 0 ? '(' : '{', node->text.size);
     return opener ? text_between(opener + 1, node->text.data + node->text.size - 1) : (Text){0};
 }

@@ -68,7 +68,7 @@ const IrValue *ir_read_global(Scanner *in, const Module *module)
 
 const IrValue *ir_stand_in(Arena *arena, Text name)
 {
-    static const IrDetails details = {.body = {"entry:", 6}};
+    static const IrDetails details = {.return_type = {"void", 4}, .body = {"entry:", 6}};
     IrValue *function = ARENA_NEW(arena, IrValue);
     *function = (IrValue){.kind = IR_FUNCTION, .name = name, .align = 1, .details = &details};
     return function;

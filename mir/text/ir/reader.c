@@ -1,5 +1,8 @@
 // Reads the top level of the embedded LLVM IR: globals, attributes and metadata.
+#include "mir/limits.h"
 #include "mir/text/ir/ir.h"
+
+#include <stdio.h>
 
 // llc numbers metadata as it reaches it from these, in this order.
 typedef enum { ROOT_VARIABLE, ROOT_NAMED, ROOT_FUNCTION, ROOT_KINDS } RootKind;
@@ -100,7 +103,7 @@ static void read_variable(Scanner *in, ModuleReader *reader)
     }
 }
 
-static void read_attribute(Scanner *in, Attributes *attributes)
+void ir_read_attribute(Scanner *in, Attributes *attributes)
 {
     Attribute attribute = {scan_char(in, 0) == '"' ? scan_string(in) : scan_skip(in)};
     if (scan_accept(in, '='))
@@ -129,7 +132,64 @@ static void read_attribute_definition(Scanner *in, ModuleReader *reader)
     scan_expect(in, '=');
     scan_expect(in, '{');
     while (!scan_accept(in, '}'))
-        read_attribute(in, group);
+        ir_read_attribute(in, group);
+}
+
+// llc visits an instruction's attachments in this order, and any others after them.
+static unsigned attachment_rank(Text name)
+{
+    static const char *const names[] = {"dbg",
+                                        "tbaa",
+                                        "prof",
+                                        "fpmath",
+                                        "range",
+                                        "tbaa.struct",
+                                        "invariant.load",
+                                        "alias.scope",
+                                        "noalias",
+                                        "nontemporal",
+                                        "llvm.mem.parallel_loop_access",
+                                        "nonnull",
+                                        "dereferenceable",
+                                        "dereferenceable_or_null",
+                                        "unpredictable",
+                                        "invariant.group",
+                                        "align",
+                                        "llvm.loop",
+                                        "callees",
+                                        "llvm.access.group",
+                                        "noundef",
+                                        "annotation",
+                                        "nosanitize",
+                                        "pcsections",
+                                        "DIAssignID",
+                                        "mmra",
+                                        "noalias.addrspace"};
+    unsigned rank = 0;
+    while (rank < COUNT_OF(names) && !text_is(name, names[rank]))
+        rank++;
+    return rank;
+}
+
+// The cursor is past the first '!'.
+static void read_instr_attachments(Scanner *in, ModuleReader *reader)
+{
+    MetadataLinks *roots = &reader->roots[ROOT_FUNCTION];
+    uint32_t first = roots->count;
+    do {
+        Text name = scan_word(in);
+        if (!metadata_link_is_next(in))
+            return;
+        MetadataLink link = metadata_read_link(in, &reader->module->metadata);
+        link.field = name;
+        VEC_PUSH(in->arena, roots, link);
+        uint32_t place = roots->count - 1;
+        for (; place > first &&
+               attachment_rank(roots->items[place - 1].field) > attachment_rank(name);
+             place--)
+            roots->items[place] = roots->items[place - 1];
+        roots->items[place] = link;
+    } while (roots->count - first < MAX_NESTING && scan_accept(in, ',') && scan_accept(in, '!'));
 }
 
 static void find_body_metadata(Scanner *in, ModuleReader *reader)
@@ -144,7 +204,9 @@ static void find_body_metadata(Scanner *in, ModuleReader *reader)
             MetadataLink link = metadata_read_link(in, &reader->module->metadata);
             if (!text_is(link.node->kind, "DIArgList"))
                 VEC_PUSH(in->arena, &reader->roots[ROOT_FUNCTION], link);
-        } else if (*at != ';') {
+        } else if (*at == '!' && scan_accept(in, '!')) {
+            read_instr_attachments(in, reader);
+        } else if (*at == '"') {
             scan_skip(in);
         }
         at = in->at;
@@ -165,12 +227,17 @@ static void read_function_prefix(Scanner *in, ModuleReader *reader, IrValue *fun
         read_attachment(in, reader, details, ROOT_FUNCTION);
     read_linkage(in, function);
     while (scan_char(in, 0) != '@') {
+        if (!details->return_type.data && ir_type_is_next(in))
+            details->return_type.data = in->at;
         Text word = scan_skip(in);
         if (*word.data == '%')
             scan_skip(in);
         else if (is_calling_convention(word) && !text_is(word, "ccc"))
             function->calling_convention = word;
     }
+    if (!details->return_type.data)
+        scan_expected(in, "the function's type");
+    details->return_type = text_trim(text_between(details->return_type.data, in->at));
 }
 
 static void read_function(Scanner *in, ModuleReader *reader, bool is_declaration)
@@ -191,7 +258,7 @@ static void read_function(Scanner *in, ModuleReader *reader, bool is_declaration
         else if (scan_char(in, 0) == '!')
             read_attachment(in, reader, details, ROOT_FUNCTION);
         else if (!ir_read_address_space(in, &function->address_space))
-            read_attribute(in, &details->attributes);
+            ir_read_attribute(in, &details->attributes);
     }
     if (is_declaration)
         return;
@@ -239,7 +306,7 @@ static void read_type_definition(Scanner *in, ModuleReader *reader)
 // A global's definition may run on over lines, until the next definition begins.
 static Text take_global(Scanner *in)
 {
-    static const char *const openers[] = {"define", "declare", "attributes",      "target",
+    static const char *const openers[] = {"define", "declare",      "attributes",      "target",
                                           "module", "uselistorder", "source_filename", NULL};
     Text text = scan_statement(in);
     for (Scanner ahead = *in; !scan_is_done(in); ahead = *in) {
@@ -291,6 +358,26 @@ static bool claim_slot(void *context, const Metadata *node)
     return true;
 }
 
+// llc wraps a !tbaa of the old kind, which names a type, in an access tag. That takes a number.
+static void upgrade_access_tags(const Scanner *in, ModuleReader *reader)
+{
+    MetadataTable *table = &reader->module->metadata;
+    uint32_t mention_count = table->mentions.count;
+    for (uint32_t i = 0; i < reader->roots[ROOT_FUNCTION].count; i++) {
+        MetadataLink *link = &reader->roots[ROOT_FUNCTION].items[i];
+        Text name;
+        if (!text_is(link->field, "tbaa") || link->node->number == NO_METADATA_NUMBER ||
+            !metadata_string(link->node, 0, &name))
+            continue;
+        enum { TAG_BYTES = 48 };
+        char *text = arena_alloc(in->arena, TAG_BYTES);
+        snprintf(text, TAG_BYTES, "!{!%u, !%u, i64 0}", link->node->number, link->node->number);
+        Scanner tag = scan_within(in, text_of(text));
+        link->node = metadata_read_link(&tag, table).node;
+    }
+    table->mentions.count = mention_count;
+}
+
 void ir_read_module(Scanner *in, Module *module)
 {
     ModuleReader reader = {.module = module};
@@ -304,6 +391,7 @@ void ir_read_module(Scanner *in, Module *module)
         Scanner variable = scan_within(in, reader.variables.items[i]);
         read_variable(&variable, &reader);
     }
+    upgrade_access_tags(in, &reader);
     metadata_resolve(in, &module->metadata, 0);
     for (RootKind kind = 0; kind < ROOT_KINDS; kind++)
         for (uint32_t i = 0; i < reader.roots[kind].count; i++)

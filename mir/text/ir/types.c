@@ -83,13 +83,24 @@ static IrType read_named_type(Scanner *in, const Module *module, unsigned depth)
     return named->type;
 }
 
+static const char *const simple_types[] = {"half",      "bfloat",   "float", "double", "fp128",
+                                           "ppc_fp128", "x86_fp80", "void",  "opaque", "token",
+                                           "metadata",  "label",    NULL};
+
+bool ir_type_is_next(const Scanner *in)
+{
+    Scanner ahead = *in;
+    char first = scan_char(in, 0);
+    return (first && strchr("{[<%", first)) ||
+           (first == 'i' && char_is(scan_char(in, 1), CHAR_DIGIT)) ||
+           scan_accept_word(&ahead, "ptr") || scan_accept_word(&ahead, "target") ||
+           scan_choice(&ahead, simple_types) >= 0;
+}
+
 static IrType read_simple_type(Scanner *in, const Module *module, uint64_t *bits)
 {
-    static const char *const names[] = {"half",      "bfloat",   "float", "double", "fp128",
-                                        "ppc_fp128", "x86_fp80", "void",  "opaque", "token",
-                                        "metadata",  "label",    NULL};
-    static const uint8_t sizes[COUNT_OF(names)] = {16, 16, 32, 64, 128, 128, 80};
-    int index = scan_choice(in, names);
+    static const uint8_t sizes[COUNT_OF(simple_types)] = {16, 16, 32, 64, 128, 128, 80};
+    int index = scan_choice(in, simple_types);
     if (index >= 0) {
         *bits = sizes[index];
         return aligned_type(*bits, UINT64_MAX);
@@ -100,7 +111,8 @@ static IrType read_simple_type(Scanner *in, const Module *module, uint64_t *bits
         return pointer_into(module, address_space, bits);
     }
     if (scan_accept_word(in, "target")) // the only sized one is a named barrier
-        return (IrType){.size = text_contains(scan_skip(in), "named.barrier") ? 16 : 0, .align = 16};
+        return (IrType){.size = text_contains(scan_skip(in), "named.barrier") ? 16 : 0,
+                        .align = 16};
     if (scan_char(in, 0) != 'i' || !char_is(scan_char(in, 1), CHAR_DIGIT))
         scan_expected(in, "an LLVM IR type");
     in->at++;

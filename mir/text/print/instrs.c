@@ -14,7 +14,8 @@ typedef struct {
 static bool has_unusual_ties(const Instr *instr)
 {
     for (unsigned i = 0; i < instr->operand_count; i++)
-        if (operand_is_use(&instr->operands[i]) && instr->operands[i].tied_to != opcode_tie(instr, i))
+        if (operand_is_use(&instr->operands[i]) &&
+            instr->operands[i].tied_to != opcode_tie(instr, i))
             return true;
     return false;
 }
@@ -38,9 +39,11 @@ static bool shows_type(Line *line, const Operand *operand)
 
 static void put_reg_flags(Buffer *out, const Operand *operand, bool is_result)
 {
-    static const NamedValue names[] = {
-        {"internal ", REG_INTERNAL},           {"dead ", REG_DEAD}, {"killed ", REG_KILLED},
-        {"undef ", REG_UNDEF}, {"early-clobber ", REG_EARLY_CLOBBER}};
+    static const NamedValue names[] = {{"internal ", REG_INTERNAL},
+                                       {"dead ", REG_DEAD},
+                                       {"killed ", REG_KILLED},
+                                       {"undef ", REG_UNDEF},
+                                       {"early-clobber ", REG_EARLY_CLOBBER}};
     unsigned flags = operand->reg_flags;
     if (flags & REG_IMPLICIT)
         put_string(out, flags & REG_DEF ? "implicit-def " : "implicit ");
@@ -53,7 +56,8 @@ static void put_reg_flags(Buffer *out, const Operand *operand, bool is_result)
         put_string(out, "renamable ");
 }
 
-static void print_reg_operand(const Line *line, const Operand *operand, bool is_result, bool with_type)
+static void print_reg_operand(const Line *line, const Operand *operand, bool is_result,
+                              bool with_type)
 {
     const Printer *printer = line->printer;
     const Function *function = printer->function;
@@ -78,24 +82,11 @@ static void print_reg_operand(const Line *line, const Operand *operand, bool is_
     }
 }
 
-static bool is_sub_reg_index(const Instr *instr, unsigned index)
-{
-    switch (instr->opcode) {
-    case OP_EXTRACT_SUBREG:
-        return index == 2;
-    case OP_INSERT_SUBREG:
-    case OP_SUBREG_TO_REG:
-        return index == 3;
-    default:
-        return instr->opcode == OP_REG_SEQUENCE && index > 1 && index % 2 == 0;
-    }
-}
-
 static void print_immediate(const Printer *printer, const Instr *instr, unsigned index)
 {
     const Target *target = printer->function->target;
     int64_t value = instr_imm(instr, index);
-    if (is_sub_reg_index(instr, index)) {
+    if (is_sub_reg_index(instr->opcode, index)) {
         put_string(printer->out, "%subreg.");
         if (value > 0 && value < target->sub_reg_count) {
             put_string(printer->out, target->sub_regs[value].name);
