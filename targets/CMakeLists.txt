@@ -1,4 +1,4 @@
-add_layer(amdgpu USES legalizer)
+add_layer(amdgpu USES legalizer regbank)
 
 foreach(list classes implications intrinsics processors sub_regs)
   add_table(amdgpu list amdgpu/tables/${list} amdgpu/${list}.table)
@@ -12,3 +12,6 @@ file(GLOB rule_files CONFIGURE_DEPENDS ${legalize}/*.rules)
 add_custom_command(OUTPUT rule_files.c DEPENDS ${rule_files} ${legalize}/embed.cmake
                    COMMAND ${CMAKE_COMMAND} -DOUTPUT=rule_files.c -P ${legalize}/embed.cmake)
 target_sources(amdgpu PRIVATE rule_files.c)
+add_table(amdgpu banks amdgpu/tables/banks
+          amdgpu/regbank/select/opcodes.banks amdgpu/regbank/select/intrinsics.banks)
+add_table(amdgpu banks amdgpu/tables/uniform_banks amdgpu/regbank/uniform/rules.banks)

@@ -1,4 +1,5 @@
 // The passes that -run-pass can name.
+#include "targets/amdgpu/regbank/regbank.h"
 #include "utils/options.h"
 #include "utils/pipeline.h"
 
@@ -44,8 +45,40 @@ static void set_legalized(FunctionProperties *properties)
     properties->no_virtual_regs = false;
 }
 
+static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    BankMode mode = ir_attribute(function->ir, "optnone", NULL) ? BANKS_FAST : pipeline->bank_mode;
+    const Instr *unmapped = select_banks(function, &amdgpu_banks, mode, worker->bank_listener);
+    return (PassFailure){unmapped ? "unable to map instruction" : NULL, unmapped};
+}
+
+static PassFailure run_uniform_banks(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    (void)worker;
+    (void)pipeline;
+    amdgpu_assign_uniform_banks(function);
+    return (PassFailure){0};
+}
+
+static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    (void)pipeline;
+    const Instr *stuck = amdgpu_legalize_banks(function, worker->bank_listener);
+    const char *reason = "AMDGPU RegBankLegalize: none of the rules defined with 'Any' for MI's opcode matched MI";
+    return (PassFailure){stuck ? reason : NULL, stuck};
+}
+
+static void set_banks_selected(FunctionProperties *properties)
+{
+    properties->reg_bank_selected = true;
+    properties->no_phis = false;
+}
+
 static const Pass passes[] = {
     {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
+    {"regbankselect", "gisel-regbankselect", run_bank_selector, set_banks_selected},
+    {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_selected},
+    {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, NULL},
 };
 
 bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics)

@@ -5,6 +5,7 @@
 #include "legalizer/legalizer.h"
 #include "mir/support/map.h"
 #include "mir/text/writer.h"
+#include "regbank/regbank.h"
 
 #include <regex.h>
 
@@ -29,6 +30,7 @@ typedef struct {
     Gpu gpu;
     CodegenOptions options;
     VEC(const Pass *) passes;
+    BankMode bank_mode;
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
@@ -47,6 +49,7 @@ typedef struct {
 typedef struct {
     const Source *rule_files;
     LegalizeListener *listener; // may be NULL
+    BankListener *bank_listener; // likewise
     Arena arena;                // for functions; the owner resets it between them
     Arena lasting;
     Rulebook *rules;

@@ -1,6 +1,8 @@
 // AMDGPU's address spaces.
 #pragma once
 
+#include <stdbool.h>
+
 enum {
     SPACE_FLAT,
     SPACE_GLOBAL,
@@ -13,3 +15,10 @@ enum {
     SPACE_BUFFER_RESOURCE,
     SPACE_BUFFER_STRIDED_POINTER,
 };
+
+// Spaces whose pointers are flat ones as they stand.
+static inline bool space_is_flat_or_global(unsigned space)
+{
+    return space == SPACE_FLAT || space == SPACE_GLOBAL || space == SPACE_CONSTANT ||
+           space > SPACE_BUFFER_STRIDED_POINTER;
+}

@@ -9,6 +9,7 @@ typedef struct {
     const char *architecture;
     const char *language;
     const char *file_type;
+    bool is_greedy;
 } LlcOptions;
 
 static bool is_absent_or(const char *value, const char *allowed)
@@ -37,6 +38,7 @@ static bool fill_pipeline(Call *call, const LlcOptions *llc, Pipeline *pipeline,
     pipeline->gpu = (Gpu){processor, text_of(processor), text_of(call->triple ? call->triple : ""),
                           text_of(strings_join(call->arena, call->features, ','))};
     pipeline->options = call->options;
+    pipeline->bank_mode = llc->is_greedy ? BANKS_GREEDY : BANKS_FAST;
     pipeline->on_failure = llc->abort_mode == 1 ? ON_FAILURE_ABORT : ON_FAILURE_MARK;
     call->status = STATUS_WRONG_CALL;
     for (uint32_t i = 0; i < llc->passes.count; i++)
@@ -63,11 +65,13 @@ bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks)
         {"pass-remarks-missed", "REGEX", "remark on where these passes give up", .string = &llc.remarks},
         {"verify-machineinstrs", NULL, "verify after each pass", .flag = &pipeline->verifies},
         {"simplify-mir", NULL, "leave out fields that have their default", .flag = &pipeline->print.simplify},
+        {"regbankselect-greedy", NULL, "weigh each instruction's other mappings too", .flag = &llc.is_greedy},
         {"march", "amdgcn", .string = &llc.architecture},
         {"x", "mir", .string = &llc.language},
         {"filetype", "null", .string = &llc.file_type},
         // These change nothing in a run of single passes in a release build of llc.
         {"global-isel", .flag = &unused},
+        {"regbankselect-fast", .flag = &unused},
         {"disable-gisel-legality-check", .flag = &unused},
         {0},
     };

@@ -9,6 +9,7 @@ static const struct {
 } generators[] = {
     {"list", generate_list},
     {"instructions", generate_instructions},
+    {"banks", generate_banks},
     {"patterns", generate_patterns},
 };
 
@@ -23,6 +24,6 @@ int main(int argc, char **argv)
         arena_release(&arena);
         return 0;
     }
-    fputs("usage: mirlab-tablegen list|instructions|patterns OUTPUT_STEM FILE...\n", stderr);
+    fputs("usage: mirlab-tablegen list|instructions|banks|patterns OUTPUT_STEM FILE...\n", stderr);
     return 2;
 }

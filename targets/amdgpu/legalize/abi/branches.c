@@ -32,7 +32,7 @@ static bool take_branch(const Instr *intrinsic, Branch *branch)
         Instr *negation = user;
         user = only_user(negation);
         if (user)
-            instr_erase(negation);
+            instr_erase_with_sources(negation);
     }
     if (!user || user->opcode != G_BRCOND || user->block != intrinsic->block)
         return false;

@@ -22,13 +22,6 @@ static bool is_segment(unsigned space)
     return space == SPACE_LOCAL || space == SPACE_PRIVATE;
 }
 
-// Spaces whose pointers are flat ones as they stand.
-static bool is_flat_or_global(unsigned space)
-{
-    return space == SPACE_FLAT || space == SPACE_GLOBAL || space == SPACE_CONSTANT ||
-           space > SPACE_BUFFER_STRIDED_POINTER;
-}
-
 static int64_t null_pointer(unsigned space)
 {
     return is_segment(space) || space == SPACE_REGION ? -1 : 0;
@@ -162,7 +155,7 @@ Outcome lower_address_space_cast(Builder *b, Instr *instr)
     cast.from = type_address_space(from);
     cast.may_be_null = !is_intrinsic && !is_never_null(b->function, cast.source, cast.from);
 
-    if (is_flat_or_global(cast.to) && is_flat_or_global(cast.from)) {
+    if (space_is_flat_or_global(cast.to) && space_is_flat_or_global(cast.from)) {
         if (is_intrinsic)
             instr_remove_operand(instr, 1);
         instr_set_opcode(instr, G_BITCAST);

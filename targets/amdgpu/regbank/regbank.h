@@ -1,0 +1,13 @@
+// AMDGPU's two ways to select register banks. docs/register-banks.md compares them.
+#pragma once
+
+#include "regbank/regbank.h"
+
+// For select_banks: -run-pass=regbankselect.
+extern const BankTarget amdgpu_banks;
+
+// -run-pass=amdgpu-regbankselect: a value's bank follows from whether it is uniform.
+void amdgpu_assign_uniform_banks(Function *function);
+// -run-pass=amdgpu-regbanklegalize: rewrites instructions until they can work on those banks. Gives
+// the one that has no rule, or NULL. `listener` may be NULL.
+Instr *amdgpu_legalize_banks(Function *function, BankListener *listener);

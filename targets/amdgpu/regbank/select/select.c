@@ -1,0 +1,236 @@
+// What the tests and demands in opcodes.banks and intrinsics.banks mean.
+#include "targets/amdgpu/regbank/regbank.h"
+#include "targets/amdgpu/regbank/select/rewrites.h"
+#include "targets/amdgpu/regbank/waterfall.h"
+#include "targets/amdgpu/tables/banks.h"
+
+enum { SPLIT_COST = 10 };
+
+static bool is_placed(const Function *function, Reg reg)
+{
+    return amdgpu_bank_of(function, reg) != BANK_NONE;
+}
+
+static bool is_global_pointer(const Function *function, Reg reg)
+{
+    return space_is_flat_or_global(type_address_space(reg_type(function, reg)));
+}
+
+static bool is_segment_pointer(const Function *function, Reg reg)
+{
+    unsigned space = type_address_space(reg_type(function, reg));
+    return space == SPACE_LOCAL || space == SPACE_REGION || space == SPACE_PRIVATE;
+}
+
+static unsigned bank_bit(RegBankId bank)
+{
+    return 1U << bank;
+}
+
+// A bit for each bank that the register operands from `first` on have.
+static unsigned banks_from(const Instr *instr, unsigned first)
+{
+    unsigned banks = 0;
+    for (unsigned i = first; i < instr->operand_count; i++)
+        if (operand_is_reg(&instr->operands[i]))
+            banks |= bank_bit(operand_bank(instr, i));
+    return banks;
+}
+
+static bool is_only_scalar(unsigned banks)
+{
+    return (banks & ~(bank_bit(BANK_SGPR) | bank_bit(BANK_NONE))) == 0;
+}
+
+static bool is_all_scalar(const Instr *instr)
+{
+    return is_only_scalar(banks_from(instr, 0));
+}
+
+static bool has_scalar_sources(const Instr *instr)
+{
+    return is_only_scalar(banks_from(instr, instr_result_count(instr)));
+}
+
+static bool has_vgpr_source(const Instr *instr)
+{
+    return banks_from(instr, 1) & bank_bit(BANK_VGPR);
+}
+
+static bool has_short_source(const Instr *instr)
+{
+    return type_bits(instr_type(instr, 1)) <= 32;
+}
+
+static bool has_one_source(const Instr *instr)
+{
+    return !reg_is_valid(nth_register(instr, instr_result_count(instr) + 1));
+}
+
+static bool has_two_sources(const Instr *instr)
+{
+    return !reg_is_valid(nth_register(instr, instr_result_count(instr) + 2));
+}
+
+static bool tests_equality(const Instr *instr)
+{
+    return predicate_is_equality(instr->operands[1].predicate);
+}
+
+static uint32_t copy_cost(RegBankId to, RegBankId from)
+{
+    return to == BANK_SGPR && from != BANK_SGPR ? IMPOSSIBLE_COPY : 1;
+}
+
+// A condition that is copied from or to a physical register is a lane mask.
+static RegBankId copied_bank(const Instr *copy)
+{
+    RegBankId own = operand_bank(copy, 0);
+    bool reads_mask = !own && !reg_is_virtual(instr_reg(copy, 1)) && type_equal(instr_type(copy, 0), S1);
+    bool writes_mask = !reg_is_virtual(instr_result(copy)) && type_equal(instr_type(copy, 1), S1);
+    return reads_mask || writes_mask ? BANK_VCC : own ? own : operand_bank(copy, 1);
+}
+
+static bool is_possible_copy(const Instr *copy)
+{
+    RegBankId to = copied_bank(copy);
+    RegBankId from = operand_bank(copy, 1);
+    if (to == BANK_SGPR && type_bits(instr_type(copy, 0)) == 1)
+        return false;
+    return to && from && copy_cost(to, from) != IMPOSSIBLE_COPY;
+}
+
+// Values of different banks meet in vgprs.
+static RegBankId united_bank(unsigned banks)
+{
+    banks &= ~bank_bit(BANK_NONE);
+    return banks == bank_bit(BANK_SGPR) ? BANK_SGPR : banks == bank_bit(BANK_AGPR) ? BANK_AGPR : BANK_VGPR;
+}
+
+static RegBankId first_bank(const Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        if (operand_is_reg(&instr->operands[i]) && operand_bank(instr, i))
+            return operand_bank(instr, i);
+    return BANK_NONE;
+}
+
+static bool has_one_kind_of_bank(const Instr *phi)
+{
+    return first_bank(phi) && (first_bank(phi) != BANK_SGPR || is_all_scalar(phi));
+}
+
+// A value that comes round a loop has no bank yet, and may turn out to differ between lanes.
+static RegBankId merged_bank(const Instr *phi)
+{
+    if (banks_from(phi, 1) & (bank_bit(BANK_NONE) | bank_bit(BANK_VGPR)))
+        return BANK_VGPR;
+    unsigned banks = banks_from(phi, 0);
+    return banks & bank_bit(BANK_VCC) ? BANK_VCC : united_bank(banks);
+}
+
+// The descriptors come last: the image's, and then any sampler's.
+static bool is_descriptor(const Instr *image, unsigned index)
+{
+    unsigned later = 0;
+    const char *name = "";
+    for (unsigned i = 0; i < image->operand_count; i++) {
+        later += i > index && operand_is_reg(&image->operands[i]);
+        if (image->operands[i].kind == OPERAND_INTRINSIC)
+            name = amdgpu_target.intrinsics[image->operands[i].intrinsic].name;
+    }
+    bool samples = strstr(name, ".sample") || strstr(name, ".gather4") || strstr(name, ".getlod");
+    return later < (samples ? 2U : 1U);
+}
+
+static RegBankId own_bank(const Instr *instr, unsigned index)
+{
+    RegBankId bank = operand_bank(instr, index);
+    return bank ? bank : BANK_VGPR;
+}
+
+static RegBankId demanded_bank(const Instr *instr, unsigned index, Demand demand)
+{
+    const Subtarget *subtarget = instr->function->subtarget;
+    switch (demand) {
+    case DEMAND_SGPR:
+        return BANK_SGPR;
+    case DEMAND_VGPR:
+    case DEMAND_HALVES:
+        return BANK_VGPR;
+    case DEMAND_VCC:
+        return BANK_VCC;
+    case DEMAND_AGPR:
+        return BANK_AGPR;
+    case DEMAND_PER_LANE:
+        return type_bits(instr_type(instr, index)) == 1 ? BANK_VCC : BANK_VGPR;
+    case DEMAND_LIKE_SOURCE:
+        return own_bank(instr, 1);
+    case DEMAND_COMMON:
+        return instr->opcode == OP_PHI ? first_bank(instr) : united_bank(banks_from(instr, 0));
+    case DEMAND_COPIED:
+        return copied_bank(instr);
+    case DEMAND_MERGED:
+        return merged_bank(instr);
+    case DEMAND_ADDRESS: // buffer instructions can reach global memory from a scalar base
+        return is_global_pointer(instr->function, instr_reg(instr, index)) &&
+                       !has_feature(subtarget, FEATURE_FLAT_FOR_GLOBAL)
+                   ? own_bank(instr, index)
+                   : BANK_VGPR;
+    case DEMAND_IMAGE:
+        return is_descriptor(instr, index) ? own_bank(instr, index) : BANK_VGPR;
+    case DEMAND_ACCUMULATOR:
+        return has_feature(subtarget, FEATURE_GFX90A_INSTS) ? BANK_VGPR : BANK_AGPR;
+    default:
+        return own_bank(instr, index);
+    }
+}
+
+static Placement place(const Instr *instr, unsigned index, Demand demand)
+{
+    Type type = instr_type(instr, index);
+    bool may_split = demand == DEMAND_HALVES || demand == DEMAND_OWN_HALVES;
+    return (Placement){demanded_bank(instr, index, demand), may_split && type_bits(type) == 64};
+}
+
+bool make_operands_scalar(Builder *b, Mapped *mapped)
+{
+    Instr *instr = mapped->instr;
+    RegList looped = {0};
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        Demand demand = bank_rule_demand(mapped->rule, instr, i);
+        bool loops = demand == DEMAND_WATERFALL || (demand == DEMAND_IMAGE && is_descriptor(instr, i));
+        if ((!loops && demand != DEMAND_FIRST_LANE) || operand_bank(instr, i) == BANK_SGPR)
+            continue;
+        if (type_bits(instr_type(instr, i)) % 32 != 0)
+            return false;
+        if (loops)
+            VEC_PUSH(b->arena, &looped, instr_reg(instr, i));
+        else
+            instr_set_reg(instr, i, build_first_lane(b, instr_reg(instr, i)));
+    }
+    if (looped.count > 0)
+        build_waterfall(b, instr, instr, looped, build_first_lane);
+    return true;
+}
+
+#include "targets/amdgpu/tables/banks.inc"
+
+// An instruction without registers needs no rule of its own.
+static const BankRule *table(const Instr *instr)
+{
+    static const Demand nothing[] = {0};
+    static const BankRule no_registers[] = {
+        {.results = nothing, .sources = nothing, .line = __LINE__, .file = "select.c"}, {0}};
+    const BankRule *rules = rules_for(instr);
+    return rules || banks_from(instr, 0) != 0 ? rules : no_registers;
+}
+
+const BankTarget amdgpu_banks = {
+    .table = table,
+    .bank_of = amdgpu_bank_of,
+    .place = place,
+    .copy_cost = copy_cost,
+    .split_cost = SPLIT_COST,
+    .complete = make_operands_scalar,
+};

@@ -1,0 +1,122 @@
+// Gives uniform values sgpr, divergent conditions vcc, and the rest vgpr. Copies keep registers that
+// have a class away from generic instructions.
+#include "regbank/repair.h"
+#include "targets/amdgpu/regbank/regbank.h"
+#include "targets/amdgpu/regbank/uniform/uniform.h"
+
+typedef struct {
+    Builder builder;
+    uint32_t known_count; // of registers, when these two were made
+    const bool *is_divergent;
+    bool *is_lane_mask; // a mask held as a number, which is scalar whatever it comes from
+} Assigner;
+
+static void note_lane_mask(Assigner *a, Reg mask)
+{
+    if (!reg_is_virtual(mask))
+        return;
+    a->is_lane_mask[reg_index(mask)] = true;
+    FOR_EACH_USE(use, a->builder.function, mask)
+        if (instr_is(use->parent, OPCODE_PHI))
+            a->is_lane_mask[reg_index(instr_result(use->parent))] = true;
+}
+
+static void find_lane_masks(Assigner *a)
+{
+    FOR_EACH_BLOCK(block, a->builder.function) {
+        FOR_EACH_INSTR(instr, block) {
+            bool is_break = instr_intrinsic(instr) == INTRINSIC_AMDGCN_IF_BREAK &&
+                            intrinsic_has_shape(instr, "v=vv");
+            if (is_break)
+                a->is_lane_mask[reg_index(instr_reg(instr, 3))] = true;
+            if (is_break || instr->opcode == OP_SI_IF || instr->opcode == OP_SI_ELSE)
+                note_lane_mask(a, instr_result(instr));
+        }
+    }
+}
+
+// A copy that names exec keeps, for each lane, the value of the round in which it left a loop.
+static bool is_kept_per_lane(const Function *function, Reg reg)
+{
+    const Instr *def = reg_def(function, reg);
+    return def && def->opcode == OP_COPY && def->operand_count == 3 &&
+           reg_equal(instr_reg(def, 2), amdgpu_exec(function->subtarget));
+}
+
+static RegBankId bank_for(const Assigner *a, Reg reg)
+{
+    const Function *function = a->builder.function;
+    uint32_t index = reg_index(reg);
+    bool is_scalar = index >= a->known_count || !a->is_divergent[index] || a->is_lane_mask[index];
+    if (is_scalar && !is_kept_per_lane(function, reg))
+        return BANK_SGPR;
+    return type_equal(reg_type(function, reg), S1) ? BANK_VCC : BANK_VGPR;
+}
+
+static bool has_class(const Function *function, Reg reg)
+{
+    return reg_info(function, reg)->reg_class != 0;
+}
+
+static void assign_result(Assigner *a, Instr *instr, unsigned index)
+{
+    Builder *b = &a->builder;
+    Reg result = instr_reg(instr, index);
+    if (!has_class(b->function, result)) {
+        reg_set_bank(b->function, result, bank_for(a, result));
+        return;
+    }
+    Reg generic = dest_reg(b, bank_dest(bank_for(a, result), type_of(b, result)));
+    instr_set_reg(instr, index, generic);
+    builder_move_past(b, instr);
+    build_copy(b, result, generic);
+    for (Operand *use = reg_first_use(b->function, result), *next; use; use = next) {
+        next = use->next_of_reg;
+        if (instr_is(use->parent, OPCODE_GENERIC))
+            instr_set_reg(use->parent, operand_index(use), generic);
+    }
+}
+
+static void assign_source(Assigner *a, Instr *instr, unsigned index)
+{
+    Builder *b = &a->builder;
+    Reg source = instr_reg(instr, index);
+    Instr *def = reg_def(b->function, source);
+    // A generic definition that is still to come will hand over its own register.
+    if (!has_class(b->function, source) || !def || instr_is(def, OPCODE_GENERIC))
+        return;
+    if (instr_is(instr, OPCODE_PHI))
+        builder_move_past(b, def);
+    else
+        builder_at(b, instr);
+    instr_set_reg(instr, index, build_copy(b, bank_dest(bank_for(a, source), type_of(b, source)), source));
+}
+
+static void assign_instr(Assigner *a, Instr *instr)
+{
+    Function *function = instr->function;
+    Reg result = instr->operand_count ? instr_result(instr) : NO_REG;
+    if (instr->opcode == OP_COPY && reg_is_virtual(result) && !amdgpu_bank_of(function, result))
+        reg_set_bank(function, result, bank_for(a, result));
+    if (!instr_is(instr, OPCODE_GENERIC))
+        return;
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        if (!operand_is_reg(&instr->operands[i]) || !reg_is_virtual(instr_reg(instr, i)))
+            continue;
+        if (operand_is_def(&instr->operands[i]))
+            assign_result(a, instr, i);
+        else
+            assign_source(a, instr, i);
+    }
+}
+
+void amdgpu_assign_uniform_banks(Function *function)
+{
+    Assigner a = {plain_builder(function), function->regs.count,
+                  find_divergent_regs(function, &amdgpu_uniformity),
+                  ARENA_ARRAY(function->arena, bool, function->regs.count)};
+    find_lane_masks(&a);
+    FOR_EACH_BLOCK(block, function)
+        FOR_EACH_INSTR(instr, block)
+            assign_instr(&a, instr);
+}

@@ -1,0 +1,64 @@
+// The rewrites of loads that rules.banks names.
+#include "mir/support/bits.h"
+#include "targets/amdgpu/regbank/uniform/uniform.h"
+
+// Splits it into pieces of `type` unless it is one.
+static void append_pieces(Builder *b, RegList *pieces, Type type, Reg value)
+{
+    RegList own = type_equal(type, type_of(b, value))
+                      ? REGS(value)
+                      : build_pieces_in_bank(b, bank_of(b, value), type, value);
+    for (unsigned i = 0; i < own.count; i++)
+        VEC_PUSH(b->arena, pieces, own.items[i]);
+}
+
+// 96 bits as 64 and 32, and anything longer in pieces of 128.
+bool rewrite_in_short_loads(Builder *b, Mapped *mapped)
+{
+    Instr *load = mapped->instr;
+    Type type = instr_type(load, 0);
+    Reg base = instr_reg(load, 1);
+    RegBankId address_bank = bank_of(b, base);
+    unsigned step = type_bits(type) == 96 ? 64 : 128;
+    if (load->memory_count != 1)
+        return false;
+
+    RegList parts = {0};
+    for (unsigned offset = 0; offset < type_bits(type); offset += step) {
+        Type part = type_with_bits(type, MIN(step, type_bits(type) - offset));
+        Reg address = base;
+        if (offset > 0)
+            address = build_flagged(b, G_PTR_ADD, bank_dest(address_bank, type_of(b, base)),
+                                    FLAGS_WITHIN_OBJECT, base,
+                                    build_constant(b, bank_dest(address_bank, S64), offset / 8));
+        VEC_PUSH(b->arena, &parts,
+                 build_load(b, bank_dest(operand_bank(load, 0), part), address,
+                            memory_piece(b->arena, load->memory[0], offset / 8, part)));
+    }
+    RegList pieces = {0};
+    for (unsigned i = 0; i < parts.count; i++)
+        append_pieces(b, &pieces, type_of(b, VEC_LAST(&parts)), parts.items[i]);
+    build_merge(b, instr_result(load), pieces);
+    return replaced(load);
+}
+
+// 96 bits as 128, which the alignment makes safe.
+bool rewrite_as_longer_load(Builder *b, Mapped *mapped)
+{
+    Instr *load = mapped->instr;
+    Type type = instr_type(load, 0);
+    Reg wide = build_wider_load(b, SGPR(type_with_bits(type, 128)), load);
+    if (type_is_vector(type)) {
+        RegList words = build_pieces_in_bank(b, BANK_SGPR, type_with_bits(type, 32), wide);
+        build_merge(b, instr_result(load), reg_list_slice(words, 0, 3));
+    } else {
+        build_trunc(b, instr_result(load), wide);
+    }
+    return replaced(load);
+}
+
+bool rewrite_as_word_load(Builder *b, Mapped *mapped)
+{
+    build_word_load(b, mapped->instr);
+    return replaced(mapped->instr);
+}

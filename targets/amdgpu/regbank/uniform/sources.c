@@ -1,0 +1,103 @@
+// Where divergence starts on AMDGPU, and where it ends.
+#include "targets/amdgpu/regbank/uniform/uniform.h"
+
+// Of names after "llvm.amdgcn.". Both lists end in NULL.
+static const char *const uniform_prefixes[] = {
+    "readfirstlane", "readlane",  "icmp",          "fcmp",        "ballot",     "if.break",
+    "s.getpc",       "s.getreg",  "s.memtime",     "s.memrealtime", "wave.reduce.", NULL};
+static const char *const divergent_prefixes[] = {
+    "workitem.id.", "interp.",   "mbcnt.",     "lds.direct.", "lds.param.",  "ps.live",
+    "live.mask",    "ds.swizzle", "ds.ordered.", "ds.bvh.",    "ds.read.tr",  "ds.load.tr",
+    "permlane16",   "permlanex16", "permlane32", "permlane.",  "mov.dpp",     "update.dpp",
+    "writelane",    "init.whole.wave", "inverse.ballot", "dead", "mfma.",     "smfmac.",
+    "wmma.",        "swmmac.",   "global.load.tr", "global.atomic.", "flat.atomic.", "if",
+    "else",         "loop",      NULL};
+
+static bool starts_with_any(Text name, const char *const *prefixes)
+{
+    while (*prefixes && !text_starts_with(name, *prefixes))
+        prefixes++;
+    return *prefixes != NULL;
+}
+
+static Uniformity uniformity_of_intrinsic(const Instr *instr)
+{
+    Text name = text_of(amdgpu_target.intrinsics[instr_intrinsic(instr)].name);
+    text_consume(&name, "llvm.amdgcn.");
+    if (starts_with_any(name, uniform_prefixes))
+        return UNIFORM_ALWAYS;
+    return starts_with_any(name, divergent_prefixes) || text_contains(name, "buffer.atomic.")
+               ? UNIFORM_NEVER
+               : UNIFORM_WITH_SOURCES;
+}
+
+// Each lane has private memory of its own, and a flat address may point there.
+static bool may_load_private_memory(const Instr *load)
+{
+    for (unsigned i = 0; i < load->memory_count; i++)
+        if (load->memory[i]->address_space == SPACE_PRIVATE ||
+            load->memory[i]->address_space == SPACE_FLAT)
+            return true;
+    return load->memory_count == 0;
+}
+
+// Lanes take turns at an atomic operation, so each sees another value.
+static bool is_atomic(Opcode opcode)
+{
+    return strstr(target_opcode_info(&amdgpu_target, opcode)->name, "ATOMIC") != NULL;
+}
+
+static Uniformity uniformity_of_generic(const Instr *instr)
+{
+    switch (instr->opcode) {
+    case G_LOAD:
+    case G_ZEXTLOAD:
+    case G_SEXTLOAD:
+        return may_load_private_memory(instr) ? UNIFORM_NEVER : UNIFORM_WITH_SOURCES;
+    case G_AMDGPU_WHOLE_WAVE_FUNC_SETUP:
+        return UNIFORM_NEVER;
+    default:
+        if (instr_intrinsic(instr))
+            return uniformity_of_intrinsic(instr);
+        return instr_is(instr, OPCODE_STORES) && is_atomic(instr->opcode) ? UNIFORM_NEVER
+                                                                          : UNIFORM_WITH_SOURCES;
+    }
+}
+
+static bool reads_vector_register(const Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        const Operand *operand = &instr->operands[i];
+        RegBankId bank = operand_is_use(operand) && !(operand->reg_flags & REG_UNDEF)
+                             ? operand_bank(instr, i)
+                             : BANK_NONE;
+        if (bank != BANK_NONE && bank != BANK_SGPR)
+            return true;
+    }
+    return false;
+}
+
+static Uniformity uniformity_of(const Instr *instr)
+{
+    switch (instr->opcode) {
+    case OP_V_READLANE_B32:
+    case OP_V_READFIRSTLANE_B32:
+        return UNIFORM_ALWAYS;
+    case OP_SI_IF:
+    case OP_SI_ELSE:
+    case OP_SI_LOOP:
+    case OP_SI_IF_BREAK:
+    case OP_V_WRITELANE_B32:
+        return UNIFORM_NEVER;
+    case OP_COPY:
+        if (!reg_is_physical(instr_reg(instr, 1)))
+            return UNIFORM_WITH_SOURCES;
+        return operand_bank(instr, 1) == BANK_SGPR ? UNIFORM_ALWAYS : UNIFORM_NEVER;
+    default:
+        if (instr_is(instr, OPCODE_GENERIC))
+            return uniformity_of_generic(instr);
+        return reads_vector_register(instr) ? UNIFORM_NEVER : UNIFORM_WITH_SOURCES;
+    }
+}
+
+const UniformityTarget amdgpu_uniformity = {uniformity_of, is_sgpr};
