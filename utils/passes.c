@@ -64,21 +64,33 @@ static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, 
 {
     (void)pipeline;
     const Instr *stuck = amdgpu_legalize_banks(function, worker->bank_listener);
-    const char *reason = "AMDGPU RegBankLegalize: none of the rules defined with 'Any' for MI's opcode matched MI";
+    const char *reason =
+        "AMDGPU RegBankLegalize: none of the rules defined with 'Any' for MI's opcode matched MI";
     return (PassFailure){stuck ? reason : NULL, stuck};
+}
+
+static void set_banks_assigned(FunctionProperties *properties)
+{
+    properties->reg_bank_selected = true;
+}
+
+// A waterfall loop may bring one.
+static void allow_phis(FunctionProperties *properties)
+{
+    properties->no_phis = false;
 }
 
 static void set_banks_selected(FunctionProperties *properties)
 {
-    properties->reg_bank_selected = true;
-    properties->no_phis = false;
+    set_banks_assigned(properties);
+    allow_phis(properties);
 }
 
 static const Pass passes[] = {
     {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
     {"regbankselect", "gisel-regbankselect", run_bank_selector, set_banks_selected},
-    {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_selected},
-    {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, NULL},
+    {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_assigned},
+    {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, allow_phis},
 };
 
 bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics)
@@ -98,6 +110,7 @@ bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagn
         VEC_PUSH(arena, &names, passes[i].name);
     }
     report_unknown(diagnostics, "pass", &suggestion);
-    diagnose(diagnostics, SEVERITY_NOTE, "mirlab has these passes: none %s", strings_join(arena, names, ' '));
+    diagnose(diagnostics, SEVERITY_NOTE, "mirlab has these passes: none %s",
+             strings_join(arena, names, ' '));
     return false;
 }

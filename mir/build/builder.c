@@ -120,11 +120,11 @@ static Instr *build_reusing(Builder *b, Instr *equal, const InstrRequest *reques
     return equal;
 }
 
-// One COPY cannot define several given registers.
+// One COPY cannot define several given registers. llc counts those in a given bank among them.
 static bool can_take_over_results(const InstrRequest *request)
 {
     for (unsigned i = 0; i < request->dest_count; i++) {
-        if (reg_is_valid(request->dests[i].reg))
+        if (reg_is_valid(request->dests[i].reg) || request->dests[i].bank)
             return request->dest_count == 1;
     }
     return true;

@@ -21,15 +21,18 @@ static const char *find_count_fault(const Instr *instr, const OpcodeInfo *info)
     unsigned count = instr_explicit_count(instr);
     bool is_variadic = opcode_is_variadic(info);
     for (unsigned i = 0; i < count; i++)
-        if (operand_is_implicit(&instr->operands[i]) && (i < wanted || instr_is(instr, OPCODE_GENERIC)))
+        if (operand_is_implicit(&instr->operands[i]) &&
+            (i < wanted || instr_is(instr, OPCODE_GENERIC)))
             return "an explicit operand is marked as implicit";
     // llc lets $noreg follow the operands of any instruction.
     while (count > wanted && !instr_is(instr, OPCODE_GENERIC) &&
-           operand_is_reg(&instr->operands[count - 1]) && !reg_is_valid(instr_reg(instr, count - 1)))
+           operand_is_reg(&instr->operands[count - 1]) &&
+           !reg_is_valid(instr_reg(instr, count - 1)))
         count--;
     if (count < wanted || (count > wanted && !is_variadic))
         return describe_fault(instr, "expected %s%u operand%s, results included, but found %u",
-                              is_variadic ? "at least " : "", wanted, wanted == 1 ? "" : "s", count);
+                              is_variadic ? "at least " : "", wanted, wanted == 1 ? "" : "s",
+                              count);
     return NULL;
 }
 
@@ -37,7 +40,8 @@ static const char *find_count_fault(const Instr *instr, const OpcodeInfo *info)
 static bool has_open_results(const Instr *instr, const OpcodeInfo *info)
 {
     return instr->opcode == G_UNMERGE_VALUES ||
-           (opcode_is_variadic(info) && (info->signature[0] == '=' || instr->opcode >= FIRST_TARGET_OPCODE));
+           (opcode_is_variadic(info) &&
+            (info->signature[0] == '=' || instr->opcode >= FIRST_TARGET_OPCODE));
 }
 
 static const char *find_result_fault(const Instr *instr, const OpcodeInfo *info)
@@ -60,10 +64,15 @@ static const char *find_typed_fault(const Instr *instr, unsigned index, Type *ex
     if (!operand_is_reg(&instr->operands[index]))
         return describe_fault(instr, "operand %u must be a register", index);
     Type type = instr_type(instr, index);
+    // Bank selection gives some of a target's generic opcodes a result that has only a class.
+    if (!type_is_valid(type) && instr->opcode >= FIRST_TARGET_OPCODE && index > 0 &&
+        operand_is_def(&instr->operands[index]))
+        return NULL;
     if (!type_is_valid(type))
         return describe_fault(instr, "operand %u must be a virtual register with a type", index);
     if (type_is_valid(*expected) && !type_equal(type, *expected))
-        return describe_fault(instr, "type mismatch: operand %u must have the type of an earlier one", index);
+        return describe_fault(
+            instr, "type mismatch: operand %u must have the type of an earlier one", index);
     *expected = type;
     return NULL;
 }
@@ -81,7 +90,8 @@ static const char *find_kind_fault(const Instr *instr, const OpcodeInfo *info)
         const char *fault = NULL;
         if (*letter >= '0' && *letter <= '9')
             fault = find_typed_fault(instr, index, &types[*letter - '0']);
-        else if (*letter == 'r' && kind != OPERAND_REG && (kind != OPERAND_FRAME_INDEX || !info->operands))
+        else if (*letter == 'r' && kind != OPERAND_REG &&
+                 (kind != OPERAND_FRAME_INDEX || !info->operands))
             fault = describe_fault(instr, "operand %u must be a register", index);
         else if (*letter == 'i' && (info->operands ? kind == OPERAND_REG : kind != OPERAND_IMM))
             fault = describe_fault(instr, "operand %u must be an immediate", index);
@@ -187,7 +197,8 @@ static const char *find_sequence_fault(const Instr *instr)
 {
     unsigned count = instr_explicit_count(instr);
     for (unsigned i = 1; i < count; i += 2)
-        if (i + 1 == count || !operand_is_reg(&instr->operands[i]) || !is_sub_reg_index(instr, i + 1))
+        if (i + 1 == count || !operand_is_reg(&instr->operands[i]) ||
+            !is_sub_reg_index(instr, i + 1))
             return "expected pairs of a register and a sub-register index";
     return NULL;
 }
@@ -273,7 +284,7 @@ static bool verify_block(const Block *block, BlockMarks *marks)
 {
     for (unsigned i = 0; i < block->predecessors.count; i++)
         marks[block->predecessors.items[i]->number].predecessor_of = block;
-    FOR_EACH_INSTR (instr, block) {
+    FOR_EACH_INSTR(instr, block) {
         const char *fault = find_instr_fault(instr);
         if (!fault && instr_is(instr, OPCODE_PHI))
             fault = find_phi_fault(instr, marks);
@@ -288,17 +299,21 @@ static bool verify_block(const Block *block, BlockMarks *marks)
 // The instruction whose value this one only passes on or converts, or NULL.
 static const Instr *sole_source(const Instr *instr)
 {
-    bool passes_on = instr->opcode == OP_COPY || (instr->opcode >= G_ASSERT_SEXT && instr->opcode <= G_ASSERT_ALIGN) ||
+    bool passes_on = instr->opcode == OP_COPY ||
+                     (instr->opcode >= G_ASSERT_SEXT && instr->opcode <= G_ASSERT_ALIGN) ||
                      (instr->opcode >= G_ANYEXT && instr->opcode <= G_ADDRSPACE_CAST);
-    return passes_on && type_is_valid(instr_type(instr, 1)) ? reg_def(instr->function, instr_reg(instr, 1)) : NULL;
+    return passes_on && type_is_valid(instr_type(instr, 1))
+               ? reg_def(instr->function, instr_reg(instr, 1))
+               : NULL;
 }
 
 // Passes look through copies and casts, so a ring of them would keep them busy for ever.
 static bool verify_no_rings(const Function *function)
 {
-    const Instr **walked_from = ARENA_ARRAY(function->arena, const Instr *, function->instr_id_count);
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTR (start, block) {
+    const Instr **walked_from =
+        ARENA_ARRAY(function->arena, const Instr *, function->instr_id_count);
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(start, block) {
             const Instr *instr = start;
             for (; instr && !walked_from[instr->id]; instr = sole_source(instr))
                 walked_from[instr->id] = start;
@@ -317,7 +332,7 @@ bool verify_function(const Function *function)
     BlockList reachable = function_reverse_post_order(function);
     for (unsigned i = 0; i < reachable.count; i++)
         marks[reachable.items[i]->number].is_reachable = true;
-    FOR_EACH_BLOCK (block, function)
+    FOR_EACH_BLOCK(block, function)
         if (!verify_block(block, marks))
             return false;
     return verify_no_rings(function);

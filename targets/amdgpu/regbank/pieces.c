@@ -139,9 +139,8 @@ void build_field_of_width(Builder *b, const BitField *field, RegPair words, uint
         words.second = build_op(b, extract, VGPR(S32), words.second, zero, rest);
     } else {
         words.first = build_op(b, extract, VGPR(S32), words.first, zero, field->width);
-        words.second = field->is_signed
-                           ? build_high_word(b, VGPR(S32), G_SEXT, words.first, BANK_VGPR)
-                           : zero;
+        words.second =
+            field->is_signed ? build_high_word(b, VGPR(S32), G_SEXT, words.first, BANK_VGPR) : zero;
     }
     build_merge(b, field->result, REGS(words.first, words.second));
 }
@@ -156,8 +155,10 @@ void build_field_by_shifts(Builder *b, Dest dest, const BitField *field, Reg shi
 
 Reg build_wider_load(Builder *b, Dest dest, const Instr *load)
 {
-    return build_load(b, dest, instr_reg(load, 1),
-                      memory_piece(b->arena, load->memory[0], 0, dest_type(b, dest)));
+    MemoryOperand *memory = memory_piece(b->arena, load->memory[0], 0, dest_type(b, dest));
+    if (memory->base.kind == BASE_CONSTANT_POOL) // whatever the input said
+        memory->address_space = SPACE_CONSTANT;
+    return build_load(b, dest, instr_reg(load, 1), memory);
 }
 
 void build_word_load(Builder *b, const Instr *load)

@@ -71,6 +71,9 @@ Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class)
 void warn_unsupported(const Builder *b, const char *what)
 {
     const Function *function = b->function;
-    diagnose(function->diagnostics, SEVERITY_WARNING, "<unknown>:0:0: in function %.*s: %s",
-             TEXT_ARG(function->name), what);
+    Buffer signature = {0};
+    put_ir_signature(&signature, function->ir);
+    diagnose(function->diagnostics, SEVERITY_WARNING, "<unknown>:0:0: in function %.*s %.*s: %s",
+             TEXT_ARG(function->name), TEXT_ARG(buffer_text(&signature)), what);
+    buffer_release(&signature);
 }

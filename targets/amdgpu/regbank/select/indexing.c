@@ -24,15 +24,14 @@ static bool prefers_selects(const Builder *b, Type vector, Reg index)
     return length <= 16 || !builds_for(b, FEATURE_VGPR_INDEX_MODE);
 }
 
-// It starts from the vector as it was, and leaves any copy of it unused, as llc does.
 static Chain build_chain(Builder *b, const Mapped *mapped, unsigned element)
 {
     const Instr *instr = mapped->instr;
     RegBankId bank = operand_bank(instr, 0);
-    Reg vector = mapped->originals[1];
+    Reg vector = instr_reg(instr, 1);
     Type part = is_split(mapped, element) ? S32 : type_element(type_of(b, vector));
-    Chain chain = {instr_last_reg(instr), bank == BANK_SGPR ? SGPR(S32) : VCC, bank_dest(bank, part),
-                   is_split(mapped, element) ? 2 : 1};
+    Chain chain = {instr_last_reg(instr), bank == BANK_SGPR ? SGPR(S32) : VCC,
+                   bank_dest(bank, part), is_split(mapped, element) ? 2 : 1};
     if (bank != BANK_SGPR && bank_of(b, chain.index) == BANK_SGPR)
         chain.index = build_copy(b, VGPR(S32), chain.index);
     chain.parts = build_pieces_in_bank(b, bank, part, vector);
@@ -41,7 +40,8 @@ static Chain build_chain(Builder *b, const Mapped *mapped, unsigned element)
 
 static Reg build_index_test(Builder *b, const Chain *chain, unsigned element)
 {
-    return build_icmp(b, ICMP_EQ, chain->condition, chain->index, build_constant(b, SGPR(S32), element));
+    return build_icmp(b, ICMP_EQ, chain->condition, chain->index,
+                      build_constant(b, SGPR(S32), element));
 }
 
 static void build_read_by_selects(Builder *b, const Mapped *mapped)
@@ -117,8 +117,10 @@ bool rewrite_lane_read(Builder *b, Mapped *mapped)
         build_read_by_selects(b, mapped);
     } else if (is_split(mapped, 0)) {
         Words words = build_words(b, instr_reg(instr, 1), index);
-        build_op(b, G_EXTRACT_VECTOR_ELT, mapped->halves[0].first, words.vector, words.indices.first);
-        build_op(b, G_EXTRACT_VECTOR_ELT, mapped->halves[0].second, words.vector, words.indices.second);
+        build_op(b, G_EXTRACT_VECTOR_ELT, mapped->halves[0].first, words.vector,
+                 words.indices.first);
+        build_op(b, G_EXTRACT_VECTOR_ELT, mapped->halves[0].second, words.vector,
+                 words.indices.second);
     } else {
         return bank_of(b, index) == BANK_SGPR;
     }
@@ -137,7 +139,8 @@ bool rewrite_lane_write(Builder *b, Mapped *mapped)
         Words words = build_words(b, instr_reg(instr, 1), index);
         Dest dest = VGPR(type_of(b, words.vector));
         RegPair value = mapped->halves[2];
-        Reg vector = build_op(b, G_INSERT_VECTOR_ELT, dest, words.vector, value.first, words.indices.first);
+        Reg vector =
+            build_op(b, G_INSERT_VECTOR_ELT, dest, words.vector, value.first, words.indices.first);
         vector = build_op(b, G_INSERT_VECTOR_ELT, dest, vector, value.second, words.indices.second);
         build_bitcast(b, instr_result(instr), vector);
     } else {

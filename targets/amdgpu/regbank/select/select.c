@@ -86,7 +86,8 @@ static uint32_t copy_cost(RegBankId to, RegBankId from)
 static RegBankId copied_bank(const Instr *copy)
 {
     RegBankId own = operand_bank(copy, 0);
-    bool reads_mask = !own && !reg_is_virtual(instr_reg(copy, 1)) && type_equal(instr_type(copy, 0), S1);
+    bool reads_mask =
+        !own && !reg_is_virtual(instr_reg(copy, 1)) && type_equal(instr_type(copy, 0), S1);
     bool writes_mask = !reg_is_virtual(instr_result(copy)) && type_equal(instr_type(copy, 1), S1);
     return reads_mask || writes_mask ? BANK_VCC : own ? own : operand_bank(copy, 1);
 }
@@ -104,7 +105,9 @@ static bool is_possible_copy(const Instr *copy)
 static RegBankId united_bank(unsigned banks)
 {
     banks &= ~bank_bit(BANK_NONE);
-    return banks == bank_bit(BANK_SGPR) ? BANK_SGPR : banks == bank_bit(BANK_AGPR) ? BANK_AGPR : BANK_VGPR;
+    return banks == bank_bit(BANK_SGPR)   ? BANK_SGPR
+           : banks == bank_bit(BANK_AGPR) ? BANK_AGPR
+                                          : BANK_VGPR;
 }
 
 static RegBankId first_bank(const Instr *instr)
@@ -141,6 +144,18 @@ static bool is_descriptor(const Instr *image, unsigned index)
     }
     bool samples = strstr(name, ".sample") || strstr(name, ".gather4") || strstr(name, ".getlod");
     return later < (samples ? 2U : 1U);
+}
+
+// Later matrix instructions can also accumulate in vgprs, and do where too few agprs are promised.
+static bool may_use_agprs(const Instr *instr)
+{
+    const Function *function = instr->function;
+    Text range;
+    uint64_t least;
+    return !has_feature(function->subtarget, FEATURE_GFX90A_INSTS) ||
+           !ir_attribute(function->ir, "amdgpu-agpr-alloc", &range) ||
+           !text_to_unsigned(text_trim(text_split(&range, ',')), &least) ||
+           least >= type_bits(instr_type(instr, 0)) / 32;
 }
 
 static RegBankId own_bank(const Instr *instr, unsigned index)
@@ -180,7 +195,7 @@ static RegBankId demanded_bank(const Instr *instr, unsigned index, Demand demand
     case DEMAND_IMAGE:
         return is_descriptor(instr, index) ? own_bank(instr, index) : BANK_VGPR;
     case DEMAND_ACCUMULATOR:
-        return has_feature(subtarget, FEATURE_GFX90A_INSTS) ? BANK_VGPR : BANK_AGPR;
+        return may_use_agprs(instr) ? BANK_AGPR : BANK_VGPR;
     default:
         return own_bank(instr, index);
     }
@@ -199,7 +214,8 @@ bool make_operands_scalar(Builder *b, Mapped *mapped)
     RegList looped = {0};
     for (unsigned i = 0; i < instr->operand_count; i++) {
         Demand demand = bank_rule_demand(mapped->rule, instr, i);
-        bool loops = demand == DEMAND_WATERFALL || (demand == DEMAND_IMAGE && is_descriptor(instr, i));
+        bool loops =
+            demand == DEMAND_WATERFALL || (demand == DEMAND_IMAGE && is_descriptor(instr, i));
         if ((!loops && demand != DEMAND_FIRST_LANE) || operand_bank(instr, i) == BANK_SGPR)
             continue;
         if (type_bits(instr_type(instr, i)) % 32 != 0)

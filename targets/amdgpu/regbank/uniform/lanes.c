@@ -21,7 +21,8 @@ static void build_read_words(Builder *b, RegList *words, Reg value, WordReader r
         if (type_bits(piece) > 32)
             build_read_words(b, &inner, pieces.items[i], read);
         VEC_PUSH(b->arena, words,
-                 inner.count ? build_merge(b, SGPR(piece), inner) : read(b, SGPR(piece), pieces.items[i]));
+                 inner.count ? build_merge(b, SGPR(piece), inner)
+                             : read(b, SGPR(piece), pieces.items[i]));
     }
 }
 
@@ -64,8 +65,10 @@ static Reg source_of(const Function *function, Reg reg, Opcode opcode)
 // The value whose pieces the merge reads, all and in order.
 static Reg merged_lane_source(const Function *function, const Instr *merge)
 {
-    const Instr *unmerge = reg_def(function, source_of(function, instr_reg(merge, 1), G_AMDGPU_READANYLANE));
-    if (!unmerge || unmerge->opcode != G_UNMERGE_VALUES || unmerge->operand_count != merge->operand_count)
+    const Instr *unmerge =
+        reg_def(function, source_of(function, instr_reg(merge, 1), G_AMDGPU_READANYLANE));
+    if (!unmerge || unmerge->opcode != G_UNMERGE_VALUES ||
+        unmerge->operand_count != merge->operand_count)
         return NO_REG;
     for (unsigned i = 1; i < merge->operand_count; i++)
         if (!reg_equal(source_of(function, instr_reg(merge, i), G_AMDGPU_READANYLANE),
@@ -81,10 +84,15 @@ static Reg lane_source(const Function *function, Reg scalar)
     if (!def)
         return NO_REG;
     if (def->opcode == G_TRUNC)
-        return source_of(function, source_of(function, instr_reg(def, 1), G_AMDGPU_READANYLANE), G_ANYEXT);
+        return source_of(function, source_of(function, instr_reg(def, 1), G_AMDGPU_READANYLANE),
+                         G_ANYEXT);
+    if (def->opcode == G_ANYEXT)
+        return source_of(function, source_of(function, instr_reg(def, 1), G_TRUNC),
+                         G_AMDGPU_READANYLANE);
     if (opcode_is_merge(def->opcode))
         return merged_lane_source(function, def);
-    const Instr *merge = def->opcode == G_UNMERGE_VALUES ? reg_def(function, instr_last_reg(def)) : NULL;
+    const Instr *merge =
+        def->opcode == G_UNMERGE_VALUES ? reg_def(function, instr_last_reg(def)) : NULL;
     if (merge && opcode_is_merge(merge->opcode) && merge->operand_count == def->operand_count)
         scalar = instr_reg(merge, 1 + operand_index(reg_first_operand(function, scalar)));
     return source_of(function, scalar, G_AMDGPU_READANYLANE);
@@ -113,7 +121,8 @@ static bool combine_round_trip(Builder *b, Instr *copy)
     if (!reg_is_valid(value))
         return false;
     builder_at(b, copy);
-    replace_result(b, copy, reg_is_valid(uncast) ? build_bitcast(b, VGPR(type_of(b, scalar)), value) : value);
+    replace_result(
+        b, copy, reg_is_valid(uncast) ? build_bitcast(b, VGPR(type_of(b, scalar)), value) : value);
     return true;
 }
 
