@@ -72,7 +72,8 @@ Outcome combine_merge(Combiner *c, Instr *merge)
         return OUTCOME_REPLACED;
     }
 
-    if (type_is_vector(type) != type_is_vector(whole_type))
+    if (type_is_vector(type) != type_is_vector(whole_type) ||
+        (type_is_vector(type) && type_element_bits(type) != type_element_bits(whole_type)))
         return OUTCOME_UNABLE;
     if (first.index % count == 0 && type_equal(covering_type(whole_type, type), whole_type)) {
         if (!is_run(&search, merge, 0, count, first, false))
