@@ -9,6 +9,7 @@ typedef struct {
     unsigned code_object_version; // 0 for the module's own, or else the default
     bool new_load_legality;       // -amdgpu-global-isel-new-legality
     bool insert_is_artifact;      // -allow-ginsert-as-artifact
+    bool vgpr_index_mode;         // -amdgpu-vgpr-index-mode
     bool no_nans;                 // -enable-no-nans-fp-math
 } CodegenOptions;
 

@@ -1,4 +1,4 @@
-add_layer(amdgpu USES legalizer regbank)
+add_layer(amdgpu USES legalizer regbank isel)
 
 foreach(list classes implications intrinsics processors sub_regs)
   add_table(amdgpu list amdgpu/tables/${list} amdgpu/${list}.table)
@@ -15,3 +15,7 @@ target_sources(amdgpu PRIVATE rule_files.c)
 add_table(amdgpu banks amdgpu/tables/banks
           amdgpu/regbank/select/opcodes.banks amdgpu/regbank/select/intrinsics.banks)
 add_table(amdgpu banks amdgpu/tables/uniform_banks amdgpu/regbank/uniform/rules.banks)
+
+set(patterns terms moves integer float memory intrinsics matrix)
+list(TRANSFORM patterns REPLACE ".+" "amdgpu/select/\\0.patterns")
+add_table(amdgpu patterns amdgpu/tables/patterns ${patterns})

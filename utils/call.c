@@ -47,11 +47,14 @@ bool call_parse(Call *call, const Option *own)
         {"mcpu", "GPU", "the processor, such as fiji or gfx900", .list = &call->processors},
         {"mtriple", "TRIPLE", "by default the file's own, else amdgcn", .string = &call->triple},
         {"mattr", "+A,-B", "features to switch on or off", .list = &call->features},
-        {"O", "LEVEL", "0 to 3; at 0 passes reuse fewer instructions", .number = &options->opt_level},
+        {"O", "LEVEL", "0 to 3; at 0 passes reuse fewer instructions",
+         .number = &options->opt_level},
         {"o", "FILE", "where results go; by default standard output", .string = &call->output},
         {"j", "N", "the number of threads", .number = &call->threads},
-        {"rules", "DIR", "rule files to use in place of the built-in ones", .string = &call->rules_folder},
+        {"rules", "DIR", "rule files to use in place of the built-in ones",
+         .string = &call->rules_folder},
         {"amdhsa-code-object-version", "N", .number = &options->code_object_version},
+        {"amdgpu-vgpr-index-mode", .flag = &options->vgpr_index_mode},
         {"amdgpu-global-isel-new-legality", .flag = &options->new_load_legality},
         {"allow-ginsert-as-artifact", .flag = &options->insert_is_artifact},
         {"enable-no-nans-fp-math", .flag = &options->no_nans},
@@ -127,7 +130,8 @@ bool call_gpus(Call *call, GpuList *gpus)
 {
     for (uint32_t i = 0; i < MAX(call->processors.count, 1); i++) {
         Gpu gpu;
-        if (!parse_column(call, call->processors.count > 0 ? call->processors.items[i] : "", &gpu)) {
+        if (!parse_column(call, call->processors.count > 0 ? call->processors.items[i] : "",
+                          &gpu)) {
             call->status = STATUS_WRONG_CALL;
             return false;
         }
@@ -167,7 +171,8 @@ const Source *call_rule_files(Call *call)
     if (!folder_list(call->arena, call->rules_folder, ".rules", false, &paths, call->diagnostics))
         return NULL;
     if (paths.count == 0) {
-        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .rules file", call->rules_folder);
+        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .rules file",
+                 call->rules_folder);
         return NULL;
     }
     size_t count = 0;
@@ -208,5 +213,6 @@ Status call_run_pipeline(Call *call, const Pipeline *pipeline)
     if (!job)
         return STATUS_FAILED;
     unsigned threads = call_threads(call, file->source->text.size);
-    return job_print(job, rule_files, threads, call->output, call->diagnostics) ? STATUS_OK : STATUS_FAILED;
+    return job_print(job, rule_files, threads, call->output, call->diagnostics) ? STATUS_OK
+                                                                                : STATUS_FAILED;
 }

@@ -1,5 +1,6 @@
 // The passes that -run-pass can name.
 #include "targets/amdgpu/regbank/regbank.h"
+#include "targets/amdgpu/select/select.h"
 #include "utils/options.h"
 #include "utils/pipeline.h"
 
@@ -86,11 +87,24 @@ static void set_banks_selected(FunctionProperties *properties)
     allow_phis(properties);
 }
 
+static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    (void)pipeline;
+    const Instr *stuck = select_function(function, &amdgpu_selector, worker->select_listener);
+    return (PassFailure){stuck ? "cannot select" : NULL, stuck};
+}
+
+static void set_selected(FunctionProperties *properties)
+{
+    properties->selected = true;
+}
+
 static const Pass passes[] = {
     {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
     {"regbankselect", "gisel-regbankselect", run_bank_selector, set_banks_selected},
     {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_assigned},
     {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, allow_phis},
+    {"instruction-select", "gisel-select", run_selector, set_selected},
 };
 
 bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics)

@@ -2,6 +2,7 @@
 // Worker holds what one thread needs. Only the last ever changes, so threads share the other two.
 #pragma once
 
+#include "isel/isel.h"
 #include "legalizer/legalizer.h"
 #include "mir/support/map.h"
 #include "mir/text/writer.h"
@@ -48,9 +49,10 @@ typedef struct {
 // With `rule_files` set and the rest zeroed, it is ready.
 typedef struct {
     const Source *rule_files;
-    LegalizeListener *listener; // may be NULL
+    LegalizeListener *listener;  // may be NULL
     BankListener *bank_listener; // likewise
-    Arena arena;                // for functions; the owner resets it between them
+    SelectListener *select_listener;
+    Arena arena; // for functions; the owner resets it between them
     Arena lasting;
     Rulebook *rules;
     Diagnostics rule_faults;
@@ -73,7 +75,8 @@ struct Pass {
 };
 
 // Reports a pass that does not exist.
-bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics);
+bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name,
+                       Diagnostics *diagnostics);
 // An empty triple is fine.
 bool check_triple(Text triple, Diagnostics *diagnostics);
 // For work without a file.

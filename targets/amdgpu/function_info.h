@@ -56,6 +56,7 @@ typedef struct {
     Reg scratch_resource_reg;
     Reg frame_offset_reg;
     Reg stack_pointer_reg;
+    Reg exec_copy_reg;
     InputLocation inputs[INPUT_COUNT];
     FloatMode mode;
     uint32_t high_bits_of_32bit_address;

@@ -25,7 +25,6 @@ typedef struct {
     RegList whole_wave_regs;
     FrameReference scavenging_slot;
     Reg agpr_copy_reg;
-    Reg exec_copy_reg;
     Reg long_branch_reg;
     bool has_init_whole_wave;
     uint32_t dynamic_vgpr_block_size;
@@ -39,7 +38,8 @@ typedef struct {
 
 static const Field leading_fields[] = {
     INFO("explicitKernArgSize", info.explicit_kernarg_size, FIELD_UNSIGNED),
-    INFO("maxKernArgAlign", info.max_kernarg_align, FIELD_ALIGN, .flags = FIELD_ALWAYS, .fallback = 1),
+    INFO("maxKernArgAlign", info.max_kernarg_align, FIELD_ALIGN, .flags = FIELD_ALWAYS,
+         .fallback = 1),
     INFO("ldsSize", info.lds_size, FIELD_UNSIGNED),
     INFO("gdsSize", info.gds_size, FIELD_UNSIGNED),
     INFO("dynLDSAlign", info.dynamic_lds_align, FIELD_ALIGN, .fallback = 1),
@@ -60,19 +60,36 @@ static const Field leading_fields[] = {
     {{0}},
 };
 
-static const char *const input_keys[INPUT_COUNT] = {
-    "privateSegmentBuffer", "dispatchPtr", "queuePtr", "kernargSegmentPtr", "dispatchID",
-    "flatScratchInit", "privateSegmentSize", "firstKernArgPreloadReg", "workGroupIDX", "workGroupIDY",
-    "workGroupIDZ", "workGroupInfo", "LDSKernelId", "privateSegmentWaveByteOffset", "implicitArgPtr",
-    "implicitBufferPtr", "workItemIDX", "workItemIDY", "workItemIDZ"};
+static const char *const input_keys[INPUT_COUNT] = {"privateSegmentBuffer",
+                                                    "dispatchPtr",
+                                                    "queuePtr",
+                                                    "kernargSegmentPtr",
+                                                    "dispatchID",
+                                                    "flatScratchInit",
+                                                    "privateSegmentSize",
+                                                    "firstKernArgPreloadReg",
+                                                    "workGroupIDX",
+                                                    "workGroupIDY",
+                                                    "workGroupIDZ",
+                                                    "workGroupInfo",
+                                                    "LDSKernelId",
+                                                    "privateSegmentWaveByteOffset",
+                                                    "implicitArgPtr",
+                                                    "implicitBufferPtr",
+                                                    "workItemIDX",
+                                                    "workItemIDY",
+                                                    "workItemIDZ"};
 
-#define INPUT_MASK \
-    FIELD("mask", InputLocation, mask, FIELD_UNSIGNED, .flags = FIELD_IF_SET, .fallback = UINT32_MAX)
+#define INPUT_MASK                                                            \
+    FIELD("mask", InputLocation, mask, FIELD_UNSIGNED, .flags = FIELD_IF_SET, \
+          .fallback = UINT32_MAX)
 
 static const Field register_input_fields[] = {
     FIELD("reg", InputLocation, reg, FIELD_REG, .flags = FIELD_REQUIRED), INPUT_MASK, {{0}}};
 static const Field stack_input_fields[] = {
-    FIELD("offset", InputLocation, stack_offset, FIELD_UNSIGNED, .flags = FIELD_REQUIRED), INPUT_MASK, {{0}}};
+    FIELD("offset", InputLocation, stack_offset, FIELD_UNSIGNED, .flags = FIELD_REQUIRED),
+    INPUT_MASK,
+    {{0}}};
 
 static const Field shader_fields[] = {
     INFO("psInputAddr", ps_input_address, FIELD_UNSIGNED),
@@ -100,7 +117,7 @@ static const Field middle_fields[] = {
 static const Field trailing_fields[] = {
     INFO("scavengeFI", scavenging_slot, FIELD_FRAME, .flags = FIELD_IF_SET),
     INFO("vgprForAGPRCopy", agpr_copy_reg, FIELD_REG),
-    INFO("sgprForEXECCopy", exec_copy_reg, FIELD_REG),
+    INFO("sgprForEXECCopy", info.exec_copy_reg, FIELD_REG),
     INFO("longBranchReservedReg", long_branch_reg, FIELD_REG),
     INFO("hasInitWholeWave", has_init_whole_wave, FIELD_BOOL),
     INFO("dynamicVGPRBlockSize", dynamic_vgpr_block_size, FIELD_UNSIGNED),
@@ -132,7 +149,8 @@ static void read_inputs(Mapping *owner, FunctionInfo *info)
             continue;
         const YamlNode *reg = yaml_tree_find(mapping.node, "reg");
         info->inputs[i] = (InputLocation){.is_present = true};
-        mapping_read_fields(&mapping, reg ? register_input_fields : stack_input_fields, &info->inputs[i]);
+        mapping_read_fields(&mapping, reg ? register_input_fields : stack_input_fields,
+                            &info->inputs[i]);
         mapping_close(&mapping);
         if (reg && !input_fits(i, info->inputs[i].reg))
             node_fail(owner->parser, reg, "incorrect register class for field");
@@ -157,7 +175,9 @@ static uint32_t number_attribute(const IrValue *function, const char *name)
 {
     Text value;
     uint64_t number = 0;
-    return ir_attribute(function, name, &value) && text_to_unsigned(value, &number) ? (uint32_t)number : 0;
+    return ir_attribute(function, name, &value) && text_to_unsigned(value, &number)
+               ? (uint32_t)number
+               : 0;
 }
 
 // The document overrides what the IR function implies, also by leaving a field out. Only the inputs
@@ -183,7 +203,8 @@ static void read_info(Mapping *mapping, bool has_document)
         amdgpu_set_up_function_info(function, info);
     // llc reads these two, but takes them from the IR function.
     info->is_chain_function = false;
-    full->dynamic_vgpr_block_size = number_attribute(function->ir, "amdgpu-dynamic-vgpr-block-size");
+    full->dynamic_vgpr_block_size =
+        number_attribute(function->ir, "amdgpu-dynamic-vgpr-block-size");
     if (full->occupancy == 0)
         full->occupancy = amdgpu_best_occupancy(function);
 }
@@ -205,7 +226,8 @@ static void print_inputs(Printer *printer, const FunctionInfo *info)
         if (!input->is_present || same_location(input, &implied.inputs[i]))
             continue;
         yaml_open(&printer->yaml, text_of(input_keys[i]), NEST_FLOW_MAPPING);
-        print_fields(printer, reg_is_valid(input->reg) ? register_input_fields : stack_input_fields, input);
+        print_fields(printer, reg_is_valid(input->reg) ? register_input_fields : stack_input_fields,
+                     input);
         yaml_close(&printer->yaml, true);
     }
     yaml_close(&printer->yaml, false);

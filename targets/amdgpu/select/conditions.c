@@ -1,0 +1,87 @@
+// The conditions that patterns name after `if`.
+#include "targets/amdgpu/select/conditions.h"
+
+#include "targets/amdgpu/function_info.h"
+#include "targets/amdgpu/select/reserved.h"
+
+bool has_bits_within(const Match *match, unsigned bits)
+{
+    return type_bits(instr_type(match->root, 0)) <= bits;
+}
+
+bool is_vector(const Match *match)
+{
+    return type_is_vector(instr_type(match->root, 0));
+}
+
+bool is_unused(const Match *match)
+{
+    return !reg_is_used(match->function, instr_result(match->root));
+}
+
+bool fills_lane_mask(const Match *match)
+{
+    return type_bits(instr_type(match->root, 0)) == amdgpu_wave_size(match->subtarget);
+}
+
+bool carries_by_lane(const Match *match)
+{
+    return is_lane_mask(match->function, instr_reg(match->root, 1));
+}
+
+bool is_mask(const Match *match, const Group *value)
+{
+    return is_lane_mask(match->function, group_reg(value));
+}
+
+bool is_inline64(const Match *match, const Group *constant)
+{
+    return isa_is_inline_constant(match->subtarget, VALUE_I64, constant->arguments[0].operand.imm);
+}
+
+// As in llc, a register that is read twice counts twice.
+bool fits_bus(const Match *match, const Group *a, const Group *b, const Group *c)
+{
+    const Function *function = match->function;
+    unsigned scalars = (unsigned)is_sgpr(function, group_reg(a)) + is_sgpr(function, group_reg(b)) +
+                       is_sgpr(function, group_reg(c));
+    return scalars <= isa_constant_bus_limit(match->subtarget, OP_V_ADD3_U32_e64);
+}
+
+bool keeps_denormals32(const Match *match)
+{
+    FloatMode mode = amdgpu_function_info(match->function)->mode;
+    return mode.fp32_input_denormals || mode.fp32_output_denormals;
+}
+
+bool keeps_denormals64(const Match *match)
+{
+    FloatMode mode = amdgpu_function_info(match->function)->mode;
+    return mode.fp64_fp16_input_denormals || mode.fp64_fp16_output_denormals;
+}
+
+bool is_whole(const Match *match)
+{
+    return moves_bytes(match, type_bytes(instr_type(match->root, 0)));
+}
+
+bool moves_bytes(const Match *match, unsigned count)
+{
+    return match->root->memory_count == 1 && type_bytes(match->root->memory[0]->type) == count;
+}
+
+bool is_aligned(const Match *match, unsigned bytes)
+{
+    return match->root->memory_count == 1 && memory_align(match->root->memory[0]) >= bytes;
+}
+
+bool may_be_replayed(const Match *match)
+{
+    return may_replay(match->subtarget) &&
+           !is_aligned(match, type_bytes(instr_type(match->root, 0)));
+}
+
+bool uses_flat_scratch(const Match *match)
+{
+    return has_flat_scratch(match->subtarget);
+}

@@ -1,0 +1,135 @@
+// Access to the element of a tuple that a scalar register chooses.
+#include "targets/amdgpu/select/custom/custom.h"
+
+#include "mir/known_bits.h"
+#include "mir/module.h"
+#include "mir/query.h"
+
+// The index, without the constant part that a sub-register can take over.
+typedef struct {
+    Reg index;
+    unsigned first; // the element that index 0 means
+} Indexing;
+
+static bool has_no_bits_of(const Function *function, Reg reg, WideInt mask)
+{
+    WideInt zeros = reg_known_bits(function, reg).zeros;
+    return wide_equal(wide_and(function->arena, zeros, mask), mask);
+}
+
+static Indexing split_index(const Function *function, Reg index, Type vector)
+{
+    const Instr *sum = def_through_copies(function, index);
+    WideInt offset;
+    bool has_offset = false;
+    if (sum && sum->opcode == G_ADD)
+        has_offset =
+            reg_constant(function, reg_through_copies(function, instr_reg(sum, 2)), &offset);
+    else if (sum && sum->opcode == G_OR)
+        has_offset = reg_constant(function, instr_reg(sum, 2), &offset) &&
+                     has_no_bits_of(function, instr_reg(sum, 1), offset);
+    if (!has_offset || wide_limited(offset, UINT32_MAX) >= type_lanes(vector))
+        return (Indexing){index, 0};
+    return (Indexing){instr_reg(sum, 1), (unsigned)wide_word(offset, 0)};
+}
+
+// The pseudo instructions name their first element by llc's number for its sub-register.
+static Argument element_number(unsigned element, unsigned bits)
+{
+    static const uint16_t dwords[32] = {3,   11,  21,  31,  41,  51,  61,  71,  81,  91,  101,
+                                        111, 121, 131, 141, 151, 161, 171, 180, 189, 198, 207,
+                                        216, 225, 234, 243, 251, 259, 266, 272, 277, 281};
+    static const uint16_t qwords[16] = {4,   24,  44,  64,  84,  104, 124, 144,
+                                        164, 183, 201, 219, 237, 254, 269, 280};
+    return imm(bits == 64 ? qwords[element] : dwords[element]);
+}
+
+// The pseudo instruction for the smallest tuple that holds `lanes` elements, or NO_OPCODE.
+static Opcode indexed_opcode(const char *family, unsigned lanes)
+{
+    Opcode opcode = NO_OPCODE;
+    for (; !opcode && lanes <= 32; lanes++) {
+        Buffer name = {0};
+        put_format(&name, "%s_V%u", family, lanes);
+        opcode = isa_opcode_named(buffer_text(&name));
+        buffer_release(&name);
+    }
+    return opcode;
+}
+
+static bool uses_index_mode(const Selector *s)
+{
+    return !selector_has(s, FEATURE_MOVREL) ||
+           (selector_has(s, FEATURE_VGPR_INDEX_MODE) &&
+            module_options(s->function->module)->vgpr_index_mode);
+}
+
+// False where the hardware cannot index this vector.
+static bool constrain_indexed(Selector *s, const Instr *instr)
+{
+    Function *function = s->function;
+    Reg vector = instr_reg(instr, 1);
+    unsigned bits = type_element_bits(instr_type(instr, 1));
+    if (!is_sgpr(function, instr_last_reg(instr)) ||
+        !(is_sgpr(function, vector) ? bits == 32 || bits == 64
+                                    : is_vgpr(function, vector) && bits == 32))
+        return false;
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        Reg reg = instr_reg(instr, i);
+        if (!constrain_reg(function, reg,
+                           class_on_bank(function, reg, amdgpu_bank_of(function, reg))))
+            return false;
+    }
+    return true;
+}
+
+bool select_indexed_read(Selector *s, Instr *instr)
+{
+    if (!constrain_indexed(s, instr))
+        return false;
+    Reg vector = instr_reg(instr, 1);
+    Type type = instr_type(instr, 1);
+    unsigned bits = type_element_bits(type);
+    Indexing at = split_index(s->function, instr_last_reg(instr), type);
+    bool is_scalar = is_sgpr(s->function, vector);
+    if (!is_scalar && uses_index_mode(s)) {
+        build_loose(s, indexed_opcode("V_INDIRECT_REG_READ_GPR_IDX_B32", type_lanes(type)),
+                    def(instr_result(instr)), use(vector), use(at.index),
+                    element_number(at.first, bits));
+        return replaced(instr);
+    }
+
+    Opcode opcode = !is_scalar   ? OP_V_MOVRELS_B32_e32
+                    : bits == 64 ? OP_S_MOVRELS_B64
+                                 : OP_S_MOVRELS_B32;
+    build_loose(s, OP_COPY, def((Reg){REG_M0}), use(at.index));
+    Instr *move = build_loose(s, opcode, def(instr_result(instr)),
+                              use_part(vector, amdgpu_sub_reg_at(at.first * bits, bits)));
+    instr_add(move, flagged_reg_operand(vector, REG_IMPLICIT));
+    return replaced(instr);
+}
+
+bool select_indexed_write(Selector *s, Instr *instr)
+{
+    if (!constrain_indexed(s, instr))
+        return false;
+    Reg vector = instr_reg(instr, 1);
+    Type type = instr_type(instr, 1);
+    unsigned bits = type_element_bits(type);
+    Indexing at = split_index(s->function, instr_last_reg(instr), type);
+    bool is_scalar = is_sgpr(s->function, vector);
+    if (!is_scalar && uses_index_mode(s)) {
+        build_loose(s, indexed_opcode("V_INDIRECT_REG_WRITE_GPR_IDX_B32", type_lanes(type)),
+                    def(instr_result(instr)), use(vector), use(instr_reg(instr, 2)), use(at.index),
+                    element_number(at.first, bits));
+        return replaced(instr);
+    }
+
+    const char *family = !is_scalar   ? "V_INDIRECT_REG_WRITE_MOVREL_B32"
+                         : bits == 64 ? "S_INDIRECT_REG_WRITE_MOVREL_B64"
+                                      : "S_INDIRECT_REG_WRITE_MOVREL_B32";
+    build_loose(s, OP_COPY, def((Reg){REG_M0}), use(at.index));
+    build_loose(s, indexed_opcode(family, type_lanes(type)), def(instr_result(instr)), use(vector),
+                use(instr_reg(instr, 2)), element_number(at.first, bits));
+    return replaced(instr);
+}

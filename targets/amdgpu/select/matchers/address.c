@@ -1,0 +1,72 @@
+// What the address matchers share.
+#include "targets/amdgpu/select/matchers/address.h"
+
+#include "mir/known_bits.h"
+#include "mir/query.h"
+
+Address split_address(const Function *function, Reg address)
+{
+    const Instr *sum = def_with_opcode(function, address, G_PTR_ADD);
+    WideInt offset;
+    if (!sum || !reg_constant_through_casts(function, instr_reg(sum, 2), &offset))
+        return (Address){address};
+    return (Address){instr_reg(sum, 1), wide_to_signed(offset), sum->flags};
+}
+
+static bool is_constant(const Function *function, Reg reg, uint64_t value)
+{
+    WideInt constant;
+    return reg_constant(function, reg, &constant) && wide_word(constant, 0) == value;
+}
+
+static bool is_sign_of(const Function *function, Reg sign, Reg value)
+{
+    const Instr *shift = reg_def(function, sign);
+    return shift && shift->opcode == G_ASHR && reg_equal(instr_reg(shift, 1), value) &&
+           is_constant(function, instr_reg(shift, 2), 31);
+}
+
+Reg extended_dword(const Function *function, Reg reg, bool is_signed)
+{
+    const Instr *instr = reg_def(function, reg);
+    if (instr && instr->opcode == (is_signed ? G_SEXT : G_ZEXT))
+        return type_equal(instr_type(instr, 1), S32) ? instr_reg(instr, 1) : NO_REG;
+    instr = def_with_opcode(function, reg, G_MERGE_VALUES);
+    if (instr && instr->operand_count == 3 &&
+        (is_signed ? is_sign_of(function, instr_reg(instr, 2), instr_reg(instr, 1))
+                   : is_constant(function, instr_reg(instr, 2), 0)))
+        return instr_reg(instr, 1);
+    return is_signed && is_known_positive(function, reg) ? extended_dword(function, reg, false)
+                                                         : NO_REG;
+}
+
+bool is_known_positive(const Function *function, Reg reg)
+{
+    return known_leading_zeros(reg_known_bits(function, reg)) > 0;
+}
+
+unsigned accessed_space(const Match *match)
+{
+    return match->root->memory_count == 1 ? match->root->memory[0]->address_space : UINT32_MAX;
+}
+
+bool accesses_global(const Match *match)
+{
+    unsigned space = accessed_space(match);
+    return space == SPACE_GLOBAL || (!instr_is(match->root, OPCODE_STORES) &&
+                                     (space == SPACE_CONSTANT || space == SPACE_CONSTANT_32BIT));
+}
+
+Argument frame_index_or_reg(const Instr *instr, Reg reg)
+{
+    return instr && instr->opcode == G_FRAME_INDEX ? operand_argument(instr->operands[1])
+                                                   : use(reg);
+}
+
+void build_argument_in_register(Selector *s, Argument *argument, RegBankId bank)
+{
+    Argument value = imm(argument->operand.imm);
+    argument->operand =
+        use_operand(bank == BANK_SGPR ? build_temporary(s, OP_S_MOV_B32, CLASS_SREG_32, value)
+                                      : build_temporary(s, OP_V_MOV_B32_e32, CLASS_VGPR_32, value));
+}

@@ -1,0 +1,33 @@
+// What the address matchers share.
+#pragma once
+
+#include "targets/amdgpu/address_space.h"
+#include "targets/amdgpu/select/matchers/matchers.h"
+
+// An address as a base and a constant.
+typedef struct {
+    Reg base;
+    int64_t offset;
+    InstrFlags flags; // of the addition
+} Address;
+
+// The offset is 0 where the address is no such sum.
+Address split_address(const Function *function, Reg address);
+// The 32-bit register that a 64-bit one extends with zeros, or with its sign; or NO_REG.
+Reg extended_dword(const Function *function, Reg reg, bool is_signed);
+bool is_known_positive(const Function *function, Reg reg);
+
+// Of the root's memory operand.
+unsigned accessed_space(const Match *match);
+// Global memory, or for a load also constant memory.
+bool accesses_global(const Match *match);
+
+static inline Argument offset_argument(int64_t offset)
+{
+    return with_role(ROLE_OFFSET, imm(offset));
+}
+
+// The stack object where `instr` takes its address, and otherwise the register.
+Argument frame_index_or_reg(const Instr *instr, Reg reg);
+// For a group's `build`: moves an immediate argument into a new register of the bank.
+void build_argument_in_register(Selector *s, Argument *argument, RegBankId bank);

@@ -1,0 +1,49 @@
+// Constants that an instruction takes in another form, or does not need.
+#include "targets/amdgpu/select/matchers/matchers.h"
+
+#include "mir/known_bits.h"
+#include "mir/query.h"
+#include "mir/support/bits.h"
+
+bool match_negated_inline(const Match *match, Group *group)
+{
+    (void)match;
+    int64_t value = group->arguments[0].operand.imm;
+    return value < -16 && value >= -64 && set_group(group, imm(-value));
+}
+
+bool match_unsigned(const Match *match, Group *group)
+{
+    (void)match;
+    return set_group(group, imm((int64_t)wide_word(group->origin->integer, 0)));
+}
+
+// The hardware reads the low `bits` of the amount.
+static bool drop_needless_mask(const Match *match, Group *group, unsigned bits)
+{
+    const Function *function = match->function;
+    const Instr *masking = reg_def(function, group_reg(group));
+    WideInt mask;
+    if (!masking || masking->opcode != G_AND ||
+        !reg_constant(function, instr_reg(masking, 2), &mask))
+        return true;
+    WideInt zeros = reg_known_bits(function, instr_reg(masking, 1)).zeros;
+    if (wide_trailing_ones(wide_or(function->arena, mask, zeros)) >= bits)
+        set_group(group, use(instr_reg(masking, 1)));
+    return true;
+}
+
+bool match_amount16(const Match *match, Group *group)
+{
+    return drop_needless_mask(match, group, 4);
+}
+
+bool match_amount32(const Match *match, Group *group)
+{
+    return drop_needless_mask(match, group, 5);
+}
+
+bool match_amount64(const Match *match, Group *group)
+{
+    return drop_needless_mask(match, group, 6);
+}

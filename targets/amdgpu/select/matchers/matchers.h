@@ -1,0 +1,72 @@
+// The matchers that patterns name, as in mods(a). Each is a Matcher.
+#pragma once
+
+#include "targets/amdgpu/select/classes.h"
+
+// modifiers.c: a source with the negations and absolute values folded into it.
+bool match_mods(const Match *match, Group *group);
+// For instructions that merely move bits, and so cannot stand in for a subtraction from zero.
+bool match_exact_mods(const Match *match, Group *group);
+bool match_negation(const Match *match, Group *group);
+// A source that has nothing to fold.
+bool match_no_mods(const Match *match, Group *group);
+// A float that may be extended from a half, and one that must be.
+bool match_mixed(const Match *match, Group *group);
+bool match_extended(const Match *match, Group *group);
+// The value whose high half this is.
+bool match_high_half(const Match *match, Group *group);
+
+// packed.c: a pair, with its negations and its choice of halves.
+bool match_packed(const Match *match, Group *group);
+bool match_dot_packed(const Match *match, Group *group);
+
+// constants.c
+// The value of a constant whose negation is an inline constant, negated.
+bool match_negated_inline(const Match *match, Group *group);
+// The low bits of an immediate, as many as its constant has.
+bool match_unsigned(const Match *match, Group *group);
+// A shift amount, without a mask that the hardware applies anyway.
+bool match_amount16(const Match *match, Group *group);
+bool match_amount32(const Match *match, Group *group);
+bool match_amount64(const Match *match, Group *group);
+
+// Each address matcher also asks that the access go to memory that its instructions reach.
+// flat_address.c
+bool match_flat(const Match *match, Group *group);
+bool match_global(const Match *match, Group *group);
+bool match_global_base(const Match *match, Group *group);
+bool match_scratch(const Match *match, Group *group);
+bool match_scratch_base(const Match *match, Group *group);
+bool match_scratch_sum(const Match *match, Group *group);
+
+// buffer_address.c
+bool match_addr64(const Match *match, Group *group);
+bool match_buffer_base(const Match *match, Group *group);
+bool match_stack(const Match *match, Group *group);
+bool match_stack_constant(const Match *match, Group *group);
+
+// share_address.c
+bool match_local(const Match *match, Group *group);
+bool match_region(const Match *match, Group *group);
+// For the instructions that access two halves.
+bool match_local_halves(const Match *match, Group *group);
+
+// scalar_address.c
+bool match_scalar_offset(const Match *match, Group *group);
+bool match_scalar_literal(const Match *match, Group *group);
+bool match_scalar_index(const Match *match, Group *group);
+bool match_scalar_index_offset(const Match *match, Group *group);
+bool match_scalar(const Match *match, Group *group);
+
+// matrix.c
+// Flags of an intrinsic, as the modifiers of the source that they describe.
+bool match_signedness(const Match *match, Group *group);
+bool match_half_choice(const Match *match, Group *group);
+// A tuple with the signs that all its lanes share folded into it; the second for a factor.
+bool match_matrix_mods(const Match *match, Group *group);
+bool match_matrix_negation(const Match *match, Group *group);
+// The inline constant that fills a tuple.
+bool match_splat(const Match *match, Group *group);
+// A sparse index, and the key of its byte or half.
+bool match_byte_key(const Match *match, Group *group);
+bool match_half_key(const Match *match, Group *group);

@@ -1,0 +1,148 @@
+// The operands of WMMA and SWMMAC instructions.
+#include "targets/amdgpu/select/matchers/matchers.h"
+
+#include "mir/query.h"
+
+static bool set_flagged_modifiers(Group *group, unsigned modifiers)
+{
+    return set_group(group, imm(SOURCE_OP_SEL_HI | (group->origin->imm ? modifiers : 0)));
+}
+
+bool match_signedness(const Match *match, Group *group)
+{
+    (void)match;
+    return set_flagged_modifiers(group, SOURCE_NEG);
+}
+
+bool match_half_choice(const Match *match, Group *group)
+{
+    (void)match;
+    return set_flagged_modifiers(group, SOURCE_OP_SEL);
+}
+
+// If `opcode` defines each of the registers, puts its sources in their place.
+static bool strip_from_all(const Function *function, RegList *regs, Opcode opcode)
+{
+    RegList sources = {0};
+    for (unsigned i = 0; i < regs->count; i++) {
+        const Instr *instr = reg_def(function, regs->items[i]);
+        if (!instr || instr->opcode != opcode)
+            return false;
+        VEC_PUSH(function->arena, &sources, instr_reg(instr, 1));
+    }
+    *regs = sources;
+    return true;
+}
+
+// The tuple's dwords, without the signs that `modifiers` stand for.
+static RegList unsigned_dwords(const Function *function, Reg tuple, unsigned *modifiers)
+{
+    const Instr *join = reg_def(function, tuple);
+    *modifiers = 0;
+    if (!join || (join->opcode != G_BUILD_VECTOR && join->opcode != G_CONCAT_VECTORS) ||
+        type_bits(instr_type(join, 1)) != 32)
+        return (RegList){0};
+    RegList dwords = instr_regs_from(join, 1);
+    if (strip_from_all(function, &dwords, G_FNEG))
+        *modifiers |= SOURCE_NEG;
+    if (strip_from_all(function, &dwords, G_FABS))
+        *modifiers |= SOURCE_ABS;
+    return dwords;
+}
+
+static void build_tuple(Selector *s, Group *group, RegList dwords)
+{
+    Reg tuple = new_class_reg(s, class_on_bank(s->function, group_reg(group), BANK_VGPR));
+    Instr *sequence = build_loose(s, OP_REG_SEQUENCE, def(tuple));
+    for (unsigned i = 0; i < dwords.count; i++) {
+        instr_add(sequence, use_operand(dwords.items[i]));
+        instr_add(sequence, imm_operand(amdgpu_sub_reg_at(32 * i, 32)));
+    }
+    group->arguments[0].operand.reg = tuple;
+}
+
+static void build_unsigned_tuple(Selector *s, Group *group)
+{
+    unsigned modifiers;
+    build_tuple(s, group, unsigned_dwords(s->function, group_reg(group), &modifiers));
+}
+
+static void build_unnegated_tuple(Selector *s, Group *group)
+{
+    RegList dwords = instr_regs_from(reg_def(s->function, group_reg(group)), 1);
+    strip_from_all(s->function, &dwords, G_FNEG);
+    build_tuple(s, group, dwords);
+}
+
+bool match_matrix_mods(const Match *match, Group *group)
+{
+    unsigned modifiers;
+    unsigned_dwords(match->function, group_reg(group), &modifiers);
+    group->arguments[0].modifiers = SOURCE_OP_SEL_HI | modifiers;
+    if (modifiers)
+        group->build = build_unsigned_tuple;
+    return true;
+}
+
+bool match_matrix_negation(const Match *match, Group *group)
+{
+    unsigned modifiers;
+    unsigned_dwords(match->function, group_reg(group), &modifiers);
+    group->arguments[0].modifiers = SOURCE_OP_SEL_HI;
+    if (modifiers & SOURCE_NEG) {
+        group->arguments[0].modifiers |= SOURCE_NEG | SOURCE_NEG_HI;
+        group->build = build_unnegated_tuple;
+    }
+    return true;
+}
+
+// The constant that every lane of the vector holds.
+static bool splat_value(const Function *function, Reg reg, WideInt *value)
+{
+    const Instr *join = def_through_copies(function, reg);
+    if (!join || (join->opcode != G_BUILD_VECTOR && join->opcode != G_CONCAT_VECTORS))
+        return reg_constant_bits(function, reg, value);
+    for (unsigned i = 1; i < join->operand_count; i++) {
+        WideInt lane;
+        if (!splat_value(function, instr_reg(join, i), &lane) ||
+            (i > 1 && !wide_equal(lane, *value)))
+            return false;
+        *value = lane;
+    }
+    return true;
+}
+
+bool match_splat(const Match *match, Group *group)
+{
+    WideInt value;
+    if (!splat_value(match->function, group_reg(group), &value) ||
+        !isa_is_inline_constant(match->subtarget, value.bits == 16 ? VALUE_F16 : VALUE_F32,
+                                wide_to_signed(value)))
+        return false;
+    set_group(group, imm(wide_to_signed(value)));
+    group->arguments[0].modifiers = SOURCE_OP_SEL_HI;
+    return true;
+}
+
+static bool match_key(const Match *match, Group *group, unsigned bits)
+{
+    Reg index = reg_through_copies(match->function, group_reg(group));
+    const Instr *shift = reg_def(match->function, index);
+    WideInt amount;
+    if (!shift || shift->opcode != G_LSHR ||
+        !reg_constant_through_casts(match->function, instr_reg(shift, 2), &amount) ||
+        wide_word(amount, 0) % bits != 0 || wide_word(amount, 0) >= 32)
+        return set_group(group, use(index));
+    return set_group(group, use(instr_reg(shift, 1)),
+                     with_role(ROLE_INDEX_KEY, imm((int64_t)wide_word(amount, 0) / bits)));
+}
+
+bool match_byte_key(const Match *match, Group *group)
+{
+    return match_key(match, group, 8);
+}
+
+bool match_half_key(const Match *match, Group *group)
+{
+    return match_key(match, group, 16);
+}

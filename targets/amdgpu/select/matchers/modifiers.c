@@ -1,0 +1,137 @@
+// Folds negations, absolute values and extensions into the modifiers of a source.
+#include "targets/amdgpu/select/matchers/matchers.h"
+
+#include "mir/query.h"
+
+typedef struct {
+    Reg reg;
+    unsigned modifiers;
+} Modified;
+
+enum { FOLD_SUBTRACTION = 1 << 0, FOLD_ABS = 1 << 1, FOLD_ALL = FOLD_SUBTRACTION | FOLD_ABS };
+
+static bool subtracts_from_zero(const Instr *instr)
+{
+    Float value;
+    return instr->opcode == G_FSUB &&
+           reg_float_constant(instr->function, instr_reg(instr, 1), &value) &&
+           float_to_double(value) == 0;
+}
+
+static Modified fold_modifiers(const Function *function, Reg reg, unsigned folds)
+{
+    Modified source = {reg};
+    const Instr *instr = def_through_copies(function, reg);
+    if (instr &&
+        (instr->opcode == G_FNEG || ((folds & FOLD_SUBTRACTION) && subtracts_from_zero(instr)))) {
+        source = (Modified){instr_last_reg(instr), SOURCE_NEG};
+        // As in llc, an absolute value under a subtraction stays.
+        instr = instr->opcode == G_FNEG ? def_through_copies(function, source.reg) : NULL;
+    }
+    if (instr && instr->opcode == G_FABS && (folds & FOLD_ABS))
+        source = (Modified){instr_reg(instr, 1), source.modifiers | SOURCE_ABS};
+    return source;
+}
+
+// Looking through a copy must not add a scalar register to those that the instruction reads.
+static void build_copy_to_origin_bank(Selector *s, Group *group)
+{
+    Reg copy = reg_create_like(s->function, group->origin->reg);
+    build_loose(s, OP_COPY, def(copy), use(group_reg(group)));
+    group->arguments[0].operand.reg = copy;
+}
+
+static bool set_modified(Group *group, Modified source)
+{
+    group->arguments[0].operand.reg = source.reg;
+    group->arguments[0].modifiers = source.modifiers;
+    return true;
+}
+
+static bool fold_into_group(const Match *match, Group *group, unsigned folds)
+{
+    Modified source = fold_modifiers(match->function, group_reg(group), folds);
+    if (source.modifiers && !is_vgpr(match->function, source.reg))
+        group->build = build_copy_to_origin_bank;
+    return set_modified(group, source);
+}
+
+bool match_mods(const Match *match, Group *group)
+{
+    return fold_into_group(match, group, FOLD_ALL);
+}
+
+bool match_exact_mods(const Match *match, Group *group)
+{
+    return fold_into_group(match, group, FOLD_ABS);
+}
+
+bool match_negation(const Match *match, Group *group)
+{
+    return fold_into_group(match, group, FOLD_SUBTRACTION);
+}
+
+bool match_no_mods(const Match *match, Group *group)
+{
+    return fold_modifiers(match->function, group_reg(group), FOLD_ABS).modifiers == 0;
+}
+
+static Reg through_bitcast(const Function *function, Reg reg)
+{
+    const Instr *instr = reg_def(function, reg);
+    return instr && instr->opcode == G_BITCAST ? instr_reg(instr, 1) : reg;
+}
+
+// The dword whose high half the 16-bit register is, or NO_REG.
+static Reg dword_above(const Function *function, Reg half)
+{
+    const Instr *instr = reg_def(function, half);
+    if (instr && instr->opcode == G_UNMERGE_VALUES)
+        return instr->operand_count == 3 && reg_equal(instr_reg(instr, 1), half)
+                   ? instr_last_reg(instr)
+                   : NO_REG;
+    if (!instr || instr->opcode != G_TRUNC)
+        return NO_REG;
+    const Instr *shift = def_with_opcode(function, instr_reg(instr, 1), G_LSHR);
+    WideInt amount;
+    if (!shift || !reg_constant_through_casts(function, instr_reg(shift, 2), &amount) ||
+        wide_limited(amount, UINT32_MAX) != 16)
+        return NO_REG;
+    return through_bitcast(function, instr_reg(shift, 1));
+}
+
+bool match_high_half(const Match *match, Group *group)
+{
+    const Instr *shift = reg_def(match->function, group_reg(group));
+    WideInt amount;
+    return shift && shift->opcode == G_LSHR && reg_only_use(match->function, group_reg(group)) &&
+           reg_constant(match->function, instr_reg(shift, 2), &amount) &&
+           wide_limited(amount, UINT32_MAX) == 16 && set_group(group, use(instr_reg(shift, 1)));
+}
+
+bool match_extended(const Match *match, Group *group)
+{
+    const Function *function = match->function;
+    Modified source = fold_modifiers(function, group_reg(group), FOLD_ALL);
+    set_modified(group, source);
+    const Instr *extension = reg_def(function, source.reg);
+    if (!extension || extension->opcode != G_FPEXT)
+        return false;
+
+    source.reg = through_bitcast(function, instr_reg(extension, 1));
+    if (!(source.modifiers & SOURCE_ABS)) {
+        Modified inner = fold_modifiers(function, source.reg, FOLD_ALL);
+        source = (Modified){inner.reg, source.modifiers ^ inner.modifiers};
+    }
+    source.modifiers |= SOURCE_OP_SEL_HI;
+    Reg dword = dword_above(function, source.reg);
+    if (reg_is_valid(dword))
+        source = (Modified){dword, source.modifiers | SOURCE_OP_SEL};
+    return set_modified(group, source);
+}
+
+bool match_mixed(const Match *match, Group *group)
+{
+    match_extended(match, group);
+    return true;
+}

@@ -1,0 +1,111 @@
+// Addresses of scalar loads.
+#include "targets/amdgpu/select/matchers/address.h"
+
+#include "mir/known_bits.h"
+#include "mir/query.h"
+
+// A G_PTR_ADD of a constant, or of a register.
+typedef struct {
+    Reg base; // NO_REG where the address is no sum
+    Reg index;
+    int64_t offset;
+} ScalarSum;
+
+static ScalarSum scalar_sum(const Function *function, Reg address)
+{
+    const Instr *sum = reg_def(function, address);
+    if (!sum || sum->opcode != G_PTR_ADD || !is_sgpr(function, instr_reg(sum, 1)))
+        return (ScalarSum){0};
+    WideInt constant;
+    if (reg_constant(function, instr_reg(sum, 2), &constant))
+        return (ScalarSum){instr_reg(sum, 1), NO_REG, wide_to_signed(constant)};
+    return (ScalarSum){instr_reg(sum, 1), instr_reg(sum, 2)};
+}
+
+static bool is_constant_sum(ScalarSum sum)
+{
+    return reg_is_valid(sum.base) && !reg_is_valid(sum.index);
+}
+
+// As the offset field holds it. Before VI that counts dwords.
+static bool encode_offset(const Subtarget *subtarget, int64_t offset, int64_t *field)
+{
+    if (!has_feature(subtarget, FEATURE_GFX8_INSTS)) {
+        *field = offset / 4;
+        return offset % 4 == 0 && *field >= 0 && *field <= UINT8_MAX;
+    }
+    *field = offset;
+    if (!has_feature(subtarget, FEATURE_GFX9_INSTS))
+        return offset >= 0 && offset < 1 << 20;
+    int64_t limit = has_feature(subtarget, FEATURE_GFX12_INSTS) ? 1 << 23 : 1 << 19;
+    return offset >= -limit && offset < limit;
+}
+
+static Argument base_argument(Reg base)
+{
+    return with_role(ROLE_SBASE, use(base));
+}
+
+bool match_scalar_offset(const Match *match, Group *group)
+{
+    ScalarSum sum = scalar_sum(match->function, group_reg(group));
+    int64_t field;
+    return is_constant_sum(sum) && sum.offset >= 0 &&
+           encode_offset(match->subtarget, sum.offset, &field) &&
+           set_group(group, base_argument(sum.base), offset_argument(field));
+}
+
+bool match_scalar_literal(const Match *match, Group *group)
+{
+    ScalarSum sum = scalar_sum(match->function, group_reg(group));
+    return is_constant_sum(sum) && sum.offset >= 0 && sum.offset % 4 == 0 &&
+           sum.offset / 4 <= UINT32_MAX &&
+           set_group(group, base_argument(sum.base), offset_argument(sum.offset / 4));
+}
+
+static void build_scalar_offset(Selector *s, Group *group)
+{
+    build_argument_in_register(s, &group->arguments[1], BANK_SGPR);
+}
+
+static Reg dword_index(const Function *function, ScalarSum sum)
+{
+    return reg_is_valid(sum.index) && is_sgpr(function, sum.index)
+               ? extended_dword(function, sum.index, false)
+               : NO_REG;
+}
+
+bool match_scalar_index(const Match *match, Group *group)
+{
+    ScalarSum sum = scalar_sum(match->function, group_reg(group));
+    Argument index = use(dword_index(match->function, sum));
+    if (is_constant_sum(sum) && sum.offset > 0 && sum.offset <= UINT32_MAX) {
+        index = imm(sum.offset);
+        group->build = build_scalar_offset;
+    } else if (!reg_is_valid(index.operand.reg)) {
+        return false;
+    }
+    return set_group(group, base_argument(sum.base), with_role(ROLE_SOFFSET, index));
+}
+
+bool match_scalar_index_offset(const Match *match, Group *group)
+{
+    const Function *function = match->function;
+    ScalarSum outer = scalar_sum(function, group_reg(group));
+    int64_t field;
+    if (outer.offset == 0 || !encode_offset(match->subtarget, outer.offset, &field))
+        return false;
+    ScalarSum inner = scalar_sum(function, outer.base);
+    Reg index = dword_index(function, inner);
+    // The two offsets together must not be negative.
+    return reg_is_valid(index) &&
+           (field >= 0 || field + wide_to_signed(reg_known_bits(function, index).ones) >= 0) &&
+           set_group(group, base_argument(inner.base), with_role(ROLE_SOFFSET, use(index)),
+                     offset_argument(field));
+}
+
+bool match_scalar(const Match *match, Group *group)
+{
+    return is_sgpr(match->function, group_reg(group)) &&
+           set_group(group, base_argument(group_reg(group)));
+}

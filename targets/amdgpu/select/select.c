@@ -1,0 +1,18 @@
+// The patterns, and what the selector needs besides.
+#include "targets/amdgpu/select/select.h"
+
+#include "targets/amdgpu/select/conditions.h"
+#include "targets/amdgpu/select/custom/custom.h"
+#include "targets/amdgpu/select/matchers/matchers.h"
+#include "targets/amdgpu/select/reserved.h"
+#include "targets/amdgpu/tables/patterns.h"
+
+#include "targets/amdgpu/tables/patterns.inc"
+
+const SelectorTarget amdgpu_selector = {
+    .patterns = &selection_patterns,
+    .bank_of = amdgpu_bank_of,
+    .natural_class = natural_class,
+    .allocatable_class = amdgpu_allocatable_class,
+    .complete_function = settle_registers,
+};
