@@ -70,7 +70,9 @@ static const char *find_typed_fault(const Instr *instr, unsigned index, Type *ex
         return NULL;
     if (!type_is_valid(type))
         return describe_fault(instr, "operand %u must be a virtual register with a type", index);
-    if (type_is_valid(*expected) && !type_equal(type, *expected))
+    // A target's signatures only say which types are printed.
+    if (instr->opcode < FIRST_TARGET_OPCODE && type_is_valid(*expected) &&
+        !type_equal(type, *expected))
         return describe_fault(
             instr, "type mismatch: operand %u must have the type of an earlier one", index);
     *expected = type;

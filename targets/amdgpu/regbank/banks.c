@@ -29,8 +29,8 @@ bool replaced(Instr *instr)
 
 static bool arrives_in_sgprs(const Function *function, const IrValue *argument)
 {
-    bool is_graphics = amdgpu_is_shader(function->ir) ||
-                       text_is(function->ir->calling_convention, "amdgpu_gfx");
+    bool is_graphics =
+        amdgpu_is_shader(function->ir) || text_is(function->ir->calling_convention, "amdgpu_gfx");
     return amdgpu_is_kernel(function->ir) || ir_attribute(argument, "inreg", NULL) ||
            (is_graphics && ir_attribute(argument, "byval", NULL));
 }
@@ -58,7 +58,7 @@ static bool reads_unchanging_memory(const MemoryOperand *memory)
     if (memory->address_space == SPACE_CONSTANT || memory->address_space == SPACE_CONSTANT_32BIT)
         return true;
     return !(memory->flags & MEMORY_VOLATILE) &&
-           (memory->flags & (MEMORY_INVARIANT | MEMORY_NO_CLOBBER * MEMORY_FIRST_TARGET_FLAG));
+           (memory->flags & (MEMORY_INVARIANT | MEMORY_NO_CLOBBER));
 }
 
 bool is_scalar_subword(const Function *function, const MemoryOperand *memory)

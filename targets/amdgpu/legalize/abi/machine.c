@@ -72,7 +72,7 @@ void warn_unsupported(const Builder *b, const char *what)
 {
     const Function *function = b->function;
     Buffer signature = {0};
-    put_ir_signature(&signature, function->ir);
+    put_ir_signature(&signature, function);
     diagnose(function->diagnostics, SEVERITY_WARNING, "<unknown>:0:0: in function %.*s %.*s: %s",
              TEXT_ARG(function->name), TEXT_ARG(buffer_text(&signature)), what);
     buffer_release(&signature);

@@ -1,5 +1,6 @@
 // Reads and writes a vector's element at an index that is not constant: by a chain of selects where
 // that is short or the index differs between lanes, and else by indexed moves of 32 bits.
+#include "targets/amdgpu/regbank/offsets.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 
 // The parts that are chosen among: whole elements, or their halves.
@@ -93,10 +94,12 @@ typedef struct {
 
 static Words build_words(Builder *b, Reg vector, Reg index)
 {
+    // llc drops a constant that was added to the index, and so reaches the wrong element.
+    Reg base = base_and_offset(b->function, index, false).base;
     Type type = vector_type(2 * type_lanes(type_of(b, vector)), S32);
     Words words = {build_bitcast(b, bank_dest(bank_of(b, vector), type), vector)};
     Reg one = build_constant(b, SGPR(S32), 1);
-    words.indices.first = build_shl(b, SGPR(S32), index, one);
+    words.indices.first = build_shl(b, SGPR(S32), reg_is_valid(base) ? base : index, one);
     words.indices.second = build_add(b, SGPR(S32), words.indices.first, one);
     return words;
 }

@@ -19,7 +19,8 @@ static Outcome load_in_pieces(Builder *b, Instr *load, unsigned bits)
 static Outcome lower_three_word_load(Builder *b, Instr *load)
 {
     Type type = instr_type(load, 0);
-    if (memory_align(load->memory[0]) < 16 || (type_is_vector(type) && 128 % type_element_bits(type)))
+    if (memory_align(load->memory[0]) < 16 ||
+        (type_is_vector(type) && 128 % type_element_bits(type)))
         return load_in_pieces(b, load, 64);
     Reg wide = build_wider_load(b, DEST(type_with_bits(type, 128)), load);
     if (type_is_vector(type))
@@ -50,9 +51,14 @@ bool split_lane_load(Builder *b, Mapped *mapped)
     Instr *load = mapped->instr;
     uint32_t first = b->function->regs.count;
     unsigned bits = type_bits(instr_type(load, 0));
+    unsigned space = type_address_space(instr_type(load, 1));
+    bool is_wide_memory = space == SPACE_CONSTANT_32BIT || space == SPACE_BUFFER_RESOURCE ||
+                          (space != SPACE_FLAT && space_is_flat_or_global(space));
     if (bits <= MAX_LANE_LOAD_BITS)
         return true;
     instr_set_reg(load, 1, mapped->originals[1]);
+    if (!is_wide_memory)
+        return true;
     return conclude_in_bank(b, load, load_in_pieces(b, load, MAX_LANE_LOAD_BITS), first, BANK_VGPR);
 }
 
@@ -69,7 +75,7 @@ static bool build_constant_parts(Builder *b, Reg offset, uint32_t align, BufferA
     WideInt constant;
     BufferOffset split;
     bool is_constant = reg_constant(b->function, offset, &constant);
-    OffsetSum sum = base_and_offset(b->function, offset, builds_for(b, FEATURE_GFX1250_INSTS));
+    OffsetSum sum = base_and_offset(b->function, offset, false);
     if ((!is_constant && ((int32_t)sum.offset <= 0 || !reg_is_valid(sum.base))) ||
         !split_buffer_offset(b->function->subtarget, sum.offset, align, &split))
         return false;
@@ -90,8 +96,7 @@ static BufferAddress build_buffer_address(Builder *b, Reg offset, uint32_t align
     if (build_constant_parts(b, offset, align, &address))
         return address;
     const Instr *sum = def_with_opcode(b->function, offset, G_ADD);
-    bool is_usable = sum && (int32_t)base_and_offset(b->function, offset, false).offset >= 0 &&
-                     (!builds_for(b, FEATURE_GFX1250_INSTS) || (sum->flags & FLAG_NUW));
+    bool is_usable = sum && (int32_t)base_and_offset(b->function, offset, false).offset >= 0;
     for (unsigned i = 0; is_usable && i < 2; i++) {
         Reg x = reg_through_copies(b->function, instr_source(sum, i));
         Reg y = reg_through_copies(b->function, instr_source(sum, 1 - i));
@@ -153,7 +158,8 @@ bool rewrite_as_buffer_load(Builder *b, Mapped *mapped)
             memory = memory_piece(b->arena, memory, address.known + 16 * (int64_t)i, base.type);
     }
     if (bank_of(b, descriptor) != BANK_SGPR)
-        build_waterfall(b, reg_def(b->function, pieces.items[0]), load->previous, REGS(descriptor), build_first_lane);
+        build_waterfall(b, reg_def(b->function, pieces.items[0]), load->previous, REGS(descriptor),
+                        build_first_lane);
     if (is_long)
         build_merge(b, result, pieces);
     return replaced(load);
@@ -174,7 +180,8 @@ bool rewrite_prefetch(Builder *b, Mapped *mapped)
     bool is_data = instr->operands[3].kind == OPERAND_IMM && instr_imm(instr, 3) != 0;
     bool is_short = type_address_space(instr_type(instr, 0)) == SPACE_CONSTANT_32BIT;
     bool by_vector_unit = has_vector && is_data && !is_short;
-    bool is_possible = operand_bank(instr, 0) == BANK_VGPR ? by_vector_unit : has_scalar || by_vector_unit;
+    bool is_possible =
+        operand_bank(instr, 0) == BANK_VGPR ? by_vector_unit : has_scalar || by_vector_unit;
     return (is_possible && is_prefetchable(instr, 0)) || replaced(instr);
 }
 

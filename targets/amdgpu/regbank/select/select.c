@@ -181,6 +181,8 @@ static RegBankId demanded_bank(const Instr *instr, unsigned index, Demand demand
         return type_bits(instr_type(instr, index)) == 1 ? BANK_VCC : BANK_VGPR;
     case DEMAND_LIKE_SOURCE:
         return own_bank(instr, 1);
+    case DEMAND_LAGGING: // llc asks for the bank of the operand before, and never uses the copy
+        return operand_is_reg(&instr->operands[index - 1]) ? own_bank(instr, index - 1) : BANK_VGPR;
     case DEMAND_COMMON:
         return instr->opcode == OP_PHI ? first_bank(instr) : united_bank(banks_from(instr, 0));
     case DEMAND_COPIED:
@@ -214,6 +216,10 @@ bool make_operands_scalar(Builder *b, Mapped *mapped)
     RegList looped = {0};
     for (unsigned i = 0; i < instr->operand_count; i++) {
         Demand demand = bank_rule_demand(mapped->rule, instr, i);
+        if (demand == DEMAND_LAGGING) {
+            instr_set_reg(instr, i, mapped->originals[i]);
+            demand = DEMAND_FIRST_LANE;
+        }
         bool loops =
             demand == DEMAND_WATERFALL || (demand == DEMAND_IMAGE && is_descriptor(instr, i));
         if ((!loops && demand != DEMAND_FIRST_LANE) || operand_bank(instr, i) == BANK_SGPR)
@@ -228,6 +234,15 @@ bool make_operands_scalar(Builder *b, Mapped *mapped)
     if (looped.count > 0)
         build_waterfall(b, instr, instr, looped, build_first_lane);
     return true;
+}
+
+// llc makes a copy of it, and forgets to use that.
+static bool leave_first_source(Builder *b, Mapped *mapped)
+{
+    if (!intrinsic_has_shape(mapped->instr, "r=r*"))
+        return false;
+    instr_set_reg(mapped->instr, 2, mapped->originals[2]);
+    return make_operands_scalar(b, mapped);
 }
 
 #include "targets/amdgpu/tables/banks.inc"
