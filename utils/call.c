@@ -77,14 +77,19 @@ bool call_parse(Call *call, const Option *own)
 static const char *const gpu_aliases[][2] = {
     {"si", "tahiti"}, {"ci", "bonaire"}, {"vi", "fiji"}, {"gfx9", "gfx900"}};
 
-static bool find_processor(Text *name, Diagnostics *diagnostics)
+static Text without_alias(Text name)
 {
     for (size_t i = 0; i < COUNT_OF(gpu_aliases); i++)
-        if (text_is(*name, gpu_aliases[i][0]))
-            *name = text_of(gpu_aliases[i][1]);
-    if (amdgpu_processor_named(*name))
+        if (text_is(name, gpu_aliases[i][0]))
+            return text_of(gpu_aliases[i][1]);
+    return name;
+}
+
+static bool check_processor(Text name, Diagnostics *diagnostics)
+{
+    if (name.size == 0 || amdgpu_processor_named(name))
         return true;
-    Suggestion suggestion = {*name};
+    Suggestion suggestion = {name};
     for (unsigned i = 1; i < amdgpu_processor_count; i++)
         suggestion_offer(&suggestion, text_of(amdgpu_processors[i].name));
     return report_unknown(diagnostics, "GPU", &suggestion);
@@ -103,11 +108,20 @@ static bool check_feature(Text feature, Diagnostics *diagnostics)
     return report_unknown(diagnostics, "feature", &suggestion);
 }
 
+bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics)
+{
+    for (Text rest = gpu->features; rest.size > 0;)
+        if (!check_feature(text_split(&rest, ','), diagnostics))
+            return false;
+    return check_triple(gpu->triple, diagnostics) && check_processor(gpu->processor, diagnostics);
+}
+
 // A column is GPU[:TRIPLE][:+FEATURE]...
 static bool parse_column(Call *call, const char *column, Gpu *gpu)
 {
     Text rest = text_of(column);
-    *gpu = (Gpu){.label = *column ? column : "default", .processor = text_split(&rest, ':')};
+    *gpu = (Gpu){.label = *column ? column : "default",
+                 .processor = without_alias(text_split(&rest, ':'))};
     gpu->triple = text_of(call->triple ? call->triple : "");
     gpu->overrides_attributes = gpu->processor.size > 0;
     Strings features = {call->features.items, call->features.count};
@@ -119,11 +133,7 @@ static bool parse_column(Call *call, const char *column, Gpu *gpu)
             gpu->triple = part;
     }
     gpu->features = text_of(strings_join(call->arena, features, ','));
-    for (uint32_t i = 0; i < features.count; i++)
-        if (!check_feature(text_of(features.items[i]), call->diagnostics))
-            return false;
-    return check_triple(gpu->triple, call->diagnostics) &&
-           (gpu->processor.size == 0 || find_processor(&gpu->processor, call->diagnostics));
+    return check_gpu(gpu, call->diagnostics);
 }
 
 bool call_gpus(Call *call, GpuList *gpus)

@@ -41,6 +41,8 @@ bool call_parse(Call *call, const Option *own);
 // Reports the error, and points to the help.
 Status call_refuse(Call *call, const char *format, ...) PRINTF_LIKE(2);
 
+// Reports an unknown processor or feature, of which llc only warns.
+bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics);
 // The columns of -mcpu, with aliases resolved; one default GPU where there is none.
 bool call_gpus(Call *call, GpuList *gpus);
 // The same, where only one is allowed.

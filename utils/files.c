@@ -17,7 +17,7 @@ static bool report(Diagnostics *diagnostics, const char *action, const char *pat
     return false;
 }
 
-static bool read_all(Arena *arena, int descriptor, Text *text)
+bool descriptor_read(Arena *arena, int descriptor, Text *text)
 {
     struct stat status;
     if (fstat(descriptor, &status) != 0)
@@ -41,7 +41,7 @@ bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diag
     bool is_standard = strcmp(path, "-") == 0;
     source->name = is_standard ? "<stdin>" : path;
     int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    bool is_read = descriptor >= 0 && read_all(arena, descriptor, &source->text);
+    bool is_read = descriptor >= 0 && descriptor_read(arena, descriptor, &source->text);
     int error = errno;
     if (descriptor >= 0 && !is_standard)
         close(descriptor);
@@ -52,6 +52,14 @@ bool is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+Text file_identity(Arena *arena, const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    Text identity = text_copy(arena, text_of(resolved ? resolved : path));
+    free(resolved);
+    return identity;
 }
 
 // Links to folders are not followed, as they may form a loop.
@@ -65,11 +73,13 @@ bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with
         const char *name = entries[i]->d_name;
         size_t size = strlen(folder) + strlen(name) + 2;
         char *path = arena_alloc(arena, size);
-        snprintf(path, size, "%s%s%s", folder, text_ends_with(text_of(folder), "/") ? "" : "/", name);
+        snprintf(path, size, "%s%s%s", folder, text_ends_with(text_of(folder), "/") ? "" : "/",
+                 name);
         struct stat status;
         if (*name != '.' && text_ends_with(text_of(name), suffix) && !is_folder(path))
             VEC_PUSH(arena, paths, path);
-        else if (*name != '.' && with_subfolders && lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        else if (*name != '.' && with_subfolders && lstat(path, &status) == 0 &&
+                 S_ISDIR(status.st_mode))
             is_listed &= folder_list(arena, path, suffix, true, paths, diagnostics);
         free(entries[i]);
     }
@@ -80,7 +90,8 @@ bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with
 Output output_to(const char *path)
 {
     bool is_standard = !path || strcmp(path, "-") == 0;
-    return (Output){is_standard ? "<stdout>" : path, .descriptor = is_standard ? STDOUT_FILENO : NOT_OPEN};
+    return (Output){is_standard ? "<stdout>" : path,
+                    .descriptor = is_standard ? STDOUT_FILENO : NOT_OPEN};
 }
 
 // The new file gets the old one's mode. A device or a pipe cannot be replaced, and is written to.

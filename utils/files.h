@@ -7,6 +7,10 @@
 typedef VEC(const char *) Strings;
 
 bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics);
+// False with errno set.
+bool descriptor_read(Arena *arena, int descriptor, Text *text);
+// The same for all paths that lead to one file.
+Text file_identity(Arena *arena, const char *path);
 bool is_folder(const char *path);
 // Adds the paths of a folder's files that end in `suffix`, sorted by name.
 bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with_subfolders,
@@ -17,7 +21,7 @@ typedef struct {
     const char *path;
     Buffer pending; // put text here
     int descriptor;
-    char *target;    // the file behind any links; NULL where the output is written in place
+    char *target; // the file behind any links; NULL where the output is written in place
     char *temporary;
     int error; // the first errno
 } Output;

@@ -39,18 +39,18 @@ static void write_function(void *context, size_t index, TaskOutput *output)
 bool job_print(const Job *job, const Source *rule_files, unsigned threads, const char *path,
                Diagnostics *diagnostics)
 {
-    Worker workers[MAX_THREADS];
-    for (unsigned i = 0; i < threads; i++)
-        workers[i] = (Worker){rule_files};
+    Arena arena = {0};
+    Worker *workers = workers_create(&arena, rule_files, threads);
     Stream stream = {job, workers, output_to(path)};
     bool is_standard = !path || strcmp(path, "-") == 0;
     diagnostics_flush(diagnostics);
     if (!job->pipeline->prints_nothing)
-        put_ir_document(&stream.output.pending, &workers[0].arena, job->file, job->subtarget.triple,
+        put_ir_document(&stream.output.pending, &arena, job->file, job->subtarget.triple,
                         job->pipeline->print);
-    tasks_run(&(Tasks){job->file->functions.count, threads, &stream, process_function, write_function});
-    for (unsigned i = 0; i < threads; i++)
-        worker_release(&workers[i]);
+    tasks_run(
+        &(Tasks){job->file->functions.count, threads, &stream, process_function, write_function});
+    workers_release(workers, threads);
+    arena_release(&arena);
 
     if (stream.is_stopped || (stream.error_count > 0 && !is_standard)) {
         output_discard(&stream.output);

@@ -6,12 +6,14 @@
 static const Command *const commands[] = {
     &llc_command,
     &legalize_command,
+    &update_checks_command,
 };
 
 static void put_overview(Buffer *out)
 {
-    put_string(out, "usage: mirlab COMMAND [OPTION...]\n\n"
-                    "A GlobalISel legalization and MIR testing workbench for AMD GPUs.\n\nCommands:\n");
+    put_string(out,
+               "usage: mirlab COMMAND [OPTION...]\n\n"
+               "A GlobalISel legalization and MIR testing workbench for AMD GPUs.\n\nCommands:\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         put_format(out, "  %-15s%s\n", commands[i]->name, commands[i]->summary);
     put_string(out, "\n'mirlab COMMAND --help' shows a command's options and an example.\n");
@@ -67,7 +69,8 @@ int main(int argc, const char **argv)
     signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};
     Diagnostics diagnostics = {0};
-    Call call = {.words = {argv + 1, (uint32_t)argc - 1}, .arena = &arena, .diagnostics = &diagnostics};
+    Call call = {
+        .words = {argv + 1, (uint32_t)argc - 1}, .arena = &arena, .diagnostics = &diagnostics};
     Status status = dispatch(&call, argv[0]);
     diagnostics_flush(&diagnostics);
     buffer_release(&diagnostics.text);

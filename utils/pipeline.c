@@ -106,7 +106,8 @@ Function *worker_read(Worker *worker, const Job *job, const Document *document,
                       Diagnostics *diagnostics)
 {
     const Subtarget *subtarget = choose_subtarget(worker, job, document->ir, diagnostics);
-    Function *function = function_read(&worker->arena, document, job->module, subtarget, diagnostics);
+    Function *function =
+        function_read(&worker->arena, document, job->module, subtarget, diagnostics);
     return function && verify_function(function) ? function : NULL;
 }
 
@@ -182,4 +183,18 @@ void worker_release(Worker *worker)
     arena_release(&worker->arena);
     arena_release(&worker->lasting);
     buffer_release(&worker->rule_faults.text);
+}
+
+Worker *workers_create(Arena *arena, const Source *rule_files, unsigned count)
+{
+    Worker *workers = ARENA_ARRAY(arena, Worker, count);
+    for (unsigned i = 0; i < count; i++)
+        workers[i].rule_files = rule_files;
+    return workers;
+}
+
+void workers_release(Worker *workers, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        worker_release(&workers[i]);
 }

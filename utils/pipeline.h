@@ -98,3 +98,6 @@ bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *funct
 // Both of these, for function `index` of the job's file. NULL if the run must stop.
 Function *worker_process(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics);
 void worker_release(Worker *worker);
+// One for each thread.
+Worker *workers_create(Arena *arena, const Source *rule_files, unsigned count);
+void workers_release(Worker *workers, unsigned count);

@@ -81,3 +81,9 @@ void diagnose_at(Diagnostics *sink, Severity severity, const Source *source, siz
     diagnose_at_list(sink, severity, source, offset, format, arguments);
     va_end(arguments);
 }
+
+void diagnostics_append(Diagnostics *sink, const Diagnostics *more)
+{
+    put_text(&sink->text, buffer_text(&more->text));
+    sink->error_count += more->error_count;
+}

@@ -31,3 +31,4 @@ void diagnose_at(Diagnostics *sink, Severity severity, const Source *source, siz
                  const char *format, ...) PRINTF_LIKE(5);
 void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source, size_t offset,
                       const char *format, va_list arguments);
+void diagnostics_append(Diagnostics *sink, const Diagnostics *more);

@@ -46,6 +46,14 @@ Text text_trim(Text text)
     return text;
 }
 
+size_t text_indentation(Text text)
+{
+    size_t count = 0;
+    while (count < text.size && text.data[count] == ' ')
+        count++;
+    return count;
+}
+
 Text text_split(Text *rest, char separator)
 {
     Text whole = *rest;

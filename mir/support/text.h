@@ -49,6 +49,8 @@ bool text_consume(Text *text, const char *prefix);
 bool text_ends_with(Text text, const char *suffix);
 bool text_contains(Text text, const char *needle);
 Text text_trim(Text text);
+// How many spaces it begins with.
+size_t text_indentation(Text text);
 // Takes what stands before the next separator, and the separator, off the front of `rest`.
 Text text_split(Text *rest, char separator);
 // The copy is terminated by NUL.

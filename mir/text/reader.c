@@ -167,11 +167,14 @@ const Document *document_read(Arena *arena, const MirFile *file, size_t index,
     const FunctionEntry *entry = &file->functions.items[index];
     Document *document = ARENA_NEW(arena, Document);
     *document = (Document){.source = file->source, .name = entry->name, .ir = entry->ir};
-    return entry->text.size == 0 || read_header(arena, document, entry->text, diagnostics) ? document : NULL;
+    return entry->text.size == 0 || read_header(arena, document, entry->text, diagnostics)
+               ? document
+               : NULL;
 }
 
 // Names are needed before any function is read. Nearly all are a plain word on the first line.
-static bool find_name(Arena *arena, const Source *source, Text text, Text *name, Diagnostics *diagnostics)
+static bool find_name(Arena *arena, const Source *source, Text text, Text *name,
+                      Diagnostics *diagnostics)
 {
     Text rest = text;
     *name = text_trim(take_line(&rest));
@@ -198,7 +201,8 @@ static bool list_functions(Arena *arena, MirFile *file, Texts documents, Diagnos
         Text name;
         if (!find_name(arena, file->source, *text, &name, diagnostics))
             return false;
-        const IrValue *ir = module->has_text ? map_get(&module->globals, name) : ir_stand_in(arena, name);
+        const IrValue *ir =
+            module->has_text ? map_get(&module->globals, name) : ir_stand_in(arena, name);
         bool is_repeated = map_get(&by_name, name) != NULL;
         if (is_repeated || !ir || ir->kind != IR_FUNCTION) {
             diagnose_at(diagnostics, SEVERITY_ERROR, file->source,
@@ -220,18 +224,25 @@ static bool list_functions(Arena *arena, MirFile *file, Texts documents, Diagnos
     return true;
 }
 
-const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,
-                             Diagnostics *diagnostics)
+bool check_encoding(const Source *source, Diagnostics *diagnostics)
 {
     if (text_starts_with(source->text, "\xff\xfe") || text_starts_with(source->text, "\xfe\xff")) {
         diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is UTF-16; save it as UTF-8",
                  source->name);
-        return NULL;
+        return false;
     }
     if (source->text.size > UINT32_MAX) {
         diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is larger than 4 GB", source->name);
-        return NULL;
+        return false;
     }
+    return true;
+}
+
+const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,
+                             Diagnostics *diagnostics)
+{
+    if (!check_encoding(source, diagnostics))
+        return NULL;
     Module *module = ARENA_NEW(arena, Module);
     module->target = target;
     MirFile *file = ARENA_NEW(arena, MirFile);

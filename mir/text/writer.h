@@ -11,8 +11,11 @@ typedef struct {
 } PrintOptions;
 
 // The first document: the embedded IR, or the functions that llc makes up where there is none.
-void put_ir_document(Buffer *out, Arena *arena, const MirFile *file, Text triple, PrintOptions options);
+void put_ir_document(Buffer *out, Arena *arena, const MirFile *file, Text triple,
+                     PrintOptions options);
 void put_function(Buffer *out, const Function *function, PrintOptions options);
+// With the quotes that it has in the document, if any.
+void put_function_name(Buffer *out, Text name);
 // The blocks alone, indented as in the document.
 void put_body(Buffer *out, const Function *function, PrintOptions options);
 // The document's `fixedStack` entry.

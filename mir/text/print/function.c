@@ -198,7 +198,8 @@ static void print_machine_metadata(Printer *printer)
     for (uint32_t i = 0; i < printer->numbering.nodes.count; i++) {
         yaml_begin_entry(&printer->yaml, TEXT(""));
         size_t start = printer->out->size;
-        put_metadata_definition(printer->out, &printer->numbering, printer->numbering.nodes.items[i]);
+        put_metadata_definition(printer->out, &printer->numbering,
+                                printer->numbering.nodes.items[i]);
         yaml_quote_since(&printer->yaml, start);
         yaml_end_entry(&printer->yaml);
     }
@@ -230,6 +231,13 @@ void put_function(Buffer *out, const Function *function, PrintOptions options)
         put_string(out, "body:             |\n");
     print_blocks(&printer);
     put_string(out, "...\n");
+}
+
+void put_function_name(Buffer *out, Text name)
+{
+    size_t start = out->size;
+    put_text(out, name);
+    yaml_quote_since(&(YamlWriter){out}, start);
 }
 
 void put_body(Buffer *out, const Function *function, PrintOptions options)

@@ -1,0 +1,18 @@
+// What each RUN line prints for a function: from our own passes, or from another compiler.
+#pragma once
+
+#include "utils/checks/patterns.h"
+#include "utils/checks/run_lines.h"
+#include "utils/pipeline.h"
+
+typedef struct {
+    const Job *job; // NULL where another compiler ran
+    Map functions;  // that compiler's output: a Printed for each name
+} Producer;
+
+// Prepares the run, or with `program` carries it out.
+bool producer_start(Producer *producer, Arena *arena, const MirFile *file, const RunLine *run,
+                    const char *program, Diagnostics *diagnostics);
+// The text may lie in `scratch`.
+bool producer_print(const Producer *producer, Worker *worker, const Document *document,
+                    Buffer *scratch, Printed *printed, Diagnostics *diagnostics);

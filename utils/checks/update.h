@@ -1,0 +1,32 @@
+// Regenerates the check lines of one test.
+#pragma once
+
+#include "utils/checks/run_lines.h"
+#include "utils/pipeline.h"
+
+typedef struct {
+    bool prints_fixed_stack;
+    const char *program;     // the compiler to run in place of our own passes, or NULL
+    bool spares_handwritten; // leave a test alone that has checks but no note
+} UpdateOptions;
+
+// Runs that gave the same output for some functions, and that no other run gave.
+typedef struct {
+    RunSet runs;
+    unsigned function_count;
+    size_t repeated_lines; // that a prefix for just these runs would save
+} Agreement;
+
+typedef struct {
+    Buffer text;             // the caller releases it
+    const char *why_skipped; // NULL unless the test is none to update, and then `text` is void
+    RunLines runs;
+    VEC(Agreement) agreements;
+} Update;
+
+// `update` starts zeroed.
+bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *source,
+                   UpdateOptions options, Diagnostics *diagnostics);
+
+// A unified diff, for two texts that differ only in comment lines.
+void put_diff(Buffer *out, const Source *old, Text new_text);
