@@ -14,10 +14,19 @@ static Outcome widen_compare(Builder *b, Instr *instr, unsigned type_index, Type
     return OUTCOME_CHANGED;
 }
 
-static Opcode ieee_form(Opcode opcode)
+static Opcode simpler_form(Opcode opcode)
 {
-    bool is_min = opcode == G_FMINNUM || opcode == G_FMINIMUMNUM || opcode == G_FMINIMUM;
-    return is_min ? G_FMINNUM_IEEE : G_FMAXNUM_IEEE;
+    switch (opcode) {
+    case G_FMINIMUMNUM:
+        return G_FMINNUM;
+    case G_FMAXIMUMNUM:
+        return G_FMAXNUM;
+    case G_FMINNUM:
+    case G_FMINIMUM:
+        return G_FMINNUM_IEEE;
+    default:
+        return G_FMAXNUM_IEEE;
+    }
 }
 
 static Reg build_quieted(Builder *b, Reg x, InstrFlags flags)
@@ -32,7 +41,7 @@ static Outcome lower_min_max_number(Builder *b, Instr *instr)
 {
     Reg x = build_quieted(b, instr_source(instr, 0), instr->flags);
     Reg y = build_quieted(b, instr_source(instr, 1), instr->flags);
-    build_flagged(b, ieee_form(instr->opcode), instr_result(instr), instr->flags, x, y);
+    build_flagged(b, simpler_form(instr->opcode), instr_result(instr), instr->flags, x, y);
     return OUTCOME_REPLACED;
 }
 
@@ -46,8 +55,10 @@ static Outcome lower_minimum_maximum(Builder *b, Instr *instr)
     if (!float_format_of_bits(type_element_bits(type), &format) || !float_has_arithmetic(format))
         return OUTCOME_UNABLE;
 
-    Reg chosen = build_op(b, ieee_form(instr->opcode), type, x, y);
-    if (!(instr->flags & FLAG_NNAN)) {
+    Reg chosen = build_op(b, simpler_form(instr->opcode), type, x, y);
+    // llc has the test of y the wrong way round, and loses its NaN where x is known to be none.
+    if (!(instr->flags & FLAG_NNAN) &&
+        (!reg_is_never_nan(b->function, x, false) || reg_is_never_nan(b->function, y, false))) {
         Reg ordered = build_fcmp(b, FCMP_ORD, type_with_element(type, S1), x, y, NO_FLAGS);
         Reg nan = build_exact_fconstant(b, type, float_quiet_nan(format));
         chosen = build_select(b, type, ordered, chosen, nan);

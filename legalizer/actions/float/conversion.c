@@ -56,7 +56,7 @@ static Outcome lower_from_boolean(Builder *b, Instr *instr)
 static Outcome lower_rounded_integer(Builder *b, Instr *instr)
 {
     bool ties_away = instr->opcode == G_LROUND || instr->opcode == G_LLROUND;
-    Opcode rounding = ties_away ? G_INTRINSIC_ROUND : G_INTRINSIC_ROUNDEVEN;
+    Opcode rounding = ties_away ? G_INTRINSIC_ROUND : G_FRINT;
     Reg rounded = build_op(b, rounding, instr_type(instr, 1), instr_source(instr, 0));
     build_op(b, G_FPTOSI, instr_result(instr), rounded);
     return OUTCOME_REPLACED;
