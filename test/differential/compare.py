@@ -3,15 +3,18 @@
 
 import argparse
 import difflib
+import hashlib
+import json
+import os
 import re
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 
 from operations import generate
 
-BATCH_SIZE = 200
-MEMORY_LIMIT = 2 << 30
+BATCH_SIZE = 100
 GAVE_UP = "failedISel:      true"
 Functions = dict[str, str]
 
@@ -25,24 +28,33 @@ def run(command: list[str], functions: Functions) -> Functions:
     """The output of each function, but for those on which the program crashes or hangs."""
     if not functions:
         return {}
-    culprit = None
-    try:
-        done = subprocess.run(["prlimit", f"--as={MEMORY_LIMIT}", *command] if "llc-" in command[0]
-                              else command, input="".join(functions.values()), text=True,
-                              capture_output=True, timeout=3 + len(functions) / 10, check=False)
-        if done.returncode == 0:
-            return split_documents(done.stdout)
-        culprit = re.search(r"on function '@(\w+)'|function: +(\w+)", done.stderr)
-    except subprocess.TimeoutExpired:
-        pass
+    # At the soft limit llc names the function that it is working on, as it does for a crash.
+    seconds = 1 + len(functions) // 60
+    done = subprocess.run(["prlimit", f"--cpu={seconds}:{seconds + 1}", "--core=0", *command],
+                          input="".join(functions.values()), text=True, capture_output=True,
+                          env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}, check=False)
+    if done.returncode == 0:
+        return split_documents(done.stdout)
     names = list(functions)
-    blamed = (culprit[1] or culprit[2]) if culprit else None
-    if blamed in functions or len(names) == 1:
-        parts = [[name for name in names if name != (blamed or names[0])]]
-    else:
-        parts = [names[:len(names) // 2], names[len(names) // 2:]]
+    if len(names) == 1:
+        print('NOANS', done.returncode, ' '.join(re.findall(r'\((.*?)\) = (?:\w+ )*?(G_(?!TRUNC|BUILD_V|CONST|ANYEXT|IMPL)\w+)', functions[names[0]]).__repr__().split()))
+        return {}
+    culprit = re.search(r"on function '@(\w+)'|function: +(\w+)", done.stderr)
+    blamed = culprit and (culprit[1] or culprit[2])
+    middle = names.index(blamed) if blamed in names else len(names) // 2
+    parts = [names[:middle], names[middle:middle + 1], names[middle + 1:]]
     return {name: output for part in parts
             for name, output in run(command, {name: functions[name] for name in part}).items()}
+
+
+def run_cached(command: list[str], functions: Functions, folder: Path | None) -> Functions:
+    if not folder:
+        return run(command, functions)
+    path = folder / hashlib.sha256(repr((command, functions)).encode()).hexdigest()
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(zlib.compress(json.dumps(run(command, functions)).encode(), 1))
+    return dict(json.loads(zlib.decompress(path.read_bytes())))
 
 
 def renumbered(document: str) -> str:
@@ -81,7 +93,7 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         functions = {name: generate(name, name, options.opcodes) for name in names}
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
                      f"-run-pass={options.passes}", "-global-isel-abort=0", "-o", "-"]
-        expected = run([options.llc, *arguments], functions)
+        expected = run_cached([options.llc, *arguments], functions, options.cache)
         if options.successes_only:
             expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
         actual = run([options.mirlab, "llc", *arguments], {n: functions[n] for n in expected})
@@ -116,6 +128,7 @@ def main() -> int:
     parser.add_argument("--show", type=int, default=0, help="print this many differences")
     parser.add_argument("--diff-lines", type=int, default=30)
     parser.add_argument("--keep", type=Path, help="a folder for the functions that differ")
+    parser.add_argument("--cache", type=Path, help="a folder in which to keep llc's answers")
     options = parser.parse_args()
     verdicts = [compare_gpu(gpu, options) for gpu in options.gpus.split(",")]
     return 0 if all(verdicts) else 1

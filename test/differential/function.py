@@ -171,14 +171,29 @@ def makes(opcodes: str) -> Callable[[Maker], Maker]:
     return register
 
 
-def generate(name: str, seed: str, opcodes: str = "") -> str:
-    """One YAML document. Its first operation matches the pattern `opcodes`."""
-    rng = random.Random(seed)
-    function = Function(rng)
+def hangs_llc(type_: Type) -> bool:
+    """llc loops for ever on building a vector that fills registers but that no class holds."""
+    dwords = type_.lanes * max(type_.element_bits, 32) // 32
+    return type_.lanes > 1 and dwords not in REGISTER_DWORDS
+
+
+def fill(function: Function, opcodes: str) -> None:
+    rng = function.rng
     wanted = [opcode for opcode in MAKERS if re.search(opcodes, opcode)]
     for step in range(rng.choice([1, 1, 2, 2, 3, 4])):
         opcode = rng.choice(wanted if step == 0 or function.chance(0.5) else list(MAKERS))
         MAKERS[opcode](function, opcode)
+
+
+def generate(name: str, seed: str, opcodes: str = "") -> str:
+    """One YAML document. Its first operation matches the pattern `opcodes`."""
+    rng = random.Random(seed)
+    while True:
+        function = Function(rng)
+        fill(function, opcodes)
+        # Each hang costs seconds and gives nothing to compare with, so few are risked.
+        if not any(map(hangs_llc, function.types.values())) or function.chance(0.01):
+            break
     kept = [f", implicit {function.keep(result)}" for result in function.unused]
     lines = [*function.lines, "S_ENDPGM 0" + "".join(dict.fromkeys(kept))]
     body = "".join(f"{'  ' if line.startswith('bb.') else '    '}{line}\n" for line in lines)

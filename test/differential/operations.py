@@ -230,7 +230,7 @@ def reduce(f: Function, opcode: str) -> None:
 
 @makes("PTR_ADD PTRMASK PTRTOINT INTTOPTR")
 def address(f: Function, opcode: str) -> None:
-    p = f.pick_type(lambda t: t.space is not None)
+    p = f.pick_type(lambda t: t.space is not None and (t.lanes == 1 or opcode != "G_PTRMASK"))
     is_free = opcode != "G_PTR_ADD" and f.chance(0.4)
     integer = p.with_bits(other_bits(f) if is_free else p.element_bits)
     if opcode == "G_PTRTOINT":

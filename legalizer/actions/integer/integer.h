@@ -27,3 +27,5 @@ RegList split_pieces(Builder *b, const Split *split);
 void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces);
 // Is the operation `legal` or `custom`, so that a lowering may rely on it?
 bool is_available(Builder *b, Opcode opcode, Type type0, Type type1);
+
+Outcome narrow_shift_to_words(Builder *b, Instr *shift, Type word);

@@ -2,6 +2,7 @@
 #include "legalizer/actions/integer/integer.h"
 
 #include "mir/query.h"
+#include "mir/support/bits.h"
 
 static Outcome widen_shift(Builder *b, Instr *shift, unsigned type_index, Type type)
 {
@@ -120,6 +121,8 @@ static Outcome narrow_shift(Builder *b, Instr *shift, unsigned type_index, Type 
     unsigned bits = type_bits(instr_type(shift, 0));
     if (type_is_vector(instr_type(shift, 0)) || bits % 2 != 0)
         return OUTCOME_UNABLE;
+    if (is_pow2(type_bits(type)) && bits % type_bits(type) == 0 && bits / type_bits(type) >= 8)
+        return narrow_shift_to_words(b, shift, type);
 
     Reg amount = instr_reg(shift, 2);
     Halves h = {b, shift->opcode, scalar_type(bits / 2), type_of(b, amount)};
