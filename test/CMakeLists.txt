@@ -17,3 +17,9 @@ function(add_differential_test name)
                    --show 1 ${ARGN})
 endfunction()
 add_differential_test(legalizer)
+
+add_executable(encode_rows encode/rows.c)
+target_link_libraries(encode_rows amdgpu)
+set_target_properties(encode_rows PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/rows.py
+                                  --rows $<TARGET_FILE:encode_rows> --mirlab ${mirlab})

@@ -7,6 +7,7 @@ static const Command *const commands[] = {
     &llc_command,
     &legalize_command,
     &update_checks_command,
+    &encode_command,
 };
 
 static void put_overview(Buffer *out)

@@ -33,6 +33,13 @@ Reg amdgpu_vcc(const Subtarget *subtarget)
     return (Reg){amdgpu_wave_size(subtarget) == 32 ? REG_VCC_LO : REG_VCC};
 }
 
+unsigned amdgpu_sgpr_count(const Subtarget *subtarget)
+{
+    return has_feature(subtarget, FEATURE_GFX10_INSTS)  ? 106
+           : has_feature(subtarget, FEATURE_GFX8_INSTS) ? 102
+                                                        : 104;
+}
+
 unsigned amdgpu_scalar_alignment(unsigned dwords)
 {
     return dwords <= 2 ? dwords : 4;

@@ -42,7 +42,7 @@ enum {
 // Numbers of the special registers: (Reg){REG_VCC} is one.
 enum {
 #define SPECIAL(id, name, first, dwords, group, code) \
-    REG_##id = PHYSICAL_REG(FILE_SPECIAL, (first) * 2, (dwords) * 2),
+    REG_##id = PHYSICAL_REG(FILE_SPECIAL, (first)*2, (dwords)*2),
 #include "targets/amdgpu/special_regs.def"
 #undef SPECIAL
 };
@@ -91,6 +91,9 @@ static inline Reg amdgpu_vgprs(unsigned first, unsigned count)
 // The part that a lane mask fills in the subtarget's wave size.
 Reg amdgpu_exec(const Subtarget *subtarget);
 Reg amdgpu_vcc(const Subtarget *subtarget);
+
+// How many numbered SGPRs an instruction can name.
+unsigned amdgpu_sgpr_count(const Subtarget *subtarget);
 
 Reg amdgpu_reg_named(Text name);
 void amdgpu_put_reg_name(Buffer *out, Reg reg);

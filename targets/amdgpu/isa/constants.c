@@ -2,7 +2,7 @@
 #include "mir/support/bits.h"
 #include "targets/amdgpu/isa/isa.h"
 
-enum { CODE_ZERO = 128, CODE_BELOW_ZERO = 192, FIRST_FLOAT_CODE = 240, FLOAT_COUNT = 9 };
+enum { FLOAT_COUNT = 9 };
 
 // 0.5, -0.5, 1, -1, 2, -2, 4, -4 and 1/(2 pi).
 static const uint64_t halves[FLOAT_COUNT] = {0x3800, 0xb800, 0x3c00, 0xbc00, 0x4000,
@@ -43,6 +43,8 @@ unsigned isa_inline_code(const Subtarget *subtarget, unsigned value_type, int64_
 {
     unsigned bits;
     const uint64_t *floats = float_constants(value_type, &bits);
+    if (isa_value_bits(value_type) == 16 && !has_feature(subtarget, FEATURE_16_BIT_INSTS))
+        return 0;
     int64_t integer = sign_extend((uint64_t)value, bits);
     if (integer >= -16 && integer <= 64)
         return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_BELOW_ZERO - integer);

@@ -18,7 +18,8 @@ static const char *find_operand_fault(const Instr *instr, unsigned index)
 {
     const Operand *operand = &instr->operands[index];
     const OperandInfo *info = &instr_info(instr)->operands[index];
-    if (info->target_kind == KIND_BLOCK && operand->kind != OPERAND_BLOCK && operand->kind != OPERAND_IMM)
+    if (info->target_kind == KIND_BLOCK && operand->kind != OPERAND_BLOCK &&
+        operand->kind != OPERAND_IMM)
         return describe_fault(instr, "%s must be a block", isa_role_names[info->target_role]);
     if (operand->kind == OPERAND_FLOAT)
         return "a float must be written as the integer with its bits";
@@ -28,9 +29,11 @@ static const char *find_operand_fault(const Instr *instr, unsigned index)
     if (wanted && !fits_class(operand, wanted))
         return describe_fault(instr, "%s must be in class %s", isa_role_names[info->target_role],
                               amdgpu_reg_classes[wanted].name);
-    if (info->tied_to && reg_is_physical(operand->reg) && reg_is_physical(instr_reg(instr, info->tied_to - 1U)) &&
+    if (info->tied_to && reg_is_physical(operand->reg) &&
+        reg_is_physical(instr_reg(instr, info->tied_to - 1U)) &&
         !reg_equal(operand->reg, instr_reg(instr, info->tied_to - 1U)))
-        return describe_fault(instr, "%s must be the register of the result", isa_role_names[info->target_role]);
+        return describe_fault(instr, "%s must be the register of the result",
+                              isa_role_names[info->target_role]);
     return NULL;
 }
 
@@ -62,7 +65,8 @@ static bool is_scalar_source(const Operand *operand)
 static bool reads_the_same(const Operand *a, const Operand *b)
 {
     if (operand_is_reg(a) && operand_is_reg(b))
-        return amdgpu_regs_overlap(a->reg, b->reg) && a->sub_reg == b->sub_reg;
+        return operand_is_implicit(b) ? amdgpu_regs_overlap(a->reg, b->reg)
+                                      : reg_equal(a->reg, b->reg) && a->sub_reg == b->sub_reg;
     return a->kind == OPERAND_IMM && b->kind == OPERAND_IMM && (uint32_t)a->imm == (uint32_t)b->imm;
 }
 
@@ -106,11 +110,14 @@ static const char *find_bus_fault(const Instr *instr)
         return "an instruction can have only one literal";
     if (!isa_is(instr->opcode, TRAIT_VALU))
         return NULL;
-    if (use.literals && isa_is(instr->opcode, TRAIT_VOP3) && !has_feature(subtarget, FEATURE_VOP3_LITERAL))
+    if (use.literals && isa_is(instr->opcode, TRAIT_VOP3) &&
+        !has_feature(subtarget, FEATURE_VOP3_LITERAL))
         return "on this GPU a 64-bit encoding cannot have a literal";
     unsigned limit = isa_constant_bus_limit(subtarget, instr->opcode);
     // V_WRITELANE_B32 gets m0 another way.
-    if (use.values > limit && instr->opcode != OP_V_WRITELANE_B32 && !isa_is(instr->opcode, TRAIT_DUAL))
+    if (instr->opcode == OP_V_WRITELANE_B32)
+        limit += instr_reg(instr, 1).id == REG_M0 || instr_reg(instr, 2).id == REG_M0;
+    if (use.values > limit && !isa_is(instr->opcode, TRAIT_DUAL))
         return describe_fault(instr, "it reads %u scalar values, but the constant bus carries %u",
                               use.values, limit);
     return NULL;
@@ -126,6 +133,8 @@ const char *isa_find_fault(const Instr *instr)
         if (fault)
             return fault;
     }
-    bool computes = isa_is(instr->opcode, TRAIT_SALU | TRAIT_SHORT | TRAIT_VOP3 | TRAIT_SDWA | TRAIT_DUAL);
-    return computes && isa_rows[instr->opcode - FIRST_TARGET_OPCODE].encoding_count ? find_bus_fault(instr) : NULL;
+    bool computes = isa_is(instr->opcode, TRAIT_SALU | TRAIT_VALU);
+    return computes && isa_rows[instr->opcode - FIRST_TARGET_OPCODE].encoding_count
+               ? find_bus_fault(instr)
+               : NULL;
 }

@@ -13,10 +13,14 @@ Opcode isa_opcode_named(Text name)
 Generation isa_generation(const Subtarget *subtarget)
 {
     static const FeatureId marks[GENERATION_COUNT] = {
-        [GENERATION_GFX7] = FEATURE_SEA_ISLANDS,    [GENERATION_GFX8] = FEATURE_VOLCANIC_ISLANDS,
-        [GENERATION_GFX9] = FEATURE_GFX9,           [GENERATION_GFX90A] = FEATURE_GFX90A_INSTS,
-        [GENERATION_GFX940] = FEATURE_GFX940_INSTS, [GENERATION_GFX10] = FEATURE_GFX10,
-        [GENERATION_GFX11] = FEATURE_GFX11,         [GENERATION_GFX12] = FEATURE_GFX12,
+        [GENERATION_GFX7] = FEATURE_SEA_ISLANDS,
+        [GENERATION_GFX8] = FEATURE_VOLCANIC_ISLANDS,
+        [GENERATION_GFX9] = FEATURE_GFX9,
+        [GENERATION_GFX90A] = FEATURE_GFX90A_INSTS,
+        [GENERATION_GFX940] = FEATURE_GFX940_INSTS,
+        [GENERATION_GFX10] = FEATURE_GFX10,
+        [GENERATION_GFX11] = FEATURE_GFX11,
+        [GENERATION_GFX12] = FEATURE_GFX12,
         [GENERATION_GFX1250] = FEATURE_GFX1250_INSTS,
     };
     Generation generation = GENERATION_COUNT - 1;
@@ -39,6 +43,18 @@ const Encoding *isa_encoding(const Subtarget *subtarget, Opcode opcode)
             return encoding;
     }
     return NULL;
+}
+
+// The table lists a row's short form right before its long one.
+Opcode isa_short_form(Opcode opcode)
+{
+    if (opcode >= END_OF_OPCODES || !isa_is(opcode, TRAIT_VOP3) ||
+        !isa_is((Opcode)(opcode - 1), TRAIT_SHORT))
+        return NO_OPCODE;
+    const char *name = isa_info(opcode)->name;
+    bool is_same_row =
+        strncmp(name, isa_info((Opcode)(opcode - 1))->name, strlen(name) - strlen("64")) == 0;
+    return is_same_row ? (Opcode)(opcode - 1) : NO_OPCODE;
 }
 
 int isa_operand_index(Opcode opcode, Role role)

@@ -81,11 +81,17 @@ Generation isa_generation(const Subtarget *subtarget);
 // NULL for a pseudo instruction, and for one that the subtarget lacks.
 const Encoding *isa_encoding(const Subtarget *subtarget, Opcode opcode);
 
+// The _e32 opcode of an _e64 one, or NO_OPCODE. The subtarget may lack it.
+Opcode isa_short_form(Opcode opcode);
+
 // -1 and NULL where the opcode has no operand of that name.
 int isa_operand_index(Opcode opcode, Role role);
 Operand *isa_operand(const Instr *instr, Role role);
 // What the subtarget allows in an explicit operand; 0 if it takes no register, or any.
 RegClassId isa_operand_class(const Subtarget *subtarget, Opcode opcode, unsigned index);
+
+// Codes of inline constants: 0 to 64 count up from the first, -1 to -16 from the second.
+enum { CODE_ZERO = 128, CODE_BELOW_ZERO = 192, FIRST_FLOAT_CODE = 240 };
 
 unsigned isa_value_bits(unsigned value_type);
 // The code by which a source of this VALUE_ type names the constant, or 0 if it takes a literal.
