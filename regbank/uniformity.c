@@ -105,7 +105,8 @@ static void pass_label_on(Analysis *a, const Block *branch, const Block *block, 
                 mark_join(a, block->successors.items[i].block);
         return;
     }
-    for (unsigned i = 0; i < cycle->exits.count; i++) {
+    // llc stops at the branch itself, and so misses some exits of a cycle that it heads.
+    for (unsigned i = 0; i < cycle->exits.count && block != branch; i++) {
         if (!pass_label(a, cycle->exits.items[i], label))
             continue;
         if (cycle_contains(&a->cycles, cycle, branch))

@@ -1,5 +1,5 @@
-// Gives uniform values sgpr, divergent conditions vcc, and the rest vgpr. Copies keep registers that
-// have a class away from generic instructions.
+// Gives uniform values sgpr, divergent conditions vcc, and the rest vgpr. Copies keep registers
+// that have a class away from generic instructions.
 #include "regbank/repair.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
@@ -13,12 +13,8 @@ typedef struct {
 
 static void note_lane_mask(Assigner *a, Reg mask)
 {
-    if (!reg_is_virtual(mask))
-        return;
-    a->is_lane_mask[reg_index(mask)] = true;
-    FOR_EACH_USE(use, a->builder.function, mask)
-        if (instr_is(use->parent, OPCODE_PHI))
-            a->is_lane_mask[reg_index(instr_result(use->parent))] = true;
+    if (reg_is_virtual(mask))
+        a->is_lane_mask[reg_index(mask)] = true;
 }
 
 static void find_lane_masks(Assigner *a)
@@ -28,7 +24,7 @@ static void find_lane_masks(Assigner *a)
             bool is_break = instr_intrinsic(instr) == INTRINSIC_AMDGCN_IF_BREAK &&
                             intrinsic_has_shape(instr, "v=vv");
             if (is_break)
-                a->is_lane_mask[reg_index(instr_reg(instr, 3))] = true;
+                note_lane_mask(a, intrinsic_argument(instr, 1));
             if (is_break || instr->opcode == OP_SI_IF || instr->opcode == OP_SI_ELSE)
                 note_lane_mask(a, instr_result(instr));
         }
@@ -89,7 +85,8 @@ static void assign_source(Assigner *a, Instr *instr, unsigned index)
         builder_move_past(b, def);
     else
         builder_at(b, instr);
-    instr_set_reg(instr, index, build_copy(b, bank_dest(bank_for(a, source), type_of(b, source)), source));
+    instr_set_reg(instr, index,
+                  build_copy(b, bank_dest(bank_for(a, source), type_of(b, source)), source));
 }
 
 static void assign_instr(Assigner *a, Instr *instr)

@@ -24,6 +24,13 @@ static bool loads_subword(const Instr *load)
     return type_bytes(load->memory[0]->type) < 4;
 }
 
+// Into a register of 16 bits.
+static bool loads_half(const Instr *load)
+{
+    return load->opcode == G_LOAD && type_equal(instr_type(load, 0), S16) &&
+           has_feature(load->function->subtarget, FEATURE_REAL_TRUE16);
+}
+
 static bool is_subword_scalar_load(const Instr *load)
 {
     return is_scalar_load(load) && is_scalar_subword(load->function, load->memory[0]);
@@ -62,7 +69,8 @@ static void convert_result_bank(Builder *b, Instr *instr, unsigned index, Demand
             build_trunc(b, result, instr_reg(instr, index));
     } else if (demand == DEMAND_VCC && bank_of(b, result) == BANK_SGPR) {
         instr_set_reg(instr, index, dest_reg(b, VCC));
-        build_trunc(b, result, build_op(b, G_AMDGPU_COPY_SCC_VCC, SGPR(S32), instr_reg(instr, index)));
+        build_trunc(b, result,
+                    build_op(b, G_AMDGPU_COPY_SCC_VCC, SGPR(S32), instr_reg(instr, index)));
     } else if (demand == DEMAND_VGPR && bank_of(b, result) == BANK_SGPR) {
         build_uniform_value(b, instr, index);
     }
@@ -78,7 +86,8 @@ static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, De
     case DEMAND_VCC:
         if (bank_of(b, source) != BANK_SGPR)
             return source;
-        return build_op(b, G_AMDGPU_COPY_VCC_SCC, VCC, build_resize(b, G_ANYEXT, SGPR(S32), source));
+        return build_op(b, G_AMDGPU_COPY_VCC_SCC, VCC,
+                        build_resize(b, G_ANYEXT, SGPR(S32), source));
     case DEMAND_ANYEXT:
         return build_resize(b, G_ANYEXT, SGPR(S32), source);
     case DEMAND_ZEXT:

@@ -59,6 +59,10 @@ bool rewrite_as_longer_load(Builder *b, Mapped *mapped)
 
 bool rewrite_as_word_load(Builder *b, Mapped *mapped)
 {
-    build_word_load(b, mapped->instr);
-    return replaced(mapped->instr);
+    Instr *load = mapped->instr;
+    if (type_equal(instr_type(load, 0), S16))
+        build_trunc(b, instr_result(load), build_wider_load(b, SGPR(S32), load));
+    else
+        build_word_load(b, load);
+    return replaced(load);
 }

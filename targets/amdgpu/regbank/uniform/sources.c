@@ -3,15 +3,42 @@
 
 // Of names after "llvm.amdgcn.". Both lists end in NULL.
 static const char *const uniform_prefixes[] = {
-    "readfirstlane", "readlane",  "icmp",          "fcmp",        "ballot",     "if.break",
-    "s.getpc",       "s.getreg",  "s.memtime",     "s.memrealtime", "wave.reduce.", NULL};
-static const char *const divergent_prefixes[] = {
-    "workitem.id.", "interp.",   "mbcnt.",     "lds.direct.", "lds.param.",  "ps.live",
-    "live.mask",    "ds.swizzle", "ds.ordered.", "ds.bvh.",    "ds.read.tr",  "ds.load.tr",
-    "permlane16",   "permlanex16", "permlane32", "permlane.",  "mov.dpp",     "update.dpp",
-    "writelane",    "init.whole.wave", "inverse.ballot", "dead", "mfma.",     "smfmac.",
-    "wmma.",        "swmmac.",   "global.load.tr", "global.atomic.", "flat.atomic.", "if",
-    "else",         "loop",      NULL};
+    "readfirstlane", "readlane", "icmp",      "fcmp",          "ballot", "if.break",
+    "s.getpc",       "s.getreg", "s.memtime", "s.memrealtime", NULL};
+static const char *const divergent_prefixes[] = {"workitem.id.",
+                                                 "interp.mov",
+                                                 "interp.p1",
+                                                 "interp.p2",
+                                                 "mbcnt.",
+                                                 "lds.direct.",
+                                                 "lds.param.",
+                                                 "ps.live",
+                                                 "live.mask",
+                                                 "ds.swizzle",
+                                                 "ds.ordered.",
+                                                 "ds.read.tr",
+                                                 "ds.load.tr",
+                                                 "permlane16",
+                                                 "permlanex16",
+                                                 "permlane32",
+                                                 "permlane.",
+                                                 "mov.dpp",
+                                                 "update.dpp",
+                                                 "writelane",
+                                                 "init.whole.wave",
+                                                 "inverse.ballot",
+                                                 "dead",
+                                                 "mfma.",
+                                                 "smfmac.",
+                                                 "wmma.",
+                                                 "swmmac.",
+                                                 "global.load.tr",
+                                                 "global.atomic.",
+                                                 "flat.atomic.",
+                                                 "if",
+                                                 "else",
+                                                 "loop",
+                                                 NULL};
 
 static bool starts_with_any(Text name, const char *const *prefixes)
 {
@@ -26,6 +53,8 @@ static Uniformity uniformity_of_intrinsic(const Instr *instr)
     text_consume(&name, "llvm.amdgcn.");
     if (starts_with_any(name, uniform_prefixes))
         return UNIFORM_ALWAYS;
+    if (text_contains(name, ".rtz."))
+        return UNIFORM_WITH_SOURCES;
     return starts_with_any(name, divergent_prefixes) || text_contains(name, "buffer.atomic.")
                ? UNIFORM_NEVER
                : UNIFORM_WITH_SOURCES;
