@@ -11,6 +11,10 @@ typedef struct {
     bool insert_is_artifact;      // -allow-ginsert-as-artifact
     bool vgpr_index_mode;         // -amdgpu-vgpr-index-mode
     bool no_nans;                 // -enable-no-nans-fp-math
+    // -denormal-fp-math and -denormal-fp-math-f32, for functions without those attributes. May be
+    // NULL.
+    const char *denormal_mode;
+    const char *f32_denormal_mode;
 } CodegenOptions;
 
 const CodegenOptions *module_options(const Module *module);

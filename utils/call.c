@@ -3,6 +3,7 @@
 
 #include "mir/support/bits.h"
 #include "mir/support/tasks.h"
+#include "mir/type_spelling.h"
 #include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
 
@@ -57,6 +58,8 @@ bool call_parse(Call *call, const Option *own)
         {"amdgpu-vgpr-index-mode", .flag = &options->vgpr_index_mode},
         {"amdgpu-global-isel-new-legality", .flag = &options->new_load_legality},
         {"allow-ginsert-as-artifact", .flag = &options->insert_is_artifact},
+        {"denormal-fp-math", "MODE", .string = &options->denormal_mode},
+        {"denormal-fp-math-f32", "MODE", .string = &options->f32_denormal_mode},
         {"enable-no-nans-fp-math", .flag = &options->no_nans},
         {"help", NULL, "show this", .flag = &wants_help},
         {"h", .flag = &wants_help},
@@ -158,6 +161,30 @@ bool call_gpu(Call *call, Gpu *gpu)
     else if (call_gpus(call, &gpus))
         *gpu = gpus.items[0];
     return gpus.count == 1;
+}
+
+bool call_opcode(Call *call, const char *word, Opcode *opcode)
+{
+    *opcode = shared_opcode_named(text_of(word));
+    if (*opcode)
+        return true;
+    call->status = STATUS_WRONG_CALL;
+    Suggestion suggestion = {text_of(word), nearest_opcode_name(&amdgpu_target, text_of(word))};
+    if (text_equal(suggestion.word, suggestion.best)) {
+        call_refuse(call, "%s is an opcode of the target, which has no legality rules", word);
+        return false;
+    }
+    return report_unknown(call->diagnostics, "opcode", &suggestion);
+}
+
+bool call_type(Call *call, Text word, Type *type)
+{
+    *type = type_from_spelling(&amdgpu_target, word);
+    if (!type_is_valid(*type))
+        call_refuse(call,
+                    "'%.*s' is no type; write one such as s16, p1, v2s16, '<2 x s16>' or v4f32",
+                    TEXT_ARG(word));
+    return type_is_valid(*type);
 }
 
 static bool replace_rule_file(Call *call, Source *files, const char *path)

@@ -47,6 +47,9 @@ bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics);
 bool call_gpus(Call *call, GpuList *gpus);
 // The same, where only one is allowed.
 bool call_gpu(Call *call, Gpu *gpu);
+// Both report a word that is none, and set the status.
+bool call_opcode(Call *call, const char *word, Opcode *opcode);
+bool call_type(Call *call, Text word, Type *type);
 // The built-in rule files, with those of --rules in their place, and checked. NULL after an error.
 const Source *call_rule_files(Call *call);
 // How many threads to use for this much input.

@@ -7,6 +7,7 @@ static const Command *const commands[] = {
     &llc_command,
     &legalize_command,
     &update_checks_command,
+    &new_test_command,
     &encode_command,
 };
 

@@ -42,6 +42,15 @@ bool amdgpu_is_shader(const IrValue *function)
            text_starts_with(function->calling_convention, "amdgpu_cs");
 }
 
+uint32_t amdgpu_number_attribute(const IrValue *function, const char *name)
+{
+    Text value;
+    uint64_t number = 0;
+    bool is_number =
+        ir_attribute(function, name, &value) && text_to_unsigned(text_split(&value, ','), &number);
+    return is_number ? (uint32_t)number : 0;
+}
+
 static SizeRange workgroup_sizes(const Function *function)
 {
     SizeRange asked = {0};
@@ -131,6 +140,21 @@ uint32_t amdgpu_best_occupancy(const Function *function)
         waves = small_groups *
                 MAX(fewest, MIN(unit.simds * unit.waves_per_simd / small_groups, most - 1));
     return (uint32_t)MAX(divide_ceil(waves, unit.simds), 1);
+}
+
+// The last VGPR that is left with as many waves as the function must be able to run.
+Reg amdgpu_last_usable_vgpr(const Function *function)
+{
+    enum { VGPR_COUNT = 256, GRANULE = 4 };
+    ComputeUnit unit = compute_unit(function->subtarget);
+    uint64_t waves = divide_ceil(workgroup_sizes(function).max,
+                                 amdgpu_wave_size(function->subtarget) * unit.simds);
+    uint64_t asked = amdgpu_number_attribute(function->ir, "amdgpu-waves-per-eu");
+    if (asked <= unit.waves_per_simd)
+        waves = MAX(waves, asked);
+    uint64_t count = VGPR_COUNT / waves / GRANULE * GRANULE;
+    asked = amdgpu_number_attribute(function->ir, "amdgpu-num-vgpr");
+    return amdgpu_vgprs((unsigned)(asked > 0 ? MIN(asked, count) : count) - 1, 1);
 }
 
 static void place_input(FunctionInfo *info, PreloadedInput input, Reg reg, uint32_t mask)

@@ -171,13 +171,35 @@ static void read_mode(Mapping *owner, FloatMode *mode)
     }
 }
 
-static uint32_t number_attribute(const IrValue *function, const char *name)
+// Instructions are written with the 64-lane register even where a wave has 32.
+static void narrow_implicit_vcc(Function *function)
 {
-    Text value;
-    uint64_t number = 0;
-    return ir_attribute(function, name, &value) && text_to_unsigned(value, &number)
-               ? (uint32_t)number
-               : 0;
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(instr, block) {
+            for (unsigned i = instr->operand_count; instr->opcode != OP_INLINEASM && i-- > 0 &&
+                                                    operand_is_implicit(&instr->operands[i]);)
+                if (instr_reg(instr, i).id == REG_VCC)
+                    instr_set_reg(instr, i, (Reg){REG_VCC_LO});
+        }
+    }
+}
+
+// What llc works out for itself once it has read the fields.
+static void complete_info(Function *function, FullInfo *full)
+{
+    const Subtarget *subtarget = function->subtarget;
+    // The document's word on these two does not count.
+    full->info.is_chain_function = false;
+    full->dynamic_vgpr_block_size =
+        amdgpu_number_attribute(function->ir, "amdgpu-dynamic-vgpr-block-size");
+    if (full->occupancy == 0)
+        full->occupancy = amdgpu_best_occupancy(function);
+    // Without a direct move between AGPRs, a copy passes through a VGPR.
+    if (!reg_is_valid(full->agpr_copy_reg) && has_feature(subtarget, FEATURE_MAI_INSTS) &&
+        !has_feature(subtarget, FEATURE_GFX90A_INSTS))
+        full->agpr_copy_reg = amdgpu_last_usable_vgpr(function);
+    if (amdgpu_wave_size(subtarget) == 32)
+        narrow_implicit_vcc(function);
 }
 
 // The document overrides what the IR function implies, also by leaving a field out. Only the inputs
@@ -201,12 +223,7 @@ static void read_info(Mapping *mapping, bool has_document)
 
     if (!has_document)
         amdgpu_set_up_function_info(function, info);
-    // llc reads these two, but takes them from the IR function.
-    info->is_chain_function = false;
-    full->dynamic_vgpr_block_size =
-        number_attribute(function->ir, "amdgpu-dynamic-vgpr-block-size");
-    if (full->occupancy == 0)
-        full->occupancy = amdgpu_best_occupancy(function);
+    complete_info(function, full);
 }
 
 static bool same_location(const InputLocation *a, const InputLocation *b)

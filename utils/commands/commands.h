@@ -7,6 +7,7 @@ extern const Command llc_command;
 extern const Command legalize_command;
 extern const Command update_checks_command;
 extern const Command encode_command;
+extern const Command new_test_command;
 
 // Reads a call's words as llc's options. If `remarks` is NULL, -pass-remarks-missed is ignored.
 bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks);

@@ -82,6 +82,8 @@ static void update_test(void *context, unsigned thread, size_t index, TaskOutput
             diagnose(diagnostics, SEVERITY_NOTE, "%s is left as it was", source.name);
         else if (!update.why_skipped)
             act_on_update(batch, test, &source, &update, output);
+        else if (strcmp(test->path, "-") == 0)
+            diagnose(diagnostics, SEVERITY_ERROR, "%s: %s", source.name, update.why_skipped);
         else if (test->is_named || (update.runs.count > 0 && !batch->checks))
             diagnose(diagnostics, SEVERITY_NOTE, "%s is passed over: %s", source.name,
                      update.why_skipped);

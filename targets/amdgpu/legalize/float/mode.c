@@ -21,11 +21,14 @@ bool flushes_other_denormals(const FloatMode *mode)
 }
 
 // The attribute is "output,input", or one word for both.
-static bool declares_flushed_inputs(const IrValue *function)
+static bool declares_flushed_inputs(const Function *function)
 {
-    Text modes = {0};
-    if (!ir_attribute(function, "denormal-fp-math-f32", &modes) || modes.size == 0)
-        ir_attribute(function, "denormal-fp-math", &modes);
+    const CodegenOptions *options = module_options(function->module);
+    Text modes = text_of(options->f32_denormal_mode ? options->f32_denormal_mode : "");
+    ir_attribute(function->ir, "denormal-fp-math-f32", &modes);
+    if (modes.size == 0 && !ir_attribute(function->ir, "denormal-fp-math", &modes) &&
+        options->denormal_mode)
+        modes = text_of(options->denormal_mode);
     Text output = text_split(&modes, ',');
     return text_is(modes.size ? modes : output, "preserve-sign");
 }
@@ -54,7 +57,7 @@ static bool is_never_denormal(const Builder *b, Reg x)
 // As llc does, this asks the IR function's attributes, and not machineFunctionInfo's mode.
 bool may_be_denormal(const Builder *b, Reg x)
 {
-    return !is_never_denormal(b, x) && !declares_flushed_inputs(b->function->ir);
+    return !is_never_denormal(b, x) && !declares_flushed_inputs(b->function);
 }
 
 static unsigned denormal_bits(bool input, bool output)
