@@ -29,14 +29,14 @@ static inline bool is_legal(const Combiner *c, Opcode opcode, Type type0, Type t
 // Makes the users of `reg` read `value`, through a copy if their classes or banks ask for one.
 void build_replacement(Combiner *c, Reg reg, Reg value);
 
-// A search for a register that holds exactly some bits of another. Start with no `best`.
+// A search for a register that holds exactly the bits of another. Start with no `best`.
 typedef struct {
     Combiner *combiner;
     Reg best;
 } ValueSearch;
 
 // The earliest one that it can find, which may be `reg` itself, or NO_REG.
-Reg find_bits(ValueSearch *search, Reg reg, unsigned first_bit, unsigned bits);
+Reg find_value(ValueSearch *search, Reg reg);
 // Another register with the type and the value of `reg`, or NO_REG.
 Reg find_equal_value(Combiner *c, Reg reg);
 

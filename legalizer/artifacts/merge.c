@@ -11,7 +11,7 @@ typedef struct {
 
 static Piece find_piece(ValueSearch *search, const Instr *merge, unsigned part)
 {
-    Reg reg = find_bits(search, instr_reg(merge, 1 + part), 0, type_bits(instr_type(merge, 1)));
+    Reg reg = find_value(search, instr_reg(merge, 1 + part));
     const Instr *def = reg_def(merge->function, reg);
     if (!def || def->opcode != G_UNMERGE_VALUES)
         return (Piece){0};

@@ -5,6 +5,8 @@ typedef struct {
     Reg reg;
     unsigned first;
     unsigned bits;
+    Type type; // of the register that the search began with
+    bool was_truncated;
 } BitRange;
 
 typedef enum { TRAIL_GOES_ON, TRAIL_ENDS, TRAIL_FOUND, TRAIL_LOST } Trail;
@@ -17,7 +19,8 @@ static unsigned bits_of(const ValueSearch *search, Reg reg)
 // Goes on in `part`, which starts at bit `offset` of the range's register.
 static Trail enter_part(ValueSearch *search, BitRange *range, Reg part, unsigned offset)
 {
-    *range = (BitRange){part, range->first - offset, range->bits};
+    range->reg = part;
+    range->first -= offset;
     if (range->first + range->bits > bits_of(search, part))
         return TRAIL_ENDS;
     if (range->bits == bits_of(search, part))
@@ -72,6 +75,16 @@ static Trail build_from_lanes(ValueSearch *search, BitRange *range, Instr *vecto
     return TRAIL_FOUND;
 }
 
+static Trail build_undefined_piece(ValueSearch *search, BitRange *range, Instr *whole)
+{
+    Builder *b = search->combiner->b;
+    if (!type_equal(type_of(b, range->reg), range->type)) {
+        builder_at(b, whole);
+        range->reg = build_undef(b, range->type);
+    }
+    return TRAIL_FOUND;
+}
+
 static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
 {
     switch (def->opcode) {
@@ -79,6 +92,8 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
         return through_concat(search, range, def);
     case G_BUILD_VECTOR:
         return build_from_lanes(search, range, def);
+    case G_IMPLICIT_DEF:
+        return range->was_truncated ? TRAIL_ENDS : build_undefined_piece(search, range, def);
     case G_INSERT:
         return through_insert(search, range, def);
     case G_UNMERGE_VALUES:
@@ -87,6 +102,7 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
         range->reg = instr_last_reg(def);
         return TRAIL_GOES_ON;
     case G_TRUNC:
+        range->was_truncated = true;
         range->reg = instr_reg(def, 1);
         return type_is_scalar(instr_type(def, 1)) ? TRAIL_GOES_ON : TRAIL_ENDS;
     default:
@@ -96,10 +112,10 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
     }
 }
 
-Reg find_bits(ValueSearch *search, Reg reg, unsigned first_bit, unsigned bits)
+Reg find_value(ValueSearch *search, Reg reg)
 {
     const Function *function = search->combiner->function;
-    BitRange range = {reg, first_bit, bits};
+    BitRange range = {reg, 0, bits_of(search, reg), reg_type(function, reg)};
     // Where the trail gives nothing, the last unmerge with just these bits as a result serves.
     Reg whole_piece = NO_REG;
     bool prefers_best = false;
@@ -109,7 +125,7 @@ Reg find_bits(ValueSearch *search, Reg reg, unsigned first_bit, unsigned bits)
         range.reg = reg_through_copies(function, range.reg);
         Instr *def = reg_def(function, range.reg);
         if (def && def->opcode == G_UNMERGE_VALUES) {
-            prefers_best = range.first != 0 || bits != bits_of(search, range.reg);
+            prefers_best = range.first != 0 || range.bits != bits_of(search, range.reg);
             whole_piece = prefers_best ? whole_piece : range.reg;
         }
         trail = def && steps > 0 ? follow(search, &range, def) : TRAIL_ENDS;
@@ -123,7 +139,7 @@ Reg find_bits(ValueSearch *search, Reg reg, unsigned first_bit, unsigned bits)
 Reg find_equal_value(Combiner *c, Reg reg)
 {
     Type type = reg_type(c->function, reg);
-    Reg found = find_bits(&(ValueSearch){.combiner = c}, reg, 0, type_bits(type));
+    Reg found = find_value(&(ValueSearch){.combiner = c}, reg);
     return !reg_equal(found, reg) && type_equal(reg_type(c->function, found), type) ? found
                                                                                     : NO_REG;
 }

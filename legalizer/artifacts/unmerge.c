@@ -27,15 +27,6 @@ static bool forward_results(Combiner *c, Instr *unmerge, RegList results)
     return is_done;
 }
 
-static Outcome unmerge_of_undef(Combiner *c, RegList results, Instr *whole)
-{
-    builder_at(c->b, whole);
-    Reg undef = build_undef(c->b, type_of(c->b, results.items[0]));
-    for (unsigned i = 0; i < results.count; i++)
-        build_replacement(c, results.items[i], undef);
-    return OUTCOME_REPLACED;
-}
-
 // Splitting the outer source finer must not be undone by its own legalization.
 static bool may_unmerge_directly(Combiner *c, Type piece, Type middle, Type whole)
 {
@@ -171,13 +162,11 @@ static bool cast_moves_through(const Instr *cast, const Instr *merge, Type piece
 Outcome combine_unmerge(Combiner *c, Instr *unmerge)
 {
     Reg source = reg_through_copies(c->function, instr_last_reg(unmerge));
-    Instr *def = reg_def(c->function, source);
+    const Instr *def = reg_def(c->function, source);
     if (!def)
         return OUTCOME_UNABLE;
 
     RegList results = instr_results(unmerge);
-    if (def->opcode == G_IMPLICIT_DEF)
-        return unmerge_of_undef(c, results, def);
     if (forward_results(c, unmerge, results))
         return OUTCOME_REPLACED;
     if (def->opcode == G_UNMERGE_VALUES)

@@ -76,7 +76,7 @@ def report(name: str, source: str, ours: str, theirs: str, options: argparse.Nam
         (options.keep / f"{name}.mir").write_text(source)
     if options.show > 0:
         options.show -= 1
-        if not options.exact:
+        if renumbered(ours) != renumbered(theirs):
             ours, theirs = renumbered(ours), renumbered(theirs)
         diff = difflib.unified_diff(theirs.splitlines(), ours.splitlines(), "llc", "mirlab", n=2,
                                     lineterm="")

@@ -2,6 +2,7 @@
 
 import random
 import re
+import textwrap
 from dataclasses import dataclass
 from typing import Callable
 
@@ -185,6 +186,11 @@ def fill(function: Function, opcodes: str) -> None:
         MAKERS[opcode](function, opcode)
 
 
+def block_text(instructions: str) -> str:
+    read = dict.fromkeys(re.findall(r"COPY (\$\w+)", instructions))
+    return textwrap.indent(f"liveins: {', '.join(read)}\n" * bool(read) + instructions, "    ")
+
+
 def generate(name: str, seed: str, opcodes: str = "") -> str:
     """One YAML document. Its first operation matches the pattern `opcodes`."""
     rng = random.Random(seed)
@@ -196,5 +202,6 @@ def generate(name: str, seed: str, opcodes: str = "") -> str:
             break
     kept = [f", implicit {function.keep(result)}" for result in function.unused]
     lines = [*function.lines, "S_ENDPGM 0" + "".join(dict.fromkeys(kept))]
-    body = "".join(f"{'  ' if line.startswith('bb.') else '    '}{line}\n" for line in lines)
-    return f"---\nname: {name}\nbody: |\n  bb.0:\n{body}...\n"
+    blocks = re.split(r"bb\.\d+:\n", "".join(f"{line}\n" for line in lines))
+    body = "".join(f"  bb.{number}:\n{block_text(block)}" for number, block in enumerate(blocks))
+    return f"---\nname: {name}\ntracksRegLiveness: true\nbody: |\n{body}...\n"

@@ -126,6 +126,7 @@ float_maker("FMA FMAD STRICT_FMA", 3)
 @makes("FLDEXP FPOWI FFREXP")
 def with_exponent(f: Function, opcode: str) -> None:
     t = f.float_type()
+    t = t.element if opcode == "G_FPOWI" else t
     exponent = S32 if opcode == "G_FPOWI" else t.with_bits(f.rng.choice([16, 32, 32]))
     if opcode == "G_FFREXP":
         f.operation([t, exponent], opcode, f.float_value(t))
