@@ -37,7 +37,6 @@ def run(command: list[str], functions: Functions) -> Functions:
         return split_documents(done.stdout)
     names = list(functions)
     if len(names) == 1:
-        print('NOANS', done.returncode, ' '.join(re.findall(r'\((.*?)\) = (?:\w+ )*?(G_(?!TRUNC|BUILD_V|CONST|ANYEXT|IMPL)\w+)', functions[names[0]]).__repr__().split()))
         return {}
     culprit = re.search(r"on function '@(\w+)'|function: +(\w+)", done.stderr)
     blamed = culprit and (culprit[1] or culprit[2])

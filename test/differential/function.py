@@ -91,10 +91,15 @@ class Function:
         is_uniform = self.chance(self.uniform_share)
         first = self.rng.randrange(4) * 4 if is_uniform else self.rng.randrange(32)
         bank = "sgpr" if is_uniform else "vgpr"
-        return self.emit(type_, "COPY $" + "_".join(f"{bank}{first + i}" for i in range(dwords)))
+        name = self.emit(type_, "COPY $" + "_".join(f"{bank}{first + i}" for i in range(dwords)))
+        if self.block > 0:
+            self.lines.insert(0, self.lines.pop())
+        return name
 
     def argument(self, type_: Type) -> str:
-        if type_.bits % 32 == 0 and type_.bits // 32 in REGISTER_DWORDS:
+        # llc hangs on taking a register apart into four bytes.
+        is_risky = type_ == Type(8, 4) and self.chance(0.99)
+        if type_.bits % 32 == 0 and type_.bits // 32 in REGISTER_DWORDS and not is_risky:
             return self.from_registers(type_)
         if type_.lanes == 1:
             dwords = min(n for n in REGISTER_DWORDS if 32 * n > type_.bits)
