@@ -20,7 +20,7 @@ static void process_function(void *context, unsigned thread, size_t index, TaskO
         return;
     Function *function = worker_process(worker, stream->job, index, &output->diagnostics);
     output->is_last = !function;
-    if (function && !pipeline->prints_nothing)
+    if (function)
         put_function(&output->text, function, pipeline->print);
     arena_reset(&worker->arena);
 }
@@ -44,9 +44,8 @@ bool job_print(const Job *job, const Source *rule_files, unsigned threads, const
     Stream stream = {job, workers, output_to(path)};
     bool is_standard = !path || strcmp(path, "-") == 0;
     diagnostics_flush(diagnostics);
-    if (!job->pipeline->prints_nothing)
-        put_ir_document(&stream.output.pending, &arena, job->file, job->subtarget.triple,
-                        job->pipeline->print);
+    put_ir_document(&stream.output.pending, &arena, job->file, job->subtarget.triple,
+                    job->pipeline->print);
     tasks_run(
         &(Tasks){job->file->functions.count, threads, &stream, process_function, write_function});
     workers_release(workers, threads);

@@ -36,7 +36,8 @@ static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Funct
         return (PassFailure){0};
     if (result.failure != FAILURE_UNABLE)
         report_runaway(function, &result);
-    return (PassFailure){"unable to legalize instruction", result.instr};
+    return (PassFailure){"unable to legalize instruction", result.instr,
+                         result.failure != FAILURE_UNABLE};
 }
 
 static void set_legalized(FunctionProperties *properties)

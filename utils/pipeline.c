@@ -129,6 +129,8 @@ static void report_failure(const Pipeline *pipeline, const Pass *pass, const Fun
 {
     Diagnostics *diagnostics = function->diagnostics;
     Buffer *out = &diagnostics->text;
+    if (failure.is_reported)
+        return;
     if (pipeline->on_failure == ON_FAILURE_ABORT) {
         put_string(out, "LLVM ERROR: ");
         put_failure(out, function, failure, true);

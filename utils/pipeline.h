@@ -35,7 +35,6 @@ typedef struct {
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
-    bool prints_nothing;
     PrintOptions print;
 } Pipeline;
 
@@ -63,6 +62,7 @@ typedef struct {
 typedef struct {
     const char *reason; // as llc's remark begins; NULL after success
     const Instr *instr; // may be NULL
+    bool is_reported;   // the pass has given an error of its own
 } PassFailure;
 
 struct Pass {

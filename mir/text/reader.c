@@ -231,6 +231,12 @@ bool check_encoding(const Source *source, Diagnostics *diagnostics)
                  source->name);
         return false;
     }
+    Text rest = source->text;
+    if (text_contains(text_trim(text_split(&rest, '\n')), "\r")) {
+        diagnose(diagnostics, SEVERITY_ERROR,
+                 "%s: its lines end in a bare CR; save it with LF or CRLF", source->name);
+        return false;
+    }
     if (source->text.size > UINT32_MAX) {
         diagnose(diagnostics, SEVERITY_ERROR, "%s: the file is larger than 4 GB", source->name);
         return false;

@@ -29,7 +29,7 @@ typedef struct {
     size_t body_offset;
 } Document;
 
-// Refuses UTF-16, and a file too large for its offsets. mir_file_read does this too.
+// Refuses UTF-16, bare CRs, and a file too large for its offsets. mir_file_read does this too.
 bool check_encoding(const Source *source, Diagnostics *diagnostics);
 // Each of these three gives NULL after an error.
 const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *target,

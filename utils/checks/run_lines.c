@@ -107,8 +107,6 @@ static bool prints_mir(const Stage *llc)
         const char *value = option_value(llc, &i, "o");
         if (value && strcmp(value, "-") != 0)
             return false;
-        if ((value = option_value(llc, &i, "filetype")) && strcmp(value, "null") == 0)
-            return false;
     }
     return !llc->hides_output;
 }

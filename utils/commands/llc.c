@@ -20,7 +20,8 @@ static bool is_absent_or(const char *value, const char *allowed)
 static bool check_options(Call *call, const LlcOptions *llc)
 {
     if (llc->passes.count == 0)
-        call_refuse(call, "-run-pass is needed: mirlab runs single passes on MIR, and compiles no LLVM IR");
+        call_refuse(
+            call, "-run-pass is needed: mirlab runs single passes on MIR, and compiles no LLVM IR");
     else if (!is_absent_or(llc->architecture, "amdgcn"))
         call_refuse(call, "-march=%s is not supported: mirlab has only amdgcn", llc->architecture);
     else if (!is_absent_or(llc->language, "mir"))
@@ -46,7 +47,8 @@ static bool fill_pipeline(Call *call, const LlcOptions *llc, Pipeline *pipeline,
             return false;
     if (remarks && llc->remarks) {
         if (regcomp(remarks, llc->remarks, REG_EXTENDED | REG_NOSUB) != 0) {
-            call_refuse(call, "invalid regular expression '%s' in -pass-remarks-missed", llc->remarks);
+            call_refuse(call, "invalid regular expression '%s' in -pass-remarks-missed",
+                        llc->remarks);
             return false;
         }
         pipeline->remarks = remarks;
@@ -61,14 +63,18 @@ bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks)
     bool unused = false;
     const Option options[] = {
         {"run-pass", "A,B", "the passes to run, or none", .list = &llc.passes},
-        {"global-isel-abort", "N", "where a pass gives up: 1 stops, 0 and 2 go on", .number = &llc.abort_mode},
-        {"pass-remarks-missed", "REGEX", "remark on where these passes give up", .string = &llc.remarks},
+        {"global-isel-abort", "N", "where a pass gives up: 1 stops, 0 and 2 go on",
+         .number = &llc.abort_mode},
+        {"pass-remarks-missed", "REGEX", "remark on where these passes give up",
+         .string = &llc.remarks},
         {"verify-machineinstrs", NULL, "verify after each pass", .flag = &pipeline->verifies},
-        {"simplify-mir", NULL, "leave out fields that have their default", .flag = &pipeline->print.simplify},
-        {"regbankselect-greedy", NULL, "weigh each instruction's other mappings too", .flag = &llc.is_greedy},
+        {"simplify-mir", NULL, "leave out fields that have their default",
+         .flag = &pipeline->print.simplify},
+        {"regbankselect-greedy", NULL, "weigh each instruction's other mappings too",
+         .flag = &llc.is_greedy},
         {"march", "amdgcn", .string = &llc.architecture},
         {"x", "mir", .string = &llc.language},
-        {"filetype", "null", .string = &llc.file_type},
+        {"filetype", "null", .string = &llc.file_type}, // llc prints MIR whatever it says
         // These change nothing in a run of single passes in a release build of llc.
         {"global-isel", .flag = &unused},
         {"regbankselect-fast", .flag = &unused},
@@ -83,7 +89,8 @@ static Status run_llc(Call *call)
 {
     Pipeline pipeline = {0};
     regex_t remarks;
-    Status status = llc_parse(call, &pipeline, &remarks) ? call_run_pipeline(call, &pipeline) : call->status;
+    Status status =
+        llc_parse(call, &pipeline, &remarks) ? call_run_pipeline(call, &pipeline) : call->status;
     if (pipeline.remarks)
         regfree(&remarks);
     return status == STATUS_OK ? STATUS_OK : STATUS_FAILED;
