@@ -3,9 +3,6 @@
 
 enum { MAX_STEP_ARGUMENTS = 32 };
 
-// As in llc, the flags from `unpredictable` on are lost unless the instruction is merely renamed.
-#define INHERITED_FLAGS (FLAG_UNPREDICTABLE - 1)
-
 typedef struct {
     Selector *selector;
     const Pattern *pattern;
@@ -62,19 +59,6 @@ static void build_input(Emission *emission, const StepInput *input, ArgumentList
     }
 }
 
-// Has the new instruction the root's operands, and no others?
-static bool is_renaming(const Instr *instr, const Instr *root)
-{
-    if (instr_explicit_count(instr) != root->operand_count)
-        return false;
-    for (unsigned i = 0; i < root->operand_count; i++) {
-        if (!operand_is_reg(&instr->operands[i]) ||
-            !reg_equal(instr_reg(instr, i), instr_reg(root, i)))
-            return false;
-    }
-    return true;
-}
-
 static void inherit(Instr *instr, const Instr *root, unsigned pattern_flags)
 {
     if (!(pattern_flags & PATTERN_LIVE_DEFS))
@@ -86,7 +70,7 @@ static void inherit(Instr *instr, const Instr *root, unsigned pattern_flags)
     if (pattern_flags & PATTERN_NO_FLAGS)
         return;
 
-    InstrFlags flags = is_renaming(instr, root) ? root->flags : root->flags & INHERITED_FLAGS;
+    InstrFlags flags = root->flags;
     if (instr_is(instr, OPCODE_FP_EXCEPTIONS) && !instr_is(root, OPCODE_FP_EXCEPTIONS))
         flags |= FLAG_NOFPEXCEPT;
     instr_set_flags(instr, flags);
@@ -107,6 +91,10 @@ static void build_step(Emission *emission, unsigned index)
     inherit(instr, emission->match->root, emission->pattern->flags);
     if (step->reg_class)
         constrain_operand(s, instr, 0, step->reg_class);
+    for (unsigned i = 0; i < step->input_count; i++) {
+        if (step->inputs[i].reg_class)
+            constrain_operand(s, instr, instr_result_count(instr) + i, step->inputs[i].reg_class);
+    }
     constrain_instr(s, instr);
     if (is_last || instr_result_count(instr) == 0)
         return;

@@ -62,8 +62,9 @@ typedef struct {
     uint8_t kind;
     uint8_t role;
     SubRegId sub_reg;
-    uint32_t physical; // the register that it is copied to, for an implicit use; or 0
-    int64_t value;     // the number or physical register, or the index of the name or step
+    RegClassId reg_class; // or 0; the opcode must take its inputs just as they are listed
+    uint32_t physical;    // the register that it is copied to, for an implicit use; or 0
+    int64_t value;        // the number or physical register, or the index of the name or step
 } StepInput;
 
 // An instruction to emit. The last step defines the root's results.

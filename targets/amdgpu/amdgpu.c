@@ -5,6 +5,7 @@
 #include "targets/amdgpu/address_space.h"
 #include "targets/amdgpu/function_info.h"
 #include "targets/amdgpu/isa/isa.h"
+#include "targets/amdgpu/known_bits.h"
 
 #define ROW(...)    \
     {               \
@@ -95,6 +96,7 @@ const Target amdgpu_target = {
     .pointer_bits = pointer_bits,
     .is_non_integral = is_non_integral,
     .stack_address_space = SPACE_PRIVATE,
+    .known_bits = amdgpu_known_bits,
     .feature_names = amdgpu_feature_names,
     .feature_count = FEATURE_COUNT,
     .resolve_subtarget = amdgpu_resolve_subtarget,

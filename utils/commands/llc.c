@@ -61,6 +61,7 @@ bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks)
 {
     LlcOptions llc = {.abort_mode = 1};
     bool unused = false;
+    const char *unused_mode = NULL;
     const Option options[] = {
         {"run-pass", "A,B", "the passes to run, or none", .list = &llc.passes},
         {"global-isel-abort", "N", "where a pass gives up: 1 stops, 0 and 2 go on",
@@ -78,6 +79,8 @@ bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks)
         // These change nothing in a run of single passes in a release build of llc.
         {"global-isel", .flag = &unused},
         {"regbankselect-fast", .flag = &unused},
+        {"denormal-fp-math", "MODE", .string = &unused_mode},
+        {"denormal-fp-math-f32", "MODE", .string = &unused_mode},
         {"disable-gisel-legality-check", .flag = &unused},
         {0},
     };

@@ -77,7 +77,8 @@ static bool have_same_shape(const Term *a, const Term *b)
 // A constant stays on the right, and two new names match either way round.
 static bool may_swap(const Translation *t, const Term *term)
 {
-    if (!is_operation(term) || term->children.count < 2)
+    if (!is_operation(term) || term->children.count < 2 ||
+        find_word(term->qualifiers, TEXT("ordered")) >= 0)
         return false;
     const Term *left = term->children.items[0];
     const Term *right = term->children.items[1];
@@ -95,7 +96,7 @@ static void put_qualifiers(Translation *t, const Term *term)
         Text word = term->qualifiers.items[i];
         if (text_is(word, "once") || text_is(word, "copied"))
             put_identifier(&flags, "|NODE_", word);
-        else if (!put_types(&types, t->writer, word))
+        else if (!text_is(word, "ordered") && !put_types(&types, t->writer, word))
             put_identifier(&t->nodes, ", .bank = BANK_", word);
     }
     put_format(&t->nodes, ", .flags = %s%.*s, .types = ", may_swap(t, term) ? "NODE_MAY_SWAP" : "0",
@@ -176,6 +177,8 @@ static void put_input(Buffer *out, const Translation *t, const Term *term, unsig
     else
         put_named_input(out, t, term->name);
 
+    if (!is_operation(term) && term->qualifiers.count)
+        put_identifier(out, ", .reg_class = CLASS_", term->qualifiers.items[0]);
     Text label = term->label;
     if (text_consume(&label, "$"))
         put_identifier(out, ", .physical = REG_", label);

@@ -1,17 +1,14 @@
 // The conditions that patterns name after `if`.
 #include "targets/amdgpu/select/conditions.h"
 
+#include "mir/query.h"
 #include "targets/amdgpu/function_info.h"
+#include "targets/amdgpu/select/matchers/address.h"
 #include "targets/amdgpu/select/reserved.h"
 
 bool has_bits_within(const Match *match, unsigned bits)
 {
     return type_bits(instr_type(match->root, 0)) <= bits;
-}
-
-bool is_vector(const Match *match)
-{
-    return type_is_vector(instr_type(match->root, 0));
 }
 
 bool is_unused(const Match *match)
@@ -29,9 +26,20 @@ bool carries_by_lane(const Match *match)
     return is_lane_mask(match->function, instr_reg(match->root, 1));
 }
 
+bool has_bits(const Match *match, const Group *value, unsigned bits)
+{
+    return type_bits(reg_type(match->function, group_reg(value))) == bits;
+}
+
 bool is_mask(const Match *match, const Group *value)
 {
     return is_lane_mask(match->function, group_reg(value));
+}
+
+bool is_constant(const Match *match, const Group *value)
+{
+    WideInt constant;
+    return reg_constant(match->function, group_reg(value), &constant);
 }
 
 bool is_inline64(const Match *match, const Group *constant)
@@ -62,7 +70,43 @@ bool keeps_denormals64(const Match *match)
 
 bool is_whole(const Match *match)
 {
-    return moves_bytes(match, type_bytes(instr_type(match->root, 0)));
+    Type type = instr_type(match->root, 0);
+    if (!moves_bytes(match, type_bytes(type)))
+        return false;
+    return !is_atomic(match) || type_is_scalar(type) ||
+           (type_equal(type_element(type), S32) && accessed_space(match) <= SPACE_GLOBAL &&
+            has_feature(match->subtarget, FEATURE_FLAT_ADDRESS_SPACE));
+}
+
+bool is_atomic(const Match *match)
+{
+    return match->root->memory_count == 1 && memory_is_atomic(match->root->memory[0]);
+}
+
+static FeatureId float_atomic_feature(const Match *match, bool is_flat)
+{
+    Type type = instr_type(match->root, 0);
+    if (match->root->opcode != G_ATOMICRMW_FADD && type_bits(type) == 64)
+        return is_flat ? FEATURE_ATOMIC_FMIN_FMAX_FLAT_F64 : FEATURE_ATOMIC_FMIN_FMAX_GLOBAL_F64;
+    if (match->root->opcode != G_ATOMICRMW_FADD)
+        return is_flat ? FEATURE_ATOMIC_FMIN_FMAX_FLAT_F32 : FEATURE_ATOMIC_FMIN_FMAX_GLOBAL_F32;
+    if (type_bits(type) == 64)
+        return FEATURE_FLAT_BUFFER_GLOBAL_FADD_F64_INST;
+    if (is_flat)
+        return type_is_vector(type) ? FEATURE_ATOMIC_FLAT_PK_ADD_16_INSTS
+                                    : FEATURE_FLAT_ATOMIC_FADD_F32_INST;
+    if (!type_is_vector(type))
+        return is_unused(match) ? FEATURE_ATOMIC_FADD_NO_RTN_INSTS : FEATURE_ATOMIC_FADD_RTN_INSTS;
+    return is_unused(match) && has_feature(match->subtarget,
+                                           FEATURE_ATOMIC_BUFFER_GLOBAL_PK_ADD_F16_NO_RTN_INSTS)
+               ? FEATURE_ATOMIC_BUFFER_GLOBAL_PK_ADD_F16_NO_RTN_INSTS
+               : FEATURE_ATOMIC_BUFFER_GLOBAL_PK_ADD_F16_INSTS;
+}
+
+bool has_float_atomic(const Match *match)
+{
+    return has_feature(match->subtarget,
+                       float_atomic_feature(match, accessed_space(match) == SPACE_FLAT));
 }
 
 bool moves_bytes(const Match *match, unsigned count)

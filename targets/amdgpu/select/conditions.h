@@ -5,13 +5,14 @@
 
 // Of the root's first operand.
 bool has_bits_within(const Match *match, unsigned bits);
-bool is_vector(const Match *match);
 bool is_unused(const Match *match);
 bool fills_lane_mask(const Match *match);
 // The root's second result is a lane mask.
 bool carries_by_lane(const Match *match);
 
+bool has_bits(const Match *match, const Group *value, unsigned bits);
 bool is_mask(const Match *match, const Group *value);
+bool is_constant(const Match *match, const Group *value);
 bool is_inline64(const Match *match, const Group *constant);
 // One vector instruction may read these three.
 bool fits_bus(const Match *match, const Group *a, const Group *b, const Group *c);
@@ -20,8 +21,11 @@ bool fits_bus(const Match *match, const Group *a, const Group *b, const Group *c
 bool keeps_denormals32(const Match *match);
 bool keeps_denormals64(const Match *match);
 
-// The access neither extends nor truncates.
+// The access neither extends nor truncates. As in llc, an atomic one must also be of integers.
 bool is_whole(const Match *match);
+bool is_atomic(const Match *match);
+// Can the processor do this atomic operation on floats in flat or global memory?
+bool has_float_atomic(const Match *match);
 bool moves_bytes(const Match *match, unsigned count);
 bool is_aligned(const Match *match, unsigned bytes);
 // A scalar load that may cross a page, on a processor that may then run it again.

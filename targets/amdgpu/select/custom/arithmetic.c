@@ -8,14 +8,25 @@ static Reg build_half(Selector *s, Reg pair, SubRegId part, RegClassId reg_class
     return build_temporary(s, OP_COPY, reg_class, use_part(pair, part));
 }
 
+static Argument unused_carry(Selector *s)
+{
+    Reg carry = new_class_reg(s, amdgpu_lane_mask_class(s->function->subtarget));
+    return operand_argument(flagged_reg_operand(carry, REG_DEF | REG_DEAD));
+}
+
+bool select_add_with_unused_carry(Selector *s, Instr *add)
+{
+    build_target(s, OP_V_ADD_CO_U32_e64, def(instr_result(add)), unused_carry(s),
+                 use(instr_reg(add, 1)), use(instr_reg(add, 2)));
+    return replaced(add);
+}
+
 static void build_vector_add(Selector *s, RegPair sum, RegPair low, RegPair high)
 {
-    RegClassId mask_class = amdgpu_lane_mask_class(s->function->subtarget);
-    Reg carry = new_class_reg(s, mask_class);
+    Reg carry = new_class_reg(s, amdgpu_lane_mask_class(s->function->subtarget));
     build_loose(s, OP_V_ADD_CO_U32_e64, def(sum.first), def(carry), use(low.first),
                 use(low.second));
-    Operand unused = flagged_reg_operand(new_class_reg(s, mask_class), REG_DEF | REG_DEAD);
-    build_loose(s, OP_V_ADDC_U32_e64, def(sum.second), operand_argument(unused), use(high.first),
+    build_loose(s, OP_V_ADDC_U32_e64, def(sum.second), unused_carry(s), use(high.first),
                 use(high.second), operand_argument(flagged_reg_operand(carry, REG_KILLED)));
 }
 

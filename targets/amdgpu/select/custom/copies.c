@@ -62,7 +62,8 @@ bool select_copy(Selector *s, Instr *copy)
 // A PHI of lane masks needs more than selection can do.
 bool select_phi(Selector *s, Instr *phi)
 {
-    if (type_equal(instr_type(phi, 0), S1) || !natural_class(s->function, instr_result(phi)))
+    if ((phi->opcode == G_PHI && type_equal(instr_type(phi, 0), S1)) ||
+        !natural_class(s->function, instr_result(phi)))
         return false;
     for (unsigned i = 1; i < phi->operand_count; i += 2)
         constrain_naturally(s->function, instr_reg(phi, i));

@@ -30,12 +30,14 @@ bool select_indexed_read(Selector *s, Instr *instr);
 bool select_indexed_write(Selector *s, Instr *instr);
 
 // arithmetic.c
+bool select_add_with_unused_carry(Selector *s, Instr *instr);
 bool select_wide_add(Selector *s, Instr *instr);
 bool select_scalar_carry(Selector *s, Instr *instr);
 bool select_pointer_mask(Selector *s, Instr *instr);
 
 // intrinsics.c
 bool select_open_data_share(Selector *s, Instr *instr);
+bool select_write_lane(Selector *s, Instr *instr);
 bool select_ballot(Selector *s, Instr *instr);
 bool select_relocated_constant(Selector *s, Instr *instr);
 bool select_group_static_size(Selector *s, Instr *instr);

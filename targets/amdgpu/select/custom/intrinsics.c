@@ -14,6 +14,28 @@ bool select_open_data_share(Selector *s, Instr *access)
     return false;
 }
 
+// Before GFX10 the instruction reads one scalar register, but for m0.
+bool select_write_lane(Selector *s, Instr *instr)
+{
+    Function *function = s->function;
+    Argument value = use(intrinsic_argument(instr, 0));
+    Argument lane = use(intrinsic_argument(instr, 1));
+    WideInt constant;
+    if (reg_constant_through_casts(function, lane.operand.reg, &constant)) {
+        lane = imm((int64_t)(wide_word(constant, 0) % amdgpu_wave_size(function->subtarget)));
+    } else if (reg_constant_through_casts(function, value.operand.reg, &constant) &&
+               isa_is_inline_constant(function->subtarget, VALUE_I32, wide_to_signed(constant))) {
+        value = imm(wide_to_signed(constant));
+    } else {
+        constrain_reg(function, lane.operand.reg, CLASS_SREG_32);
+        build_loose(s, OP_COPY, def((Reg){REG_M0}), lane);
+        lane = use((Reg){REG_M0});
+    }
+    build_target(s, OP_V_WRITELANE_B32, def(instr_result(instr)), value, lane,
+                 use(intrinsic_argument(instr, 2)));
+    return replaced(instr);
+}
+
 static bool build_ballot(Selector *s, Reg result, Reg condition)
 {
     Function *function = s->function;
@@ -51,14 +73,18 @@ bool select_ballot(Selector *s, Instr *instr)
 }
 
 // The low 32 bits of the address of a global that only the linker knows.
-static bool select_symbol_move(Selector *s, Instr *instr, Text name)
+static Argument linker_constant(Selector *s, Text name)
 {
-    Reg result = instr_result(instr);
     IrValue *global = ARENA_NEW(s->function->arena, IrValue);
     *global = (IrValue){IR_VARIABLE, name, .is_declaration = true};
-    Operand symbol = {OPERAND_GLOBAL, SYMBOL_ABS32_LO, .global = global};
+    return operand_argument((Operand){OPERAND_GLOBAL, SYMBOL_ABS32_LO, .global = global});
+}
+
+static bool select_move(Selector *s, Instr *instr, Argument value)
+{
+    Reg result = instr_result(instr);
     build_target(s, is_vgpr(s->function, result) ? OP_V_MOV_B32_e32 : OP_S_MOV_B32, def(result),
-                 operand_argument(symbol));
+                 value);
     return replaced(instr);
 }
 
@@ -67,10 +93,12 @@ bool select_relocated_constant(Selector *s, Instr *instr)
     const Operand *tuple = &instr->operands[instr->operand_count - 1];
     Text name;
     return tuple->kind == OPERAND_METADATA && metadata_string(tuple->metadata, 0, &name) &&
-           select_symbol_move(s, instr, name);
+           select_move(s, instr, linker_constant(s, name));
 }
 
 bool select_group_static_size(Selector *s, Instr *instr)
 {
-    return select_symbol_move(s, instr, TEXT("llvm.amdgcn.groupstaticsize"));
+    if (!selector_has(s, FEATURE_AMDHSA_OS) && !selector_has(s, FEATURE_AMDPAL_OS))
+        return select_move(s, instr, linker_constant(s, TEXT("llvm.amdgcn.groupstaticsize")));
+    return select_move(s, instr, imm((int64_t)amdgpu_function_info(s->function)->lds_size));
 }

@@ -13,7 +13,7 @@ Address split_address(const Function *function, Reg address)
     return (Address){instr_reg(sum, 1), wide_to_signed(offset), sum->flags};
 }
 
-static bool is_constant(const Function *function, Reg reg, uint64_t value)
+static bool equals(const Function *function, Reg reg, uint64_t value)
 {
     WideInt constant;
     return reg_constant(function, reg, &constant) && wide_word(constant, 0) == value;
@@ -23,7 +23,7 @@ static bool is_sign_of(const Function *function, Reg sign, Reg value)
 {
     const Instr *shift = reg_def(function, sign);
     return shift && shift->opcode == G_ASHR && reg_equal(instr_reg(shift, 1), value) &&
-           is_constant(function, instr_reg(shift, 2), 31);
+           equals(function, instr_reg(shift, 2), 31);
 }
 
 Reg extended_dword(const Function *function, Reg reg, bool is_signed)
@@ -34,7 +34,7 @@ Reg extended_dword(const Function *function, Reg reg, bool is_signed)
     instr = def_with_opcode(function, reg, G_MERGE_VALUES);
     if (instr && instr->operand_count == 3 &&
         (is_signed ? is_sign_of(function, instr_reg(instr, 2), instr_reg(instr, 1))
-                   : is_constant(function, instr_reg(instr, 2), 0)))
+                   : equals(function, instr_reg(instr, 2), 0)))
         return instr_reg(instr, 1);
     return is_signed && is_known_positive(function, reg) ? extended_dword(function, reg, false)
                                                          : NO_REG;

@@ -88,10 +88,16 @@ static Reg summand(const Instr *sum, unsigned index)
     return source ? instr_result(source) : instr_reg(sum, index);
 }
 
+static bool reaches_global(const Match *match)
+{
+    return accesses_global(match) && (type_bits(instr_type(match->root, 0)) > 16 ||
+                                      has_feature(match->subtarget, FEATURE_16_BIT_INSTS));
+}
+
 bool match_addr64(const Match *match, Group *group)
 {
     const Function *function = match->function;
-    if (!accesses_global(match))
+    if (!reaches_global(match))
         return false;
     Address address = split_global_address(match, group);
     const Instr *sum = def_with_opcode(function, address.base, G_PTR_ADD);
@@ -112,7 +118,7 @@ bool match_addr64(const Match *match, Group *group)
 
 bool match_buffer_base(const Match *match, Group *group)
 {
-    if (!accesses_global(match))
+    if (!reaches_global(match))
         return false;
     Address address = split_global_address(match, group);
     return !def_with_opcode(match->function, address.base, G_PTR_ADD) &&
@@ -138,7 +144,11 @@ bool match_stack(const Match *match, Group *group)
         return false;
     Reg pointer = group_reg(group);
     WideInt constant;
-    if (reg_constant(function, pointer, &constant) && !wide_is_all_ones(constant)) {
+    if (reg_constant(function, pointer, &constant)) {
+        // As in llc, the null pointer is both the address and the offset.
+        if (wide_is_all_ones(constant))
+            return set_stack_address(match, group, imm(0), -1) &&
+                   add_vector_address(group, use(pointer));
         int64_t low = wide_to_signed(constant) & largest_offset(match->subtarget);
         group->build = build_high_offset;
         return set_stack_address(match, group, imm(0), low) &&

@@ -3,7 +3,8 @@
 
 #include "mir/known_bits.h"
 #include "mir/query.h"
-#include "mir/support/bits.h"
+
+#include <math.h>
 
 bool match_negated_inline(const Match *match, Group *group)
 {
@@ -12,10 +13,31 @@ bool match_negated_inline(const Match *match, Group *group)
     return value < -16 && value >= -64 && set_group(group, imm(-value));
 }
 
-bool match_unsigned(const Match *match, Group *group)
+static bool set_exponent(Group *group, double value)
+{
+    int exponent;
+    return frexp(value, &exponent) == 0.5 && (value < 0.5 || value > 4) &&
+           set_group(group, imm(exponent - 1));
+}
+
+bool match_exponent(const Match *match, Group *group)
 {
     (void)match;
-    return set_group(group, imm((int64_t)wide_word(group->origin->integer, 0)));
+    return set_exponent(group, float_to_double(group->origin->real));
+}
+
+bool match_negative_exponent(const Match *match, Group *group)
+{
+    (void)match;
+    return set_exponent(group, -float_to_double(group->origin->real));
+}
+
+bool match_mask_width(const Match *match, Group *group)
+{
+    (void)match;
+    unsigned width = wide_trailing_ones(group->origin->integer);
+    return width > 0 && width == wide_count_ones(group->origin->integer) &&
+           set_group(group, imm(width));
 }
 
 // The hardware reads the low `bits` of the amount.

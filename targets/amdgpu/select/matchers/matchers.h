@@ -8,6 +8,10 @@ bool match_mods(const Match *match, Group *group);
 // For instructions that merely move bits, and so cannot stand in for a subtraction from zero.
 bool match_exact_mods(const Match *match, Group *group);
 bool match_negation(const Match *match, Group *group);
+// A source that is known to be no signaling NaN, and no denormal that should be flushed.
+bool match_canonical_mods(const Match *match, Group *group);
+// As in llc, the modifiers of an integer source end up in the clamp operand.
+bool match_stray_mods(const Match *match, Group *group);
 // A source that has nothing to fold.
 bool match_no_mods(const Match *match, Group *group);
 // A float that may be extended from a half, and one that must be.
@@ -23,8 +27,11 @@ bool match_dot_packed(const Match *match, Group *group);
 // constants.c
 // The value of a constant whose negation is an inline constant, negated.
 bool match_negated_inline(const Match *match, Group *group);
-// The low bits of an immediate, as many as its constant has.
-bool match_unsigned(const Match *match, Group *group);
+// The exponent of a double that is a power of two, or the negation of one, and no inline constant.
+bool match_exponent(const Match *match, Group *group);
+bool match_negative_exponent(const Match *match, Group *group);
+// The number of ones in a mask of low bits.
+bool match_mask_width(const Match *match, Group *group);
 // A shift amount, without a mask that the hardware applies anyway.
 bool match_amount16(const Match *match, Group *group);
 bool match_amount32(const Match *match, Group *group);
@@ -61,6 +68,7 @@ bool match_scalar(const Match *match, Group *group);
 // matrix.c
 // Flags of an intrinsic, as the modifiers of the source that they describe.
 bool match_signedness(const Match *match, Group *group);
+bool match_op_select(const Match *match, Group *group);
 bool match_half_choice(const Match *match, Group *group);
 // A tuple with the signs that all its lanes share folded into it; the second for a factor.
 bool match_matrix_mods(const Match *match, Group *group);

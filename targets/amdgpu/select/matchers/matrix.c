@@ -14,6 +14,12 @@ bool match_signedness(const Match *match, Group *group)
     return set_flagged_modifiers(group, SOURCE_NEG);
 }
 
+bool match_op_select(const Match *match, Group *group)
+{
+    (void)match;
+    return set_group(group, imm(group->origin->imm ? SOURCE_OP_SEL : 0));
+}
+
 bool match_half_choice(const Match *match, Group *group)
 {
     (void)match;

@@ -2,6 +2,7 @@
 #include "targets/amdgpu/select/matchers/matchers.h"
 
 #include "mir/query.h"
+#include "targets/amdgpu/select/matchers/canonical.h"
 
 typedef struct {
     Reg reg;
@@ -69,6 +70,18 @@ bool match_exact_mods(const Match *match, Group *group)
 bool match_negation(const Match *match, Group *group)
 {
     return fold_into_group(match, group, FOLD_SUBTRACTION);
+}
+
+bool match_canonical_mods(const Match *match, Group *group)
+{
+    return is_canonical(match->function, group_reg(group)) && match_mods(match, group);
+}
+
+bool match_stray_mods(const Match *match, Group *group)
+{
+    match_mods(match, group);
+    return set_group(group, use(group_reg(group)),
+                     with_role(ROLE_CLAMP, imm(group->arguments[0].modifiers)));
 }
 
 bool match_no_mods(const Match *match, Group *group)

@@ -58,7 +58,7 @@ bool match_scalar_offset(const Match *match, Group *group)
 bool match_scalar_literal(const Match *match, Group *group)
 {
     ScalarSum sum = scalar_sum(match->function, group_reg(group));
-    return is_constant_sum(sum) && sum.offset >= 0 && sum.offset % 4 == 0 &&
+    return is_constant_sum(sum) && sum.offset / 4 > UINT8_MAX && sum.offset % 4 == 0 &&
            sum.offset / 4 <= UINT32_MAX &&
            set_group(group, base_argument(sum.base), offset_argument(sum.offset / 4));
 }
