@@ -51,7 +51,7 @@ static Reg choose_scalar_reg(Chooser *chooser, unsigned bits)
 
 static int64_t choose_constant(Chooser *chooser, unsigned type)
 {
-    if (choose(chooser, 2))
+    if (isa_is(chooser->opcode, TRAIT_MATRIX) || choose(chooser, 2))
         return CHOOSE_FROM(chooser, 0, 1, 37, 64, -1, -16);
     switch (type) {
     case VALUE_F16:
@@ -76,9 +76,9 @@ static int64_t choose_source_modifiers(Chooser *chooser, const OperandInfo *info
                     info->target_type == VALUE_F64;
     bool selects_halves =
         isa_operand_index(opcode, ROLE_OP_SEL) >= 0 && !isa_is(opcode, TRAIT_TRUE16 | TRAIT_FAKE16);
-    if (isa_is(opcode, TRAIT_MATRIX) ||
-        (isa_is(opcode, TRAIT_PACKED) &&
-         (strstr(isa_info(opcode)->name, "_DOT") || isa_value_bits(info->target_type) == 64)))
+    if (isa_is(opcode, TRAIT_PACKED) && isa_value_bits(info->target_type) == 64)
+        return 0;
+    if (isa_is(opcode, TRAIT_MATRIX) || strstr(isa_info(opcode)->name, "_DOT"))
         return SOURCE_OP_SEL_HI;
     if (isa_is(opcode, TRAIT_PACKED))
         return choose(chooser, 16) &
@@ -161,13 +161,21 @@ static Operand choose_operand(Chooser *chooser, const Instr *instr, unsigned ind
         opcode_operand_letter(opcode, index) == '_' && info->target_kind != KIND_MASK;
     if (info->target_role == ROLE_SDST && strstr(opcode->name, "S_WAITCNT"))
         return use_operand((Reg){REG_SGPR_NULL});
+    if (info->target_role == ROLE_SDST && isa_is(instr->opcode, TRAIT_SDWA) && choose(chooser, 2))
+        return def_operand(amdgpu_vcc(instr->function->subtarget));
+    if (info->target_kind == KIND_LITERAL)
+        return imm_operand(0x1234);
     if (info->tied_to)
         return flagged_reg_operand(instr_reg(instr, info->tied_to - 1U), flags);
     if (info->target_kind == KIND_BLOCK)
         return block_operand(instr->function->first_block);
-    if (info->target_kind == KIND_LITERAL || info->target_kind == KIND_CONSTANT ||
+    if (info->target_kind == KIND_CONSTANT ||
         (groups && takes_constants && choose(chooser, 4) == 0))
         return imm_operand(choose_constant(chooser, info->target_type));
+    // The constant bus of a dual instruction is easily full.
+    if (isa_is(instr->opcode, TRAIT_DUAL) &&
+        (info->target_role != ROLE_SRC0X || strstr(opcode->name, "CNDMASK")))
+        groups &= ~(unsigned)GROUP_SCALAR;
     if (!groups)
         return imm_operand(choose_immediate(chooser, info));
     if ((groups & GROUP_SCALAR) && (!(groups & GROUP_VGPR) || choose(chooser, 3) == 0))
@@ -186,7 +194,7 @@ static Instr *attempt(Chooser *chooser)
     unsigned count = opcode_operand_count(isa_info(chooser->opcode));
     Instr *instr = instr_create(chooser->function, chooser->opcode, count);
     chooser->next_vector = choose(chooser, 140);
-    chooser->uses_accumulators = choose(chooser, 2);
+    chooser->uses_accumulators = !isa_is(chooser->opcode, TRAIT_ATOMIC) && choose(chooser, 2);
     for (unsigned i = 0; i < count; i++)
         instr_add(instr, choose_operand(chooser, instr, i));
     instr_add_implicit_operands(instr);

@@ -139,8 +139,9 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
             put_format(out, " %s", name);
         break;
     default:
-        if (value)
-            put_format(out, " %s:%" PRId64, name, value);
+        // An offset of 0 beside a scalar one chooses another encoding than none does.
+        if (value || isa_is(instr->opcode, TRAIT_SMEM))
+            put_format(out, " %s:%" PRId64, name, role == ROLE_BOUND_CTRL ? 1 : value);
     }
 }
 

@@ -113,6 +113,10 @@ unsigned source_modifiers(const Instr *instr, unsigned source)
     static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
     const Operand *operand = isa_operand(instr, modifiers[source]);
     unsigned bits = operand ? (unsigned)operand->imm : 0;
+    // llc selects these for some 16-bit integers, and then leaves them out of the code.
+    if (operand && !isa_is(instr->opcode, TRAIT_TRUE16) &&
+        instr_info(instr)->operands[operand_index(operand)].target_type == VALUE_I16)
+        bits &= ~(unsigned)(SOURCE_NEG | SOURCE_ABS);
     if (is_high_half(isa_operand(instr, sources[source])))
         bits |= SOURCE_OP_SEL;
     if (source == 0 && is_high_half(isa_operand(instr, ROLE_VDST)))
@@ -248,7 +252,11 @@ static bool place_immediate(Packer *packer, Role role, int64_t value)
     static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
     for (unsigned source = 0; source < COUNT_OF(modifiers); source++)
         if (role == modifiers[source])
-            value |= source_modifiers(packer->instr, source);
+            value = source_modifiers(packer->instr, source);
+    // A flag that came from an i1 is -1.
+    if (value == -1 &&
+        (role == ROLE_CLAMP || role == ROLE_COMPR || role == ROLE_VM || role == ROLE_BOUND_CTRL))
+        value = 1;
     // An atomic that returns has its own bit set already.
     if (role == ROLE_CPOL &&
         sets_fixed_field(isa_encoding(packer->subtarget, packer->packed->opcode), role))
