@@ -25,6 +25,8 @@ static void add_results(Emission *emission, const PatternStep *step, bool is_las
     for (unsigned i = 0; i < count; i++) {
         bool is_given = is_last && i < instr_result_count(root);
         Argument result = def(is_given ? instr_reg(root, i) : reg_create(function, NO_TYPE));
+        if (i == 0 && (emission->pattern->flags & PATTERN_EARLY_CLOBBER))
+            result.operand.reg_flags |= REG_EARLY_CLOBBER;
         if (!is_given && (is_last || i > 0))
             result.operand.reg_flags |= REG_DEAD;
         arguments->items[arguments->count++] = result;

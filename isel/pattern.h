@@ -79,8 +79,9 @@ typedef struct {
 #define WITHOUT_FEATURE 0x8000
 
 enum {
-    PATTERN_NO_FLAGS = 1 << 0,  // the steps do not inherit the root's flags
-    PATTERN_LIVE_DEFS = 1 << 1, // their implicit definitions are not marked dead
+    PATTERN_NO_FLAGS = 1 << 0,      // the steps do not inherit the root's flags
+    PATTERN_LIVE_DEFS = 1 << 1,     // their implicit definitions are not marked dead
+    PATTERN_EARLY_CLOBBER = 1 << 2, // their results share no register with a source
 };
 
 typedef struct {

@@ -123,7 +123,7 @@ RegClassId amdgpu_class_for_bank(const Subtarget *subtarget, RegBankId bank, uns
 {
     if (bank == BANK_VCC)
         return amdgpu_lane_mask_class(subtarget);
-    if (bank == BANK_VGPR && bits == 16 && has_feature(subtarget, FEATURE_REAL_TRUE16))
+    if (bank == BANK_VGPR && bits <= 16 && has_feature(subtarget, FEATURE_REAL_TRUE16))
         return CLASS_VGPR_16;
     if (bits <= 32)
         return bank == BANK_SGPR   ? CLASS_SREG_32

@@ -75,7 +75,8 @@ static void parse_clause(Parser *parser, ParsedPattern *pattern)
         parse_words(parser, &pattern->wanted_features);
     else if (text_is(keyword, "without"))
         parse_words(parser, &pattern->unwanted_features);
-    else if (text_is(keyword, "no-flags") || text_is(keyword, "live-defs"))
+    else if (text_is(keyword, "no-flags") || text_is(keyword, "live-defs") ||
+             text_is(keyword, "early-clobber"))
         intern_word(parser->arena, &pattern->options, keyword);
     else
         fail(parser->line, "unknown clause '%.*s'", TEXT_ARG(keyword));

@@ -40,8 +40,8 @@ static Outcome fewer_assemble(Builder *b, Instr *instr, unsigned type_index, Typ
         for (unsigned i = 0; i < pieces.count; i++)
             build_common_pieces(b, &lanes, source_type, pieces.items[i]);
         pieces = lanes;
-    } else if (type_bits(type) % type_bits(source_type) != 0) {
-        return OUTCOME_UNABLE;
+    } else if (instr->opcode == G_CONCAT_VECTORS) {
+        return OUTCOME_UNABLE; // as in llc
     }
     RegList parts = build_groups(b, type, pieces, type_lanes(type) / type_lanes(source_type));
     build_merge(b, instr_result(instr), parts);

@@ -74,8 +74,7 @@ bool is_whole(const Match *match)
     if (!moves_bytes(match, type_bytes(type)))
         return false;
     return !is_atomic(match) || type_is_scalar(type) ||
-           (type_equal(type_element(type), S32) && accessed_space(match) <= SPACE_GLOBAL &&
-            has_feature(match->subtarget, FEATURE_FLAT_ADDRESS_SPACE));
+           (type_equal(type_element(type), S32) && accessed_space(match) <= SPACE_GLOBAL);
 }
 
 bool is_atomic(const Match *match)

@@ -7,6 +7,9 @@
 #include "targets/amdgpu/select/reserved.h"
 #include "targets/amdgpu/tables/patterns.h"
 
+// Numbers that patterns name.
+enum { HARDWARE_CYCLES = HARDWARE_FIELD(29, 0, 20), MESSAGE_GET_TIME = 131 };
+
 #include "targets/amdgpu/tables/patterns.inc"
 
 const SelectorTarget amdgpu_selector = {

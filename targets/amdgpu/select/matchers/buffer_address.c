@@ -90,8 +90,12 @@ static Reg summand(const Instr *sum, unsigned index)
 
 static bool reaches_global(const Match *match)
 {
-    return accesses_global(match) && (type_bits(instr_type(match->root, 0)) > 16 ||
-                                      has_feature(match->subtarget, FEATURE_16_BIT_INSTS));
+    Type type = instr_type(match->root, 0);
+    if (!accesses_global(match))
+        return false;
+    if (memory_is_atomic(match->root->memory[0]))
+        return !type_is_vector(type);
+    return type_bits(type) > 16 || has_feature(match->subtarget, FEATURE_16_BIT_INSTS);
 }
 
 bool match_addr64(const Match *match, Group *group)
