@@ -89,9 +89,12 @@ static Outcome lower_remainder(Builder *b, Instr *instr)
 static Outcome lower_integer_power(Builder *b, Instr *instr)
 {
     Type type = instr_type(instr, 0);
-    if (type_lanes(type) != type_lanes(instr_type(instr, 2)))
+    unsigned lanes = type_lanes(instr_type(instr, 2));
+    if (lanes != 1 && lanes != type_lanes(type))
         return OUTCOME_UNABLE;
-    Reg exponent = build_op(b, G_SITOFP, type, instr_source(instr, 1));
+    Reg exponent = build_op(b, G_SITOFP, vector_type(lanes, type), instr_source(instr, 1));
+    if (lanes != type_lanes(type))
+        exponent = build_splat(b, type, exponent);
     build_flagged(b, G_FPOW, instr_result(instr), instr->flags, instr_source(instr, 0), exponent);
     return OUTCOME_REPLACED;
 }

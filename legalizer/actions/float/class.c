@@ -77,10 +77,10 @@ static unsigned build_group_tests(Classifier *c, unsigned classes)
     if (has_all(classes, FPCLASS_FINITE)) {
         build_alternative(c, build_test(c, ICMP_ULT, c->magnitude, c->infinity));
         classes &= ~(unsigned)FPCLASS_FINITE;
-    } else if (has_all(classes, FPCLASS_POSITIVE_FINITE)) {
+    } else if ((classes & FPCLASS_FINITE) == FPCLASS_POSITIVE_FINITE) {
         build_alternative(c, build_test(c, ICMP_ULT, c->bits, c->infinity));
         classes &= ~(unsigned)FPCLASS_POSITIVE_FINITE;
-    } else if (has_all(classes, FPCLASS_NEGATIVE_FINITE)) {
+    } else if ((classes & FPCLASS_FINITE) == FPCLASS_NEGATIVE_FINITE) {
         Reg is_finite = build_test(c, ICMP_ULT, c->magnitude, c->infinity);
         build_alternative(c, build_both(c, is_finite, c->is_negative));
         classes &= ~(unsigned)FPCLASS_NEGATIVE_FINITE;

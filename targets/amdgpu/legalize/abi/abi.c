@@ -89,6 +89,7 @@ static Outcome lower_cooperative_access(Builder *b, Instr *instr)
 
 const CustomLowering amdgpu_abi_lowerings[] = {
     {"address_space_cast", lower_address_space_cast},
+    {"buffer_access", lower_buffer_access},
     {"buffer_descriptor", lower_buffer_descriptor},
     {"cluster_input", lower_cluster_input},
     {"cooperative_access", lower_cooperative_access},
@@ -98,6 +99,7 @@ const CustomLowering amdgpu_abi_lowerings[] = {
     {"end_program", lower_end_program},
     {"global_address", lower_global_address},
     {"grid_parameter", lower_grid_parameter},
+    {"image_access", lower_image_access},
     {"implicit_arguments", lower_implicit_arguments},
     {"kernel_arguments", lower_kernel_arguments},
     {"lane_operation", lower_lane_operation},

@@ -47,6 +47,13 @@ Outcome lower_debug_trap(Builder *b, Instr *instr);
 
 Outcome lower_lane_operation(Builder *b, Instr *instr);
 
+// Gives a load's result a type that selection knows, and leaves the builder before the load.
+void retype_buffer_result(Builder *b, Instr *load, Type memory_type);
+// A vector of halves in the form in which a formatted store takes it.
+Reg build_stored_halves(Builder *b, Reg halves);
+
+Outcome lower_buffer_access(Builder *b, Instr *instr);
+Outcome lower_image_access(Builder *b, Instr *instr);
 Outcome lower_buffer_descriptor(Builder *b, Instr *instr);
 Outcome lower_scalar_buffer_load(Builder *b, Instr *instr);
 Outcome lower_scalar_buffer_prefetch(Builder *b, Instr *instr);

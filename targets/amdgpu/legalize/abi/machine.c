@@ -36,7 +36,7 @@ bool intrinsic_has_shape(const Instr *instr, const char *shape)
     return true;
 }
 
-static const char *intrinsic_name(const Instr *instr)
+const char *intrinsic_name(const Instr *instr)
 {
     return amdgpu_target.intrinsics[instr_intrinsic(instr)].name;
 }
@@ -44,6 +44,12 @@ static const char *intrinsic_name(const Instr *instr)
 bool intrinsic_name_has(const Instr *instr, const char *part)
 {
     return strstr(intrinsic_name(instr), part) != NULL;
+}
+
+bool intrinsic_samples(IntrinsicId image_intrinsic)
+{
+    const char *name = amdgpu_target.intrinsics[image_intrinsic].name;
+    return strstr(name, ".sample") || strstr(name, ".gather4") || strstr(name, ".getlod");
 }
 
 unsigned intrinsic_dimension(const Instr *instr)

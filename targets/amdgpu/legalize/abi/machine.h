@@ -26,7 +26,10 @@ static inline Reg trap_temporary(unsigned number)
 //   p  a pointer             q  a 64-bit one   i  an immediate
 // A final '*' allows more arguments.
 bool intrinsic_has_shape(const Instr *instr, const char *shape);
+const char *intrinsic_name(const Instr *instr);
 bool intrinsic_name_has(const Instr *instr, const char *part);
+// Does it take a sampler after the image?
+bool intrinsic_samples(IntrinsicId image_intrinsic);
 // 0, 1 or 2 for a name that ends in x, y or z.
 unsigned intrinsic_dimension(const Instr *instr);
 

@@ -55,31 +55,6 @@ Outcome lower_buffer_descriptor(Builder *b, Instr *instr)
     return OUTCOME_REPLACED;
 }
 
-// Selection knows only the types that registers usually hold.
-static bool has_awkward_type(const Builder *b, Type type)
-{
-    unsigned bits = type_bits(type);
-    unsigned element = type_element_bits(type);
-    bool is_usual =
-        type_is_vector(type) && !type_has_pointers(type) && (element == 32 || element == 64);
-    if (bits > 32 && bits % 32 != 0)
-        return false;
-    if (type_is_vector(type) && element != 16 && element % 32 != 0)
-        return true;
-    return bits > 64 && !is_usual && !module_options(b->function->module)->new_load_legality;
-}
-
-static void retype_buffer_result(Builder *b, Instr *instr)
-{
-    Type type = instr_type(instr, 0);
-    unsigned bits = type_bits(type);
-    if (has_buffer_resources(type))
-        load_resources_as_dwords(b, instr);
-    else if (has_awkward_type(b, type))
-        convert_result(b, instr, 0, G_BITCAST,
-                       bits <= 32 ? scalar_type(bits) : vector_type(bits / 32, S32));
-}
-
 // Loads come in powers of two, and reading too much from a buffer does no harm.
 static void widen_scalar_load(Builder *b, Instr *instr)
 {
@@ -87,7 +62,6 @@ static void widen_scalar_load(Builder *b, Instr *instr)
     unsigned bits = type_bits(type);
     if (is_pow2(bits) || (bits == 96 && builds_for(b, FEATURE_SCALAR_DWORDX3_LOADS)))
         return;
-    builder_move(b, instr->block, instr);
     if (type_is_vector(type))
         pad_result(b, instr, 0, vector_type((unsigned)pow2_ceil(type_lanes(type)), type));
     else
@@ -116,7 +90,7 @@ Outcome lower_scalar_buffer_load(Builder *b, Instr *instr)
         return OUTCOME_SETTLED;
     }
     instr_set_opcode(instr, G_AMDGPU_S_BUFFER_LOAD);
-    retype_buffer_result(b, instr);
+    retype_buffer_result(b, instr, type_as_scalar(type));
     widen_scalar_load(b, instr);
     return OUTCOME_SETTLED;
 }

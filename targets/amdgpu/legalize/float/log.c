@@ -87,6 +87,7 @@ static void build_rough_log(Builder *b, Reg result, Reg x, const LogBase *base, 
 // log2 * base->of_two, in more than single precision.
 static Reg build_rebased(Builder *b, Reg log2, const LogBase *base, InstrFlags flags)
 {
+    InstrFlags split_flags = flags;
     // Fusing these steps would undo them.
     flags &= ~(InstrFlags)FLAG_CONTRACT;
     if (builds_for(b, FEATURE_FAST_FMAF)) {
@@ -98,7 +99,7 @@ static Reg build_rebased(Builder *b, Reg log2, const LogBase *base, InstrFlags f
     }
     Reg head = build_fconstant(b, S32, base->head);
     Reg tail = build_fconstant(b, S32, base->tail);
-    RegPair parts = build_head_and_tail(b, log2, flags);
+    RegPair parts = build_head_and_tail(b, log2, split_flags);
     Reg sum = build_fmul(b, S32, parts.second, tail, flags);
     sum = build_unfused(b, parts.first, tail, sum, flags);
     sum = build_unfused(b, parts.second, head, sum, flags);

@@ -20,9 +20,11 @@ static bool prefers_selects(const Builder *b, Type vector, Reg index)
     unsigned length = type_lanes(vector) * (1 + (bits + 31) / 32);
     if (bank_of(b, index) != BANK_SGPR)
         return true;
-    if (builds_for(b, FEATURE_MOVREL))
-        return length <= 15;
-    return length <= 16 || !builds_for(b, FEATURE_VGPR_INDEX_MODE);
+    bool has_moves = builds_for(b, FEATURE_MOVREL);
+    if (builds_for(b, FEATURE_VGPR_INDEX_MODE) &&
+        (!has_moves || module_options(b->function->module)->vgpr_index_mode))
+        return length <= 16;
+    return length <= 15 || !has_moves;
 }
 
 static Chain build_chain(Builder *b, const Mapped *mapped, unsigned element)

@@ -136,13 +136,12 @@ static RegBankId merged_bank(const Instr *phi)
 static bool is_descriptor(const Instr *image, unsigned index)
 {
     unsigned later = 0;
-    const char *name = "";
+    bool samples = false;
     for (unsigned i = 0; i < image->operand_count; i++) {
         later += i > index && operand_is_reg(&image->operands[i]);
         if (image->operands[i].kind == OPERAND_INTRINSIC)
-            name = amdgpu_target.intrinsics[image->operands[i].intrinsic].name;
+            samples = intrinsic_samples(image->operands[i].intrinsic);
     }
-    bool samples = strstr(name, ".sample") || strstr(name, ".gather4") || strstr(name, ".getlod");
     return later < (samples ? 2U : 1U);
 }
 
