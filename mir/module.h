@@ -53,6 +53,7 @@ struct IrValue {
     Text calling_convention; // as written; empty for the C convention
 
     const IrDetails *details;
+    Text unread; // an instruction's text, until MIR names it
 };
 
 // A function's or an argument's attribute, such as `optsize` or `"target-cpu"="fiji"`. `value` may

@@ -234,7 +234,7 @@ unsigned call_threads(const Call *call, size_t input_bytes)
 const MirFile *call_read_mir(Call *call, const char *path)
 {
     Source *source = ARENA_NEW(call->arena, Source);
-    if (!file_read(call->arena, path, source, call->diagnostics))
+    if (!file_map(call->arena, path, source, call->diagnostics))
         return NULL;
     return mir_file_read(call->arena, source, &amdgpu_target, call->diagnostics);
 }

@@ -4,12 +4,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 64 << 10, DRAIN_BYTES = 128 << 10, NOT_OPEN = -1 };
+enum { READ_BYTES = 64 << 10, MAP_BYTES = 64 << 10, DRAIN_BYTES = 128 << 10, NOT_OPEN = -1 };
 
 static bool report(Diagnostics *diagnostics, const char *action, const char *path, int error)
 {
@@ -39,13 +41,37 @@ bool descriptor_read(Arena *arena, int descriptor, Text *text)
 bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics)
 {
     bool is_standard = strcmp(path, "-") == 0;
-    source->name = is_standard ? "<stdin>" : path;
+    *source = (Source){is_standard ? "<stdin>" : path};
     int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     bool is_read = descriptor >= 0 && descriptor_read(arena, descriptor, &source->text);
     int error = errno;
     if (descriptor >= 0 && !is_standard)
         close(descriptor);
     return is_read || report(diagnostics, "read", source->name, error);
+}
+
+static void report_shrunken_file(int signal_number)
+{
+    (void)signal_number;
+    static const char message[] = "error: the input file shrank while it was being read\n";
+    _exit(write(STDERR_FILENO, message, sizeof message - 1) != 0);
+}
+
+bool file_map(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics)
+{
+    struct stat status;
+    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size < MAP_BYTES)
+        return file_read(arena, path, source, diagnostics);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return report(diagnostics, "read", path, errno);
+    void *data = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    int error = errno;
+    close(descriptor);
+    signal(SIGBUS, report_shrunken_file);
+    *source = (Source){path, {data, (size_t)status.st_size}, .is_mapped = true};
+    return data != MAP_FAILED || report(diagnostics, "read", path, error);
 }
 
 bool is_folder(const char *path)

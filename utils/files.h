@@ -7,6 +7,8 @@
 typedef VEC(const char *) Strings;
 
 bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics);
+// The same, but a large file is mapped until the program ends.
+bool file_map(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics);
 // False with errno set.
 bool descriptor_read(Arena *arena, int descriptor, Text *text);
 // The same for all paths that lead to one file.

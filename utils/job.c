@@ -7,6 +7,7 @@ typedef struct {
     const Job *job;
     Worker *workers;
     Output output;
+    size_t passed_bytes;
     unsigned error_count;
     bool is_stopped;
 } Stream;
@@ -27,8 +28,9 @@ static void process_function(void *context, unsigned thread, size_t index, TaskO
 
 static void write_function(void *context, size_t index, TaskOutput *output)
 {
-    (void)index;
     Stream *stream = context;
+    const MirFile *file = stream->job->file;
+    source_pass_over(file->source, &stream->passed_bytes, file->functions.items[index].text.size);
     stream->error_count += output->diagnostics.error_count;
     stream->is_stopped = output->is_last;
     diagnostics_flush(&output->diagnostics);

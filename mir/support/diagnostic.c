@@ -1,10 +1,24 @@
 // Messages for the user, in the form that LLVM's tools give them.
+#define _DEFAULT_SOURCE // for madvise
 #include "mir/support/diagnostic.h"
 
 #include "mir/support/bits.h"
 
+#include <sys/mman.h>
+
 // A longer line is cut to this much on each side of the caret.
 enum { CONTEXT_BYTES = 200 };
+
+enum { RESIDENT_BYTES = 4 << 20 };
+
+void source_pass_over(const Source *source, size_t *count, size_t bytes)
+{
+    *count += bytes;
+    if (!source->is_mapped || *count < RESIDENT_BYTES)
+        return;
+    *count = 0;
+    madvise((void *)source->text.data, source->text.size, MADV_DONTNEED);
+}
 
 SourcePosition source_position(const Source *source, size_t offset)
 {

@@ -7,7 +7,12 @@
 typedef struct {
     const char *name;
     Text text;
+    bool is_mapped; // the text is a mapping of the file, whose pages can be read again
 } Source;
+
+// Counts text that has been worked through, and now and then gives a mapped file's pages back, so
+// that the file is never in memory as a whole. `count` starts at 0.
+void source_pass_over(const Source *source, size_t *count, size_t bytes);
 
 typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVERITY_NOTE } Severity;
 

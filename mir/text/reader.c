@@ -49,16 +49,20 @@ static bool is_blank(Text line)
 
 // A document runs from its first line with content to the next marker. A "..." may stand anywhere,
 // as llc allows.
-static Texts split_documents(Arena *arena, Text rest)
+static Texts split_documents(Arena *arena, const Source *source)
 {
+    Text rest = source->text;
+    size_t passed = 0;
     Texts documents = {0};
     text_consume(&rest, "\xef\xbb\xbf");
     const char *start = NULL;
     while (rest.size > 0) {
         Text line = take_line(&rest);
         if (is_marker(line, "---") || is_marker(line, "...")) {
-            if (start)
+            if (start) {
                 VEC_PUSH(arena, &documents, text_between(start, line.data));
+                source_pass_over(source, &passed, VEC_LAST(&documents).size);
+            }
             start = NULL;
             line = (Text){line.data + 3, line.size - 3};
         }
@@ -181,8 +185,10 @@ static bool find_name(Arena *arena, const Source *source, Text text, Text *name,
     if (text_consume(name, "name: ")) {
         *name = without_indentation(*name);
         Scanner in = {name->data, name->data + name->size};
-        if (scan_peek_word(&in).size == name->size)
+        if (scan_peek_word(&in).size == name->size) {
+            *name = text_copy(arena, *name);
             return true;
+        }
     }
     Arena scratch = {0};
     Document document = {.source = source};
@@ -196,6 +202,7 @@ static bool list_functions(Arena *arena, MirFile *file, Texts documents, Diagnos
 {
     const Module *module = file->module;
     Map by_name = {0};
+    size_t passed = 0;
     for (uint32_t i = 0; i < documents.count; i++) {
         Text *text = &documents.items[i];
         Text name;
@@ -213,6 +220,7 @@ static bool list_functions(Arena *arena, MirFile *file, Texts documents, Diagnos
             return false;
         }
         map_put(arena, &by_name, name, text);
+        source_pass_over(file->source, &passed, text->size);
         if (!module->has_text)
             VEC_PUSH(arena, &file->functions, (FunctionEntry){name, ir, *text});
     }
@@ -253,7 +261,7 @@ const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *t
     module->target = target;
     MirFile *file = ARENA_NEW(arena, MirFile);
     *file = (MirFile){.source = source, .module = module};
-    Texts documents = split_documents(arena, source->text);
+    Texts documents = split_documents(arena, source);
     if (documents.count > 0 && *without_indentation(documents.items[0]).data == '|') {
         if (!read_ir(arena, source, module, documents.items[0], diagnostics))
             return NULL;

@@ -180,12 +180,24 @@ static bool opens_group(char c)
     return c == '(' || c == '[' || c == '{' || c == '<';
 }
 
-static const char *end_of_group(const Scanner *in)
+// The next bracket, quote or semicolon; `end` if there is none.
+static const char *next_nesting(const char *at, const char *end)
+{
+    const unsigned char *bytes = (const unsigned char *)at;
+    for (; (const char *)bytes + 4 <= end; bytes += 4)
+        if ((char_classes[bytes[0]] | char_classes[bytes[1]] | char_classes[bytes[2]] |
+             char_classes[bytes[3]]) &
+            CHAR_NESTS)
+            break;
+    for (at = (const char *)bytes; at < end && !char_is(*at, CHAR_NESTS);)
+        at++;
+    return at;
+}
+
+static const char *end_of_group(const Scanner *in, const char *opener)
 {
     size_t depth = 0;
-    for (const char *at = in->at; at < in->end; at++) {
-        if (!char_is(*at, CHAR_NESTS))
-            continue;
+    for (const char *at = opener; at < in->end; at = next_nesting(at + 1, in->end)) {
         if (*at == '"')
             at = closing_quote(in, at);
         else if (*at == ';')
@@ -195,7 +207,7 @@ static const char *end_of_group(const Scanner *in)
         else if (--depth == 0)
             return at + 1;
     }
-    scan_fail(in, in->at, "this bracket is never closed");
+    scan_fail(in, opener, "this bracket is never closed");
 }
 
 Text scan_skip(Scanner *in)
@@ -208,7 +220,7 @@ Text scan_skip(Scanner *in)
     if (*in->at == '"')
         text = text_between(in->at, closing_quote(in, in->at) + 1);
     else if (opens_group(*in->at))
-        text = text_between(in->at, end_of_group(in));
+        text = text_between(in->at, end_of_group(in, in->at));
     scan_move(in, text.data + text.size);
     return text;
 }
@@ -216,14 +228,20 @@ Text scan_skip(Scanner *in)
 Text scan_statement(Scanner *in)
 {
     const char *start = in->at;
-    const char *end = start;
-    while (!scan_is_done(in)) {
-        Text token = scan_skip(in);
-        end = token.data + token.size;
-        if (in->at > end && memchr(end, '\n', (size_t)(in->at - end)))
-            break;
+    const char *at = start;
+    for (const char *line_end = at; at < in->end && *at != ';' && *at != '\n';) {
+        if (*at == '"')
+            at = closing_quote(in, at) + 1;
+        else if (opens_group(*at))
+            at = end_of_group(in, at);
+        else
+            at++;
+        if (at > line_end)
+            line_end = find_or_end(in, at, '\n');
+        at = next_nesting(at, line_end);
     }
-    return text_between(start, end);
+    scan_move(in, at);
+    return text_trim(text_between(start, at));
 }
 
 void put_quoted(Buffer *out, Text text)

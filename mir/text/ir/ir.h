@@ -72,6 +72,8 @@ bool ir_read_address_space(Scanner *in, unsigned *address_space);
 const IrValue *ir_read_global(Scanner *in, const Module *module);
 void ir_read_locals(const Scanner *in, const Module *module, const IrValue *function,
                     IrLocals *locals);
+// Fills in an instruction's address space and attachments, which few are asked for.
+void ir_describe_local(const Scanner *in, const Module *module, IrValue *local);
 // What llc makes up for a function where the file has no IR.
 const IrValue *ir_stand_in(Arena *arena, Text name);
 

@@ -3,7 +3,6 @@
 
 typedef struct {
     IrLocals *locals;
-    const Module *module;
     bool in_block;
 } LocalsReader;
 
@@ -161,9 +160,17 @@ static void read_statement(Scanner *in, LocalsReader *reader)
     } else if (!reader->in_block || !has_result(line)) {
         return;
     }
-    IrValue *value = add_local(in, reader->locals, IR_INSTRUCTION, name);
-    value->details = read_attachments(line, reader->module);
-    value->address_space = result_address_space(&line, scan_word(&line));
+    add_local(in, reader->locals, IR_INSTRUCTION, name)->unread = scan_rest(&line);
+}
+
+void ir_describe_local(const Scanner *in, const Module *module, IrValue *local)
+{
+    if (local->unread.size == 0)
+        return;
+    Scanner line = scan_within(in, local->unread);
+    local->unread = (Text){0};
+    local->details = read_attachments(line, module);
+    local->address_space = result_address_space(&line, scan_word(&line));
 }
 
 void ir_read_locals(const Scanner *in, const Module *module, const IrValue *function,
@@ -176,7 +183,7 @@ void ir_read_locals(const Scanner *in, const Module *module, const IrValue *func
     }
     if (details->body.size == 0)
         return;
-    LocalsReader reader = {locals, module};
+    LocalsReader reader = {locals};
     for (Scanner body = scan_within(in, details->body); !scan_is_done(&body);)
         read_statement(&body, &reader);
 }

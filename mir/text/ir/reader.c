@@ -194,11 +194,14 @@ static void read_instr_attachments(Scanner *in, ModuleReader *reader)
 
 static void find_body_metadata(Scanner *in, ModuleReader *reader)
 {
-    for (const char *at = in->at; at < in->end;) {
-        if (*at != '!' && *at != '"' && *at != ';') {
-            at++;
-            continue;
-        }
+    for (const char *at = in->at, *mark = at - 1; at < in->end;) {
+        if (mark < at && !(mark = memchr(at, '!', (size_t)(in->end - at))))
+            return;
+        // The mark may be inside a string or a comment.
+        const char *skipped = memchr(at, ';', (size_t)(mark - at));
+        skipped = skipped ? skipped : mark;
+        const char *quote = memchr(at, '"', (size_t)(skipped - at));
+        at = quote ? quote : skipped;
         scan_move(in, at);
         if (metadata_link_is_next(in)) {
             MetadataLink link = metadata_read_link(in, &reader->module->metadata);
@@ -265,10 +268,8 @@ static void read_function(Scanner *in, ModuleReader *reader, bool is_declaration
     if (!text_is(function->linkage, "available_externally"))
         VEC_PUSH(in->arena, &reader->module->functions, function);
     details->body = inside(scan_skip(in));
-    if (memchr(details->body.data, '!', details->body.size)) {
-        Scanner body = scan_within(in, details->body);
-        find_body_metadata(&body, reader);
-    }
+    Scanner body = scan_within(in, details->body);
+    find_body_metadata(&body, reader);
 }
 
 static void read_metadata(Scanner *in, ModuleReader *reader)

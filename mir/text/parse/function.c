@@ -56,7 +56,8 @@ static void read_substitution(Mapping *mapping)
 static void read_constant(Mapping *mapping)
 {
     Parser *parser = mapping->parser;
-    *mapping_claim_id(mapping, &parser->constants, "constant") = (int)parser->header->constants.count;
+    *mapping_claim_id(mapping, &parser->constants, "constant") =
+        (int)parser->header->constants.count;
     Scanner in = node_scan(parser, mapping_require(mapping, "value"));
     Scanner type = in;
     PoolConstant constant = {.align = ir_read_type(&type, parser->module).align};
@@ -93,7 +94,8 @@ static void read_each(Mapping *owner, const char *key, void (*read)(Mapping *))
 static void read_jump_tables(Mapping *document)
 {
     Mapping tables = mapping_child(document, "jumpTable");
-    document->parser->header->jump_table_kind = mapping_choice(&tables, "kind", jump_table_kind_names);
+    document->parser->header->jump_table_kind =
+        mapping_choice(&tables, "kind", jump_table_kind_names);
     read_each(&tables, "entries", read_jump_table);
     mapping_close(&tables);
 }
@@ -104,7 +106,8 @@ static void read_machine_metadata(Mapping *document)
     NodeList list = mapping_list(document, "machineMetadataNodes");
     for (uint32_t i = 0; i < list.count; i++) {
         Scanner in = node_scan(parser, list.items[i]);
-        VEC_PUSH(in.arena, &parser->header->metadata, metadata_read_definition(&in, &parser->metadata));
+        VEC_PUSH(in.arena, &parser->header->metadata,
+                 metadata_read_definition(&in, &parser->metadata));
         scan_expect_end(&in);
     }
     metadata_resolve(&parser->in, &parser->metadata, 0);
@@ -153,7 +156,8 @@ static void read_computed_properties(Mapping *document)
     }
 }
 
-static void read_document(Parser *parser, const Document *document)
+// Not inlined, as its variables would then live across setjmp.
+__attribute__((noinline)) static void read_document(Parser *parser, const Document *document)
 {
     FunctionHeader *header = parser->header;
     Mapping mapping = mapping_open(parser, document->header);
@@ -182,7 +186,8 @@ static void read_document(Parser *parser, const Document *document)
     if (document->header)
         read_computed_properties(&mapping);
     else
-        parser->function->properties = (FunctionProperties){.tracks_liveness = true, .is_ssa = true};
+        parser->function->properties =
+            (FunctionProperties){.tracks_liveness = true, .is_ssa = true};
     mapping_close(&mapping);
     check_regs_are_declared(parser);
 }

@@ -1,5 +1,5 @@
-// Reads operands other than registers and typed constants, and references to what the header and the
-// IR define.
+// Reads operands other than registers and typed constants, and references to what the header and
+// the IR define.
 #include "mir/support/bits.h"
 #include "mir/text/parse/parser.h"
 
@@ -45,7 +45,7 @@ const IrValue *find_ir_local(Parser *parser, Text name)
 const IrValue *parse_ir_local(Parser *parser, Scanner *in, bool is_block)
 {
     const char *start = in->at;
-    const IrValue *value = NULL;
+    IrValue *value = NULL;
     Text name = scan_peek_word(in);
     if (char_is(scan_char(in, 0), CHAR_DIGIT)) {
         const IrLocals *locals = ir_locals(parser);
@@ -53,11 +53,12 @@ const IrValue *parse_ir_local(Parser *parser, Scanner *in, bool is_block)
         value = number < locals->numbered.count ? locals->numbered.items[number] : NULL;
     } else {
         name = scan_name(in);
-        value = find_ir_local(parser, name);
+        value = map_get(&ir_locals(parser)->named, name);
     }
     if (!value || (value->kind == IR_BLOCK) != is_block)
-        scan_fail(in, start, "use of undefined IR %s.%.*s'", is_block ? "block '%ir-block" : "value '%ir",
-                  TEXT_ARG(name));
+        scan_fail(in, start, "use of undefined IR %s.%.*s'",
+                  is_block ? "block '%ir-block" : "value '%ir", TEXT_ARG(name));
+    ir_describe_local(in, parser->module, value);
     return value;
 }
 
@@ -144,7 +145,8 @@ static Operand parse_predicate(Scanner *in, const char *const *names, Predicate 
 {
     int index = scan_choice(in, names);
     if (index < 0)
-        scan_fail(in, in->at, "invalid %s predicate", first == ICMP_EQ ? "integer" : "floating-point");
+        scan_fail(in, in->at, "invalid %s predicate",
+                  first == ICMP_EQ ? "integer" : "floating-point");
     return predicate_operand((Predicate)((int)first + index));
 }
 
@@ -260,7 +262,8 @@ static Operand parse_keyword_operand(Parser *parser, Scanner *in)
     for (const char *const *name = parser->target->reg_mask_names; *name; name++) {
         RegMask mask = {*name};
         if (text_is(word, *name))
-            return (Operand){OPERAND_REG_MASK, .reg_mask = arena_copy(in->arena, &mask, sizeof mask)};
+            return (Operand){OPERAND_REG_MASK,
+                             .reg_mask = arena_copy(in->arena, &mask, sizeof mask)};
     }
     scan_fail(in, word.data, "expected a machine operand");
 }

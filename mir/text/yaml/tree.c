@@ -17,6 +17,7 @@ typedef struct {
     // libyaml counts characters. This is the last such count that was turned into bytes.
     size_t known_index;
     size_t known_byte;
+    bool is_ascii;
     YamlNode *open[MAX_NESTING];
     unsigned depth;
     YamlNode *root;
@@ -29,6 +30,8 @@ static size_t offset_of_byte(const TreeReader *reader, size_t byte)
 
 static size_t offset_of_mark(TreeReader *reader, yaml_mark_t mark)
 {
+    if (reader->is_ascii)
+        return offset_of_byte(reader, mark.index);
     if (mark.index < reader->known_index)
         reader->known_index = reader->known_byte = 0;
     size_t byte = reader->known_byte;
@@ -103,8 +106,8 @@ static bool take_event(TreeReader *reader, const yaml_event_t *event)
         reader->depth--;
         return true;
     case YAML_ALIAS_EVENT:
-        return report(reader, offset_of_mark(reader, event->start_mark),
-                      "MIR has no YAML aliases", NULL);
+        return report(reader, offset_of_mark(reader, event->start_mark), "MIR has no YAML aliases",
+                      NULL);
     default:
         return true;
     }
@@ -124,6 +127,17 @@ static bool take_events(TreeReader *reader)
     }
 }
 
+// Reads up to a word past the end.
+static bool is_ascii(const char *bytes, size_t size)
+{
+    uint64_t seen = 0;
+    for (uint64_t i = 0, word = 0; i < size; i += sizeof word) {
+        memcpy(&word, bytes + i, sizeof word);
+        seen |= word;
+    }
+    return (seen & UINT64_C(0x8080808080808080)) == 0;
+}
+
 const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Text hole,
                                Diagnostics *diagnostics)
 {
@@ -133,10 +147,11 @@ const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Te
     reader.hole_size = hole.size;
 
     size_t size = text.size - hole.size;
-    char *input = arena_alloc(arena, size + 1);
+    char *input = arena_alloc(arena, size + sizeof(uint64_t));
     memcpy(input, text.data, reader.hole_start);
     memcpy(input + reader.hole_start, hole.data + hole.size, size - reader.hole_start);
     reader.input = (Text){input, size};
+    reader.is_ascii = is_ascii(input, size);
 
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)input, size);

@@ -11,26 +11,31 @@ static bool is_flow(const Nest *nest)
     return nest->kind == NEST_FLOW_MAPPING || nest->kind == NEST_FLOW_LIST;
 }
 
-static unsigned column(const Buffer *out)
+static unsigned column(const YamlWriter *writer)
 {
-    size_t start = out->size;
-    while (start > 0 && out->data[start - 1] != '\n')
-        start--;
-    return (unsigned)(out->size - start);
+    return (unsigned)(writer->out->size - writer->line_start);
+}
+
+// At most KEY_WIDTH. Copying that many every time is quicker than copying just enough.
+static void put_spaces(Buffer *out, size_t count)
+{
+    put_string(out, "                ");
+    out->size -= KEY_WIDTH - count;
 }
 
 static void put_padding(Buffer *out, size_t key_size)
 {
-    static const char spaces[KEY_WIDTH + 1] = "                ";
-    put_text(out, (Text){spaces, key_size < KEY_WIDTH ? KEY_WIDTH - key_size : 1});
+    put_spaces(out, key_size < KEY_WIDTH ? KEY_WIDTH - key_size : 1);
 }
 
-static void put_flow_key(Buffer *out, const Nest *nest, Text key)
+static void put_flow_key(YamlWriter *writer, const Nest *nest, Text key)
 {
+    Buffer *out = writer->out;
     if (nest->count > 0)
         put_string(out, ", ");
-    if (column(out) > WRAP_COLUMN) {
+    if (column(writer) > WRAP_COLUMN) {
         put_char(out, '\n');
+        writer->line_start = out->size;
         put_repeated(out, ' ', nest->indent);
     }
     if (key.size > 0) {
@@ -45,15 +50,17 @@ static bool put_key(YamlWriter *writer, Text key)
     Buffer *out = writer->out;
     Nest *nest = &writer->nests[writer->depth];
     if (is_flow(nest)) {
-        put_flow_key(out, nest, key);
+        put_flow_key(writer, nest, key);
         nest->count++;
         return false;
     }
     bool follows_dash = writer->depth > 0 && nest->count == 0 && nest->key_size == 0;
     if (nest->count == 0 && nest->key_size > 0)
         put_char(out, '\n');
-    if (!follows_dash && nest->indent > 0)
-        put_repeated(out, ' ', nest->indent);
+    if (!follows_dash) {
+        writer->line_start = out->size;
+        put_spaces(out, nest->indent);
+    }
     nest->count++;
     if (nest->kind == NEST_LIST) {
         put_string(out, "- ");
@@ -82,7 +89,7 @@ void yaml_open(YamlWriter *writer, Text key, NestKind kind)
     if (is_flow(&nest)) {
         yaml_begin_entry(writer, key);
         put_string(writer->out, kind == NEST_FLOW_LIST ? "[ " : "{ ");
-        nest.indent = column(writer->out);
+        nest.indent = column(writer);
     } else {
         put_key(writer, key);
         nest.indent = writer->nests[writer->depth].indent + 2;
@@ -163,6 +170,10 @@ void yaml_quote_since(YamlWriter *writer, size_t start)
     char quote = quote_for((Text){out->data + start, end - start});
     if (!quote)
         return;
+    if (start == end) {
+        put_string(out, "''");
+        return;
+    }
     // The quoted form is built behind the plain one, and then takes its place.
     put_char(out, quote);
     for (size_t i = start; i < end; i++)

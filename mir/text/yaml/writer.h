@@ -18,6 +18,7 @@ typedef struct {
     Buffer *out;
     Nest nests[8];
     unsigned depth;
+    size_t line_start; // in the output
 } YamlWriter;
 
 // Begins an entry, whose value the caller then puts. A list's entries have the key "".
