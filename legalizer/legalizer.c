@@ -163,7 +163,7 @@ static void begin_step(Legalizer *legalizer, Instr *instr, const Decision *decis
 
 static void end_step(Legalizer *legalizer, Instr *instr, Outcome outcome)
 {
-    if (legalizer->listener)
+    if (legalizer->listener && legalizer->listener->after_step)
         legalizer->listener->after_step(legalizer->listener, instr, outcome);
 }
 

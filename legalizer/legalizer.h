@@ -30,6 +30,7 @@ typedef struct {
 typedef struct LegalizeListener {
     // `decision` is NULL for an attempt of the artifact combiner.
     void (*before_step)(struct LegalizeListener *listener, Instr *instr, const Decision *decision);
+    // May be NULL.
     void (*after_step)(struct LegalizeListener *listener, Instr *instr, Outcome outcome);
 } LegalizeListener;
 

@@ -187,6 +187,19 @@ bool call_type(Call *call, Text word, Type *type)
     return type_is_valid(*type);
 }
 
+bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline)
+{
+    static const char *const names[] = {"legalizer", "regbankselect", "instruction-select"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        pipeline_add_pass(call->arena, pipeline, names[i], call->diagnostics);
+        if (strcmp(last_pass, names[i]) == 0)
+            return true;
+    }
+    call_refuse(call, "the pass to stop after is %s, %s or %s, not '%s'", names[0], names[1],
+                names[2], last_pass);
+    return false;
+}
+
 static bool replace_rule_file(Call *call, Source *files, const char *path)
 {
     Suggestion suggestion = {text_of(strrchr(path, '/') + 1)};

@@ -4,11 +4,8 @@
 #include <signal.h>
 
 static const Command *const commands[] = {
-    &llc_command,
-    &legalize_command,
-    &update_checks_command,
-    &new_test_command,
-    &encode_command,
+    &llc_command,   &legalize_command,      &explain_command,  &compare_command,
+    &rules_command, &update_checks_command, &new_test_command, &encode_command,
 };
 
 static void put_overview(Buffer *out)

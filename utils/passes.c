@@ -3,6 +3,7 @@
 #include "targets/amdgpu/select/select.h"
 #include "utils/options.h"
 #include "utils/pipeline.h"
+#include "utils/workbench/describe.h"
 
 static void note_rule(Diagnostics *diagnostics, RuleOrigin origin, const char *message)
 {
@@ -28,16 +29,22 @@ static void report_runaway(const Function *function, const LegalizeResult *resul
         note_rule(diagnostics, result->cycle.items[i], "this rule is part of the cycle");
 }
 
-static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Function *function)
+static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
+                                 Trace *trace)
 {
     (void)pipeline;
-    LegalizeResult result = legalize_function(function, worker_rules(worker), worker->listener);
+    LegalizeResult result =
+        legalize_function(function, worker_rules(worker), trace ? &trace->of_legalizer : NULL);
     if (result.failure == FAILURE_NONE)
         return (PassFailure){0};
     if (result.failure != FAILURE_UNABLE)
         report_runaway(function, &result);
+    Buffer chain = {0};
+    put_failure_chain(&chain, &result);
+    Text notes = text_copy(function->arena, buffer_text(&chain));
+    buffer_release(&chain);
     return (PassFailure){"unable to legalize instruction", result.instr,
-                         result.failure != FAILURE_UNABLE};
+                         result.failure != FAILURE_UNABLE, notes};
 }
 
 static void set_legalized(FunctionProperties *properties)
@@ -47,25 +54,32 @@ static void set_legalized(FunctionProperties *properties)
     properties->no_virtual_regs = false;
 }
 
-static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, Function *function)
+static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, Function *function,
+                                     Trace *trace)
 {
+    (void)worker;
     BankMode mode = ir_attribute(function->ir, "optnone", NULL) ? BANKS_FAST : pipeline->bank_mode;
-    const Instr *unmapped = select_banks(function, &amdgpu_banks, mode, worker->bank_listener);
+    const Instr *unmapped =
+        select_banks(function, &amdgpu_banks, mode, trace ? &trace->of_banks : NULL);
     return (PassFailure){unmapped ? "unable to map instruction" : NULL, unmapped};
 }
 
-static PassFailure run_uniform_banks(Worker *worker, const Pipeline *pipeline, Function *function)
+static PassFailure run_uniform_banks(Worker *worker, const Pipeline *pipeline, Function *function,
+                                     Trace *trace)
 {
+    (void)trace;
     (void)worker;
     (void)pipeline;
     amdgpu_assign_uniform_banks(function);
     return (PassFailure){0};
 }
 
-static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, Function *function)
+static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
+                                      Trace *trace)
 {
+    (void)worker;
     (void)pipeline;
-    const Instr *stuck = amdgpu_legalize_banks(function, worker->bank_listener);
+    const Instr *stuck = amdgpu_legalize_banks(function, trace ? &trace->of_banks : NULL);
     const char *reason =
         "AMDGPU RegBankLegalize: none of the rules defined with 'Any' for MI's opcode matched MI";
     return (PassFailure){stuck ? reason : NULL, stuck};
@@ -88,10 +102,13 @@ static void set_banks_selected(FunctionProperties *properties)
     allow_phis(properties);
 }
 
-static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function)
+static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function,
+                                Trace *trace)
 {
+    (void)worker;
     (void)pipeline;
-    const Instr *stuck = select_function(function, &amdgpu_selector, worker->select_listener);
+    const Instr *stuck =
+        select_function(function, &amdgpu_selector, trace ? &trace->of_selector : NULL);
     return (PassFailure){stuck ? "cannot select" : NULL, stuck};
 }
 

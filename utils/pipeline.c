@@ -143,6 +143,7 @@ static void report_failure(const Pipeline *pipeline, const Pass *pass, const Fun
                                   : function->first_block->source_offset,
                     "%.*s", TEXT_ARG(text_trim(buffer_text(&message))));
         buffer_release(&message);
+        put_text(out, failure.notes);
     } else if (pipeline->remarks &&
                regexec(pipeline->remarks, pass->remark_name, 0, NULL, 0) == 0) {
         put_string(out, "remark: ");
@@ -152,13 +153,25 @@ static void report_failure(const Pipeline *pipeline, const Pass *pass, const Fun
     }
 }
 
+static PassFailure run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass,
+                            Function *function)
+{
+    if (!pipeline->traces)
+        return pass->run(worker, pipeline, function, NULL);
+    Trace trace;
+    trace_begin(&trace, function, pass->name);
+    PassFailure failure = pass->run(worker, pipeline, function, &trace);
+    trace_end(&trace);
+    return failure;
+}
+
 bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *function)
 {
     for (uint32_t i = 0; i < pipeline->passes.count; i++) {
         const Pass *pass = pipeline->passes.items[i];
         PassFailure failure = {0};
         if (!function->properties.failed_isel && function->first_block)
-            failure = pass->run(worker, pipeline, function);
+            failure = run_pass(worker, pipeline, pass, function);
         if (failure.reason) {
             function->properties.failed_isel = true;
             report_failure(pipeline, pass, function, failure);

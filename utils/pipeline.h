@@ -7,6 +7,7 @@
 #include "mir/support/map.h"
 #include "mir/text/writer.h"
 #include "regbank/regbank.h"
+#include "utils/workbench/trace.h"
 
 #include <regex.h>
 
@@ -35,6 +36,7 @@ typedef struct {
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
+    bool traces;            // each step goes to the diagnostics
     PrintOptions print;
 } Pipeline;
 
@@ -48,9 +50,6 @@ typedef struct {
 // With `rule_files` set and the rest zeroed, it is ready.
 typedef struct {
     const Source *rule_files;
-    LegalizeListener *listener;  // may be NULL
-    BankListener *bank_listener; // likewise
-    SelectListener *select_listener;
     Arena arena; // for functions; the owner resets it between them
     Arena lasting;
     Rulebook *rules;
@@ -63,13 +62,14 @@ typedef struct {
     const char *reason; // as llc's remark begins; NULL after success
     const Instr *instr; // may be NULL
     bool is_reported;   // the pass has given an error of its own
+    Text notes;         // on how it came to that
 } PassFailure;
 
 struct Pass {
     const char *name;        // for -run-pass
     const char *remark_name; // for -pass-remarks-missed
-    // Not called for a function that an earlier pass gave up on.
-    PassFailure (*run)(Worker *worker, const Pipeline *pipeline, Function *function);
+    // Not called for a function that an earlier pass gave up on. `trace` may be NULL.
+    PassFailure (*run)(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace);
     // Called in any case. May be NULL.
     void (*set_properties)(FunctionProperties *properties);
 };

@@ -226,21 +226,38 @@ static void put_constant(Buffer *out, const Sample *sample)
     }
 }
 
-static void put_memory(Buffer *out, const Sample *sample)
+static MemoryQuery memory_of(const Sample *sample)
 {
     Opcode opcode = sample->opcode;
     bool is_atomic = opcode >= G_ATOMIC_CMPXCHG_WITH_SUCCESS && opcode <= G_ATOMICRMW_USUB_SAT;
     if (!is_atomic && (opcode < G_LOAD || opcode > G_STORE))
-        return;
+        return (MemoryQuery){0};
     Type type = sample->memory_type;
     if (!type_is_valid(type))
         type = derive(opcode == G_SEXTLOAD || opcode == G_ZEXTLOAD ? NARROWER : SAME,
                       sample->types[0]);
+    return (MemoryQuery){type, sample->align ? sample->align : pow2_ceil(type_bytes(type)),
+                         is_atomic ? ORDERING_SEQ_CST : ORDERING_NOT_ATOMIC};
+}
+
+Query sample_query(const Sample *sample)
+{
+    Query query = {.opcode = sample->opcode, .memory = memory_of(sample)};
+    memcpy(query.types, sample->types, sizeof query.types);
+    return query;
+}
+
+static void put_memory(Buffer *out, const Sample *sample)
+{
+    Opcode opcode = sample->opcode;
+    MemoryQuery memory = memory_of(sample);
+    if (!type_is_valid(memory.type))
+        return;
     put_format(out, " :: (%s (",
-               is_atomic           ? "load store seq_cst"
+               memory.ordering     ? "load store seq_cst"
                : opcode == G_STORE ? "store"
                                    : "load");
-    put_type(out, type);
+    put_type(out, memory.type);
     put_char(out, ')');
     if (sample->align)
         put_format(out, ", align %u", sample->align);
@@ -312,4 +329,20 @@ void put_sample(Buffer *out, const Sample *sample, Text name)
     put_string(out, "...\n");
     buffer_release(&writer.code);
     buffer_release(&writer.live_ins);
+}
+
+Function *sample_function(Worker *worker, const Pipeline *pipeline, const Sample *sample,
+                          Diagnostics *diagnostics)
+{
+    Arena *arena = &worker->arena;
+    Buffer text = {0};
+    put_sample(&text, sample, TEXT("sample"));
+    Source *source = ARENA_NEW(arena, Source);
+    *source = (Source){"<sample>", text_copy(arena, buffer_text(&text))};
+    buffer_release(&text);
+
+    const MirFile *file = mir_file_read(arena, source, &amdgpu_target, diagnostics);
+    const Job *job = file ? job_create(arena, pipeline, file, diagnostics) : NULL;
+    const Document *document = job ? document_read(arena, file, 0, diagnostics) : NULL;
+    return document ? worker_read(worker, job, document, diagnostics) : NULL;
 }

@@ -1,7 +1,7 @@
 // Writes a small function that exercises one generic opcode on given types.
 #pragma once
 
-#include "legalizer/rules/rules.h"
+#include "utils/pipeline.h"
 
 typedef struct {
     Opcode opcode;
@@ -17,3 +17,8 @@ bool sample_complete(Sample *sample, unsigned count);
 bool opcode_has_sample(Opcode opcode);
 // A whole document. Values come from VGPRs and go to VGPRs wherever they fit.
 void put_sample(Buffer *out, const Sample *sample, Text name);
+// That document, read and verified, in the worker's arena. NULL after an error.
+Function *sample_function(Worker *worker, const Pipeline *pipeline, const Sample *sample,
+                          Diagnostics *diagnostics);
+// What the rules are asked about its instruction.
+Query sample_query(const Sample *sample);

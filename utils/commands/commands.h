@@ -5,6 +5,9 @@
 
 extern const Command llc_command;
 extern const Command legalize_command;
+extern const Command explain_command;
+extern const Command compare_command;
+extern const Command rules_command;
 extern const Command update_checks_command;
 extern const Command encode_command;
 extern const Command new_test_command;

@@ -4,12 +4,19 @@
 static Status run_legalize(Call *call)
 {
     Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN, .print.brief = true};
-    if (!call_parse(call, NULL) || !call_gpu(call, &pipeline.gpu))
+    const char *last_pass = "legalizer";
+    const Option options[] = {
+        {"trace", NULL, "show each step and its rule, on standard error", .flag = &pipeline.traces},
+        {"stop-after", "PASS", "go on through regbankselect or instruction-select",
+         .string = &last_pass},
+        {0},
+    };
+    if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu) ||
+        !call_passes_until(call, last_pass, &pipeline))
         return call->status;
     if (call->operands.count == 0)
         return call_refuse(call, "name a MIR file, or - for standard input");
     pipeline.options = call->options;
-    pipeline_add_pass(call->arena, &pipeline, "legalizer", call->diagnostics);
     return call_run_pipeline(call, &pipeline);
 }
 

@@ -1,0 +1,39 @@
+// What `compare` sets side by side.
+#pragma once
+
+#include "utils/workbench/grid.h"
+#include "utils/workbench/markup.h"
+
+typedef struct {
+    const char *label;
+    Pipeline pipeline;
+    bool has_edited_rules; // it is compared only with the column before it, which has not
+} Column;
+
+typedef VEC(Column) Columns;
+
+typedef struct {
+    Call *call;
+    Columns columns;
+    const Source *rule_files;
+    const Source *edited_rule_files; // NULL unless edited rules are compared
+    Format format;
+    bool shows_all;
+    bool is_detailed; // decisions also differ by their new type or their lowering
+    Buffer *out;
+} Comparison;
+
+// Also adds its twin where edited rules are compared.
+void comparison_add_column(const Comparison *comparison, Columns *columns, const char *label,
+                           const Pipeline *pipeline);
+
+// Is the column compared with the one before it?
+static inline bool column_has_rival(const Comparison *comparison, const Columns *columns,
+                                    unsigned index)
+{
+    return comparison->edited_rule_files ? columns->items[index].has_edited_rules : index > 0;
+}
+
+// Both are false after an error.
+bool compare_rules(const Comparison *comparison, Opcodes opcodes);
+bool compare_code(const Comparison *comparison, Strings paths);

@@ -1,0 +1,203 @@
+// Compares by the code that the passes give.
+#include "utils/workbench/outputs.h"
+
+#include "utils/checks/run_lines.h"
+#include "utils/commands/commands.h"
+#include "utils/encoding.h"
+
+#include <ctype.h>
+
+typedef struct {
+    const Comparison *comparison;
+    Worker workers[2]; // by whether the rules are the edited ones
+    Arena arena;       // for one function
+    unsigned compared;
+    unsigned differing;
+    unsigned printed;
+} Comparer;
+
+static Text take_digits(Text *rest)
+{
+    Text digits = {rest->data, 0};
+    while (digits.size < rest->size && isdigit((unsigned char)rest->data[digits.size]))
+        digits.size++;
+    *rest = (Text){rest->data + digits.size, rest->size - digits.size};
+    return digits;
+}
+
+static void put_renumbered(Buffer *out, Arena *arena, Map *numbers, Text line)
+{
+    for (put_text(out, text_split(&line, '%')); line.size > 0;
+         put_text(out, text_split(&line, '%'))) {
+        Text old = take_digits(&line);
+        put_char(out, '%');
+        if (old.size == 0)
+            continue;
+        if (!map_get(numbers, old)) {
+            uint32_t next = numbers->count;
+            map_put(arena, numbers, old, arena_copy(arena, &next, sizeof next));
+        }
+        put_unsigned(out, *(uint32_t *)map_get(numbers, old));
+    }
+}
+
+static Text comparable_code(Arena *arena, const Function *function)
+{
+    Buffer body = {0};
+    Buffer code = {0};
+    Map numbers = {0};
+    put_body(&body, function, (PrintOptions){.brief = true});
+    for (Text rest = buffer_text(&body); rest.size > 0;) {
+        Text line = text_trim(text_split(&rest, '\n'));
+        if (line.size == 0 || text_starts_with(line, "liveins:") ||
+            (function->block_count == 1 && text_is(line, "bb.0:")))
+            continue;
+        put_renumbered(&code, arena, &numbers, line);
+        put_char(&code, '\n');
+    }
+    Text text = text_copy(arena, buffer_text(&code));
+    buffer_release(&body);
+    buffer_release(&code);
+    return text;
+}
+
+// A function that cannot be encoded merely has no size.
+static void measure(Worker *worker, const Job *job, Function *function, ColumnOutput *output)
+{
+    Diagnostics refusals = {0};
+    MachineCode code = {0};
+    function->diagnostics = &refusals;
+    output->is_encoded = worker_encode_function(worker, job->pipeline, function, 0, &code);
+    output->size = code.size;
+    buffer_release(&refusals.text);
+}
+
+static bool run_column(Comparer *comparer, const Column *column, const Job *job,
+                       const Document *document, ColumnOutput *output)
+{
+    Worker *worker = &comparer->workers[column->has_edited_rules];
+    Function *function =
+        worker_read(worker, job, document, comparer->comparison->call->diagnostics);
+    bool is_done = function && worker_run_passes(worker, job->pipeline, function);
+    if (is_done) {
+        output->code = comparable_code(&comparer->arena, function);
+        output->gave_up = function->properties.failed_isel;
+        FOR_EACH_BLOCK(block, function)
+            FOR_EACH_INSTR(instr, block)
+                output->instr_count++;
+        measure(worker, job, function, output);
+    }
+    arena_reset(&worker->arena);
+    return is_done;
+}
+
+static bool same_output(const ColumnOutput *a, const ColumnOutput *b)
+{
+    return a->gave_up == b->gave_up && text_equal(a->code, b->code);
+}
+
+static bool compare_function(Comparer *comparer, Columns columns, const Job **jobs,
+                             const Document *document)
+{
+    static void (*const printers[])(const Comparison *, const FunctionOutputs *,
+                                    unsigned) = {[FORMAT_TEXT] = put_outputs_text,
+                                                 [FORMAT_JSON] = put_outputs_json,
+                                                 [FORMAT_HTML] = put_outputs_html};
+    const Comparison *comparison = comparer->comparison;
+    ColumnOutput *outputs = ARENA_ARRAY(&comparer->arena, ColumnOutput, columns.count);
+    FunctionOutputs function = {document->source, document->name, columns, outputs};
+    for (unsigned i = 0; i < columns.count; i++) {
+        if (!run_column(comparer, &columns.items[i], jobs[i], document, &outputs[i]))
+            return false;
+        while (!same_output(&outputs[outputs[i].same_as], &outputs[i]))
+            outputs[i].same_as++;
+        if (column_has_rival(comparison, &columns, i))
+            function.differs |= outputs[i].same_as != outputs[i - 1].same_as;
+    }
+    comparer->compared++;
+    comparer->differing += function.differs;
+    if (function.differs || comparison->shows_all || !comparison->edited_rule_files)
+        printers[comparison->format](comparison, &function, comparer->printed++);
+    return true;
+}
+
+// A RUN line that mirlab cannot follow is passed over, with a note.
+static Columns columns_of_run_lines(const Comparison *comparison, const Source *source)
+{
+    Arena *arena = comparison->call->arena;
+    Diagnostics faults = {0};
+    RunLines runs = {0};
+    Columns columns = {0};
+    run_lines_read(arena, source, &runs, &faults);
+    for (unsigned i = 0; i < runs.count; i++) {
+        Call call = {&llc_command, runs.items[i].arguments, arena, &faults};
+        Pipeline pipeline = {0};
+        if (!llc_parse(&call, &pipeline, NULL) || !check_gpu(&pipeline.gpu, &faults))
+            continue;
+        pipeline.on_failure = ON_FAILURE_MARK;
+        Buffer label = {0};
+        put_format(
+            &label, "%.*s (line %u)",
+            TEXT_ARG(pipeline.gpu.processor.size > 0 ? pipeline.gpu.processor : TEXT("default")),
+            source_position(source, runs.items[i].offset).line);
+        comparison_add_column(comparison, &columns, text_copy(arena, buffer_text(&label)).data,
+                              &pipeline);
+        buffer_release(&label);
+    }
+    if (faults.error_count > 0 || columns.count == 0)
+        diagnose(comparison->call->diagnostics, SEVERITY_NOTE, "%s has %s that mirlab can%s follow",
+                 source->name, columns.count > 0 ? "RUN lines" : "no RUN line",
+                 columns.count > 0 ? "not" : "");
+    buffer_release(&faults.text);
+    return columns;
+}
+
+static bool compare_file(Comparer *comparer, const char *path)
+{
+    Call *call = comparer->comparison->call;
+    const MirFile *file = call_read_mir(call, path);
+    if (!file)
+        return false;
+    Columns columns = comparer->comparison->columns;
+    if (columns.count == 0)
+        columns = columns_of_run_lines(comparer->comparison, file->source);
+    const Job **jobs = ARENA_ARRAY(call->arena, const Job *, columns.count);
+    for (unsigned i = 0; i < columns.count; i++)
+        if (!(jobs[i] =
+                  job_create(call->arena, &columns.items[i].pipeline, file, call->diagnostics)))
+            return false;
+
+    for (unsigned i = 0; i < file->functions.count && columns.count > 0; i++) {
+        if (file->functions.items[i].text.size == 0)
+            continue;
+        arena_reset(&comparer->arena);
+        const Document *document = document_read(&comparer->arena, file, i, call->diagnostics);
+        if (!document || !compare_function(comparer, columns, jobs, document))
+            return false;
+    }
+    return true;
+}
+
+bool compare_code(const Comparison *comparison, Strings paths)
+{
+    Buffer *out = comparison->out;
+    Comparer comparer = {comparison, {{comparison->rule_files}, {comparison->edited_rule_files}}};
+    if (comparison->format == FORMAT_HTML)
+        put_page_start(out, TEXT("Generated code, compared"), "Function");
+    put_string(out, comparison->format == FORMAT_JSON ? "[" : "");
+    unsigned read = 0;
+    for (unsigned i = 0; i < paths.count; i++)
+        read += compare_file(&comparer, paths.items[i]);
+
+    if (comparison->format == FORMAT_HTML)
+        put_page_end(out);
+    else if (comparison->format == FORMAT_JSON)
+        put_string(out, "\n]\n");
+    else
+        put_format(out, "%s%u of %u functions differ.\n", comparer.printed > 0 ? "\n" : "",
+                   comparer.differing, comparer.compared);
+    worker_release(&comparer.workers[0]);
+    worker_release(&comparer.workers[1]);
+    arena_release(&comparer.arena);
+    return read > 0;
+}
