@@ -76,10 +76,10 @@ static Instr *select_block(Selector *s, Block *block, SelectListener *listener)
     return NULL;
 }
 
-// Does it copy between virtual registers of one class?
+// Does it copy between virtual registers of one class? As in llc, a sub-register is overlooked.
 static bool is_idle_copy(const Function *function, const Instr *instr)
 {
-    if (instr->opcode != OP_COPY || instr->operands[1].sub_reg)
+    if (instr->opcode != OP_COPY)
         return false;
     Reg to = instr_result(instr);
     Reg from = instr_reg(instr, 1);

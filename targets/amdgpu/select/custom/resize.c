@@ -65,11 +65,13 @@ bool select_truncation(Selector *s, Instr *instr)
     }
     if (!type_is_scalar(type))
         return false;
+    if (result_class == CLASS_VGPR_16 && reg_bits(function, source) == 32) {
+        build_loose(s, OP_COPY, def(result), use_part(source, SUB_REG_LO16));
+        return replaced(instr);
+    }
     SubRegId part = SUB_REG_NONE;
     if (reg_bits(function, source) > 32)
         part = amdgpu_sub_reg_at(0, MAX(type_bits(type) / 32, 1) * 32);
-    else if (result_class == CLASS_VGPR_16 && reg_bits(function, source) == 32)
-        part = SUB_REG_LO16;
     instr_set_operand(instr, 1, use_part(source, part).operand);
     instr_set_opcode(instr, OP_COPY);
     return true;

@@ -69,3 +69,8 @@ bool match_amount64(const Match *match, Group *group)
 {
     return drop_needless_mask(match, group, 6);
 }
+
+bool match_mods_amount64(const Match *match, Group *group)
+{
+    return match_amount64(match, group) && match_mods(match, group);
+}

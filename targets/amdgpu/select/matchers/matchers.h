@@ -12,6 +12,8 @@ bool match_negation(const Match *match, Group *group);
 bool match_canonical_mods(const Match *match, Group *group);
 // As in llc, the modifiers of an integer source end up in the clamp operand.
 bool match_stray_mods(const Match *match, Group *group);
+// Stands in for these where a form of the instruction has no modifiers.
+bool match_as_is(const Match *match, Group *group);
 // A source that has nothing to fold.
 bool match_no_mods(const Match *match, Group *group);
 // A float that may be extended from a half, and one that must be.
@@ -36,6 +38,7 @@ bool match_mask_width(const Match *match, Group *group);
 bool match_amount16(const Match *match, Group *group);
 bool match_amount32(const Match *match, Group *group);
 bool match_amount64(const Match *match, Group *group);
+bool match_mods_amount64(const Match *match, Group *group);
 
 // Each address matcher also asks that the access go to memory that its instructions reach.
 // flat_address.c

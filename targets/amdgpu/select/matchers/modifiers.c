@@ -84,6 +84,13 @@ bool match_stray_mods(const Match *match, Group *group)
                      with_role(ROLE_CLAMP, imm(group->arguments[0].modifiers)));
 }
 
+bool match_as_is(const Match *match, Group *group)
+{
+    (void)match;
+    (void)group;
+    return true;
+}
+
 bool match_no_mods(const Match *match, Group *group)
 {
     return fold_modifiers(match->function, group_reg(group), FOLD_ABS).modifiers == 0;
@@ -99,10 +106,6 @@ static Reg through_bitcast(const Function *function, Reg reg)
 static Reg dword_above(const Function *function, Reg half)
 {
     const Instr *instr = reg_def(function, half);
-    if (instr && instr->opcode == G_UNMERGE_VALUES)
-        return instr->operand_count == 3 && reg_equal(instr_reg(instr, 1), half)
-                   ? instr_last_reg(instr)
-                   : NO_REG;
     if (!instr || instr->opcode != G_TRUNC)
         return NO_REG;
     const Instr *shift = def_with_opcode(function, instr_reg(instr, 1), G_LSHR);
