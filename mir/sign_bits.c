@@ -44,6 +44,25 @@ static unsigned of_extending_load(const Question *q)
     return less_by(q->bits + (q->def->opcode == G_SEXTLOAD), loaded);
 }
 
+// A carry costs one, unless it is 0 - x or x + -1 of an x that is not negative.
+static unsigned of_sum(const Question *q)
+{
+    bool subtracts = q->def->opcode == G_SUB;
+    unsigned count = fewest_from(q, 1);
+    if (count == 1)
+        return 1;
+    const Function *function = q->def->function;
+    KnownBits other =
+        reg_known_bits_at_depth(function, instr_reg(q->def, subtracts ? 1 : 2), q->depth + 1);
+    if (!wide_is_all_ones(subtracts ? other.zeros : other.ones))
+        return count - 1;
+    KnownBits x =
+        reg_known_bits_at_depth(function, instr_reg(q->def, subtracts ? 2 : 1), q->depth + 1);
+    if (known_leading_zeros(x) + 1 >= q->bits)
+        return q->bits;
+    return known_leading_zeros(x) > 0 ? count : count - 1;
+}
+
 // What follows from the operation. `is_final` tells that known bits are not asked as well.
 static unsigned of_operation(const Question *q, bool *is_final)
 {
@@ -85,7 +104,7 @@ static unsigned of_operation(const Question *q, bool *is_final)
         return fewest_from(q, 1);
     case G_ADD:
     case G_SUB:
-        return less_by(fewest_from(q, 1), 1);
+        return of_sum(q);
     case G_ASHR:
         return operand(q, 1) + (unsigned)known_least(shift_amount(q), q->bits);
     case G_SHL:

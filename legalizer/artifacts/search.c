@@ -5,8 +5,8 @@ typedef struct {
     Reg reg;
     unsigned first;
     unsigned bits;
-    Type type; // of the register that the search began with
-    bool was_truncated;
+    Type type;        // of the register that the search began with
+    bool was_resized; // llc makes no undefined piece for what lies behind a cast
 } BitRange;
 
 typedef enum { TRAIL_GOES_ON, TRAIL_ENDS, TRAIL_FOUND, TRAIL_LOST } Trail;
@@ -93,7 +93,7 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
     case G_BUILD_VECTOR:
         return build_from_lanes(search, range, def);
     case G_IMPLICIT_DEF:
-        return range->was_truncated ? TRAIL_ENDS : build_undefined_piece(search, range, def);
+        return range->was_resized ? TRAIL_ENDS : build_undefined_piece(search, range, def);
     case G_INSERT:
         return through_insert(search, range, def);
     case G_UNMERGE_VALUES:
@@ -102,12 +102,13 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
         range->reg = instr_last_reg(def);
         return TRAIL_GOES_ON;
     case G_TRUNC:
-        range->was_truncated = true;
+        range->was_resized = true;
         range->reg = instr_reg(def, 1);
         return type_is_scalar(instr_type(def, 1)) ? TRAIL_GOES_ON : TRAIL_ENDS;
     default:
         if (!opcode_is_extension(def->opcode) || !type_is_scalar(instr_type(def, 1)))
             return TRAIL_ENDS;
+        range->was_resized = true;
         return enter_part(search, range, instr_reg(def, 1), 0);
     }
 }

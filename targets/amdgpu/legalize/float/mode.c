@@ -87,7 +87,10 @@ Outcome lower_multiply_add_by_mode(Builder *b, Instr *instr)
     const FloatMode *mode = float_mode(b);
     if (is_single ? flushes_single_denormals(mode) : flushes_other_denormals(mode))
         return OUTCOME_LEGAL;
-    return action_lower(b, instr);
+    // llc folds no constants here.
+    Builder plain = plain_builder(b->function);
+    builder_at(&plain, instr);
+    return action_lower(&plain, instr);
 }
 
 // Outside IEEE mode the instructions treat signaling NaNs as quiet ones already.
