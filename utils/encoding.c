@@ -1,6 +1,9 @@
 // Finds out which stage a function is at, and takes it through the rest.
 #include "utils/encoding.h"
 
+#include "mir/verify/verify.h"
+#include "targets/amdgpu/finish/finish.h"
+
 static bool is_selected(const Function *function)
 {
     FOR_EACH_BLOCK(block, function)
@@ -13,25 +16,24 @@ static bool is_selected(const Function *function)
     return true;
 }
 
+static bool run_pass(Worker *worker, const Pipeline *pipeline, Function *function, const char *name)
+{
+    Pipeline single = *pipeline;
+    single.passes.count = single.passes.capacity = 0;
+    single.on_failure = ON_FAILURE_EXPLAIN;
+    return pipeline_add_pass(function->arena, &single, name, function->diagnostics) &&
+           worker_run_passes(worker, &single, function) && !function->properties.failed_isel;
+}
+
+// A refusal by name says more than the failure of a pass would, so it comes first.
 static bool run_missing_passes(Worker *worker, const Pipeline *pipeline, Function *function)
 {
-    const struct {
-        const char *name;
-        bool is_done;
-    } stages[] = {
-        {"legalizer", function->properties.legalized},
-        {"regbankselect", function->properties.reg_bank_selected},
-        {"instruction-select", false},
-    };
-    Pipeline rest = *pipeline;
-    rest.passes.count = rest.passes.capacity = 0;
-    rest.on_failure = ON_FAILURE_EXPLAIN;
-    rest.verifies = true;
-    for (size_t i = 0; i < COUNT_OF(stages); i++)
-        if (!stages[i].is_done &&
-            !pipeline_add_pass(function->arena, &rest, stages[i].name, function->diagnostics))
-            return false;
-    return worker_run_passes(worker, &rest, function) && !function->properties.failed_isel;
+    const FunctionProperties *done = &function->properties;
+    return amdgpu_can_finish(function) &&
+           (done->legalized || run_pass(worker, pipeline, function, "legalizer")) &&
+           (done->reg_bank_selected || run_pass(worker, pipeline, function, "regbankselect")) &&
+           amdgpu_can_finish(function) && run_pass(worker, pipeline, function, "instruction-select") &&
+           verify_function(function);
 }
 
 bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *function,
@@ -45,6 +47,8 @@ bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *
     }
     if (!amdgpu_is_allocated(function)) {
         if (!is_selected(function) && !run_missing_passes(worker, pipeline, function))
+            return false;
+        if (!amdgpu_finish(function, &amdgpu_allocator))
             return false;
     }
     return amdgpu_encode(function, section_size, code);

@@ -1,0 +1,240 @@
+// Registers that a copy connects join one group if they are never live together. Each group then
+// gets the physical register that it is copied from or to, or else the first free one.
+#include "isel/allocate/liveness.h"
+#include "mir/edit.h"
+#include "mir/support/bits.h"
+
+#include <stdlib.h>
+
+// A virtual register. Only a group's leader has a placement, and the live ranges of all members.
+typedef struct Member {
+    struct Member *leader; // NULL for a leader; may itself have one
+    unsigned offset;       // in units, within the leader
+    Units units;           // in the liveness
+    Placement placement;
+    bool is_assigned;
+    unsigned assigned; // the first physical unit
+} Member;
+
+typedef struct {
+    Function *function;
+    const AllocatorTarget *target;
+    Liveness liveness;
+    bool *is_reserved;
+    Member *members;
+} Allocator;
+
+// Where an operand lies within its group.
+typedef struct {
+    Member *leader;
+    int offset;
+} Position;
+
+static Member *find_leader(Member *member)
+{
+    Member *leader = member;
+    unsigned offset = 0;
+    for (; leader->leader; leader = leader->leader)
+        offset += leader->offset;
+    while (member != leader) {
+        Member skipped = *member;
+        member->leader = leader;
+        member->offset = offset;
+        offset -= skipped.offset;
+        member = skipped.leader;
+    }
+    return leader;
+}
+
+static Position position_of(const Allocator *allocator, const Operand *operand)
+{
+    Member *member = &allocator->members[reg_index(operand->reg)];
+    Member *leader = find_leader(member);
+    unsigned first = operand_units(&allocator->liveness, allocator->target, operand).first;
+    return (Position){leader, (int)(member->offset + first - member->units.first)};
+}
+
+// Is the group live while any of the units from `first` on is?
+static bool collides(const Allocator *allocator, const Member *group, unsigned first)
+{
+    const LiveRange *ranges = allocator->liveness.ranges;
+    for (unsigned i = 0; i < group->units.count; i++)
+        if (ranges_overlap(&ranges[group->units.first + i], &ranges[first + i]))
+            return true;
+    return false;
+}
+
+static void occupy(Allocator *allocator, const Member *group, unsigned first)
+{
+    LiveRange *ranges = allocator->liveness.ranges;
+    for (unsigned i = 0; i < group->units.count; i++)
+        range_add(allocator->function->arena, &ranges[first + i], &ranges[group->units.first + i]);
+}
+
+// One group must fit inside the other, so that coalescing never asks for a larger tuple.
+static void coalesce(Allocator *allocator, Position outer, Position inner)
+{
+    if (outer.leader->units.count < inner.leader->units.count) {
+        coalesce(allocator, inner, outer);
+        return;
+    }
+    Member *host = outer.leader;
+    Member *guest = inner.leader;
+    int offset = outer.offset - inner.offset;
+    if (host == guest || host->placement.range.first != guest->placement.range.first || offset < 0 ||
+        (unsigned)offset + guest->units.count > host->units.count ||
+        (unsigned)offset % guest->placement.align != 0 ||
+        collides(allocator, guest, host->units.first + (unsigned)offset))
+        return;
+    occupy(allocator, guest, host->units.first + (unsigned)offset);
+    guest->leader = host;
+    guest->offset = (unsigned)offset;
+    host->placement.align = MAX(host->placement.align, guest->placement.align);
+    host->placement.prefers_spare |= guest->placement.prefers_spare;
+}
+
+static bool try_units(Allocator *allocator, Member *group, unsigned first)
+{
+    for (unsigned i = 0; i < group->units.count; i++)
+        if (allocator->is_reserved[first + i])
+            return false;
+    if (collides(allocator, group, first))
+        return false;
+    occupy(allocator, group, first);
+    group->assigned = first;
+    return group->is_assigned = true;
+}
+
+static bool is_allowed(const Member *group, int first)
+{
+    const Placement *placement = &group->placement;
+    int offset = first - (int)placement->range.first;
+    if (placement->spare.count == group->units.count && first == (int)placement->spare.first)
+        return true;
+    return offset >= 0 && (unsigned)offset + group->units.count <= placement->range.count &&
+           (unsigned)offset % placement->align == 0;
+}
+
+static void follow_hint(Allocator *allocator, const Operand *operand, const Operand *other)
+{
+    if (!reg_is_virtual(operand->reg) || !reg_is_physical(other->reg))
+        return;
+    Position position = position_of(allocator, operand);
+    Units wanted = operand_units(&allocator->liveness, allocator->target, other);
+    int first = (int)wanted.first - position.offset;
+    if (wanted.count && !position.leader->is_assigned && is_allowed(position.leader, first))
+        try_units(allocator, position.leader, (unsigned)first);
+}
+
+static void visit_copies(Allocator *allocator, bool follows_hints)
+{
+    FOR_EACH_BLOCK (block, allocator->function) {
+        FOR_EACH_INSTR (instr, block) {
+            if (instr->opcode != OP_COPY)
+                continue;
+            const Operand *to = &instr->operands[0];
+            const Operand *from = &instr->operands[1];
+            if (follows_hints) {
+                follow_hint(allocator, to, from);
+                follow_hint(allocator, from, to);
+            } else if (reg_is_virtual(to->reg) && reg_is_virtual(from->reg)) {
+                coalesce(allocator, position_of(allocator, from), position_of(allocator, to));
+            }
+        }
+    }
+}
+
+static bool assign_first_free(Allocator *allocator, Member *group)
+{
+    const Placement *placement = &group->placement;
+    if (placement->prefers_spare && placement->spare.count == group->units.count &&
+        try_units(allocator, group, placement->spare.first))
+        return true;
+    for (unsigned offset = 0; offset + group->units.count <= placement->range.count; offset += placement->align)
+        if (try_units(allocator, group, placement->range.first + offset))
+            return true;
+    return false;
+}
+
+// Large groups go first, as small ones would leave no gap for them; then in order of appearance.
+static const Instr *assign_groups(Allocator *allocator)
+{
+    const Function *function = allocator->function;
+    enum { LARGEST = 64 };
+    VEC(const Operand *) by_size[LARGEST + 1] = {0};
+    FOR_EACH_BLOCK (block, function) {
+        FOR_EACH_INSTR (instr, block) {
+            for (unsigned i = 0; i < instr->operand_count; i++) {
+                const Operand *operand = &instr->operands[i];
+                if (!operand_is_reg(operand) || !reg_is_virtual(operand->reg))
+                    continue;
+                unsigned size = MIN(position_of(allocator, operand).leader->units.count, LARGEST);
+                VEC_PUSH(function->arena, &by_size[size], operand);
+            }
+        }
+    }
+    for (unsigned size = LARGEST; size > 0; size--) {
+        for (uint32_t i = 0; i < by_size[size].count; i++) {
+            Member *group = position_of(allocator, by_size[size].items[i]).leader;
+            if (!group->is_assigned && !assign_first_free(allocator, group))
+                return by_size[size].items[i]->parent;
+        }
+    }
+    return NULL;
+}
+
+static void rewrite_operands(const Allocator *allocator, Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        Operand operand = instr->operands[i];
+        Units units = operand_units(&allocator->liveness, allocator->target, &instr->operands[i]);
+        if (units.count == 0)
+            continue;
+        if (reg_is_virtual(operand.reg)) {
+            Position position = position_of(allocator, &instr->operands[i]);
+            units.first = position.leader->assigned + (unsigned)position.offset;
+        }
+        operand.reg = allocator->target->reg_of(units);
+        operand.sub_reg = 0;
+        operand.reg_flags &= (uint16_t) ~(REG_KILLED | (operand_is_def(&operand) ? REG_UNDEF : 0));
+        instr_set_operand(instr, i, operand);
+    }
+}
+
+// The lists of live registers are not brought up to date, so the function no longer claims them.
+static void rewrite_function(const Allocator *allocator)
+{
+    Function *function = allocator->function;
+    FOR_EACH_BLOCK (block, function) {
+        block->live_ins.count = 0;
+        FOR_EACH_INSTR (instr, block)
+            rewrite_operands(allocator, instr);
+    }
+    for (uint32_t i = 0; i < function->live_ins.count; i++)
+        function->live_ins.items[i].virtual = NO_REG;
+    function->regs.count = 0;
+    function->properties.no_virtual_regs = true;
+    function->properties.tracks_liveness = false;
+}
+
+Allocation allocate_registers(Function *function, const AllocatorTarget *target)
+{
+    Allocator allocator = {function, target, compute_liveness(function, target)};
+    if (allocator.liveness.undefined_read)
+        return (Allocation){READS_UNDEFINED_VALUE, allocator.liveness.undefined_read};
+    allocator.is_reserved = ARENA_ARRAY(function->arena, bool, target->unit_count);
+    target->reserve(function, allocator.is_reserved);
+    allocator.members = ARENA_ARRAY(function->arena, Member, function->regs.count);
+    for (uint32_t i = 0; i < function->regs.count; i++) {
+        allocator.members[i].units = allocator.liveness.reg_units[i];
+        if (allocator.members[i].units.count)
+            allocator.members[i].placement = target->placement(function, virtual_reg(i));
+    }
+    visit_copies(&allocator, false);
+    visit_copies(&allocator, true);
+    const Instr *unassigned = assign_groups(&allocator);
+    if (unassigned)
+        return (Allocation){OUT_OF_REGISTERS, unassigned};
+    rewrite_function(&allocator);
+    return (Allocation){ALLOCATED};
+}

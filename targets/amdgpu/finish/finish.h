@@ -1,0 +1,12 @@
+// Takes selected MIR to MIR that can be encoded as it stands. docs/encode.md lists the steps.
+#pragma once
+
+#include "isel/allocate/allocate.h"
+
+extern const AllocatorTarget amdgpu_allocator;
+
+// Reports, by name, anything in the function that these steps cannot do correctly. The function
+// may be at any stage.
+bool amdgpu_can_finish(const Function *function);
+// False after a refusal, which the function's diagnostics then hold.
+bool amdgpu_finish(Function *function, const AllocatorTarget *allocator);
