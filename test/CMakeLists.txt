@@ -18,8 +18,12 @@ function(add_differential_test name)
 endfunction()
 add_differential_test(legalizer)
 
-add_executable(encode_rows encode/rows.c)
-target_link_libraries(encode_rows amdgpu)
-set_target_properties(encode_rows PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(name rows values)
+  add_executable(encode_${name} encode/${name}.c)
+  target_link_libraries(encode_${name} amdgpu)
+  set_target_properties(encode_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/rows.py
                                   --rows $<TARGET_FILE:encode_rows> --mirlab ${mirlab})
+add_test(NAME encode/finished COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/finished.py
+                                      --values $<TARGET_FILE:encode_values> --mirlab ${mirlab})

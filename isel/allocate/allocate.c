@@ -11,7 +11,7 @@ typedef struct Member {
     struct Member *leader; // NULL for a leader; may itself have one
     unsigned offset;       // in units, within the leader
     Units units;           // in the liveness
-    Placement placement;
+    RegPlacement placement;
     bool is_assigned;
     unsigned assigned; // the first physical unit
 } Member;
@@ -81,8 +81,8 @@ static void coalesce(Allocator *allocator, Position outer, Position inner)
     Member *host = outer.leader;
     Member *guest = inner.leader;
     int offset = outer.offset - inner.offset;
-    if (host == guest || host->placement.range.first != guest->placement.range.first || offset < 0 ||
-        (unsigned)offset + guest->units.count > host->units.count ||
+    if (host == guest || host->placement.range.first != guest->placement.range.first ||
+        offset < 0 || (unsigned)offset + guest->units.count > host->units.count ||
         (unsigned)offset % guest->placement.align != 0 ||
         collides(allocator, guest, host->units.first + (unsigned)offset))
         return;
@@ -107,7 +107,7 @@ static bool try_units(Allocator *allocator, Member *group, unsigned first)
 
 static bool is_allowed(const Member *group, int first)
 {
-    const Placement *placement = &group->placement;
+    const RegPlacement *placement = &group->placement;
     int offset = first - (int)placement->range.first;
     if (placement->spare.count == group->units.count && first == (int)placement->spare.first)
         return true;
@@ -128,8 +128,8 @@ static void follow_hint(Allocator *allocator, const Operand *operand, const Oper
 
 static void visit_copies(Allocator *allocator, bool follows_hints)
 {
-    FOR_EACH_BLOCK (block, allocator->function) {
-        FOR_EACH_INSTR (instr, block) {
+    FOR_EACH_BLOCK(block, allocator->function) {
+        FOR_EACH_INSTR(instr, block) {
             if (instr->opcode != OP_COPY)
                 continue;
             const Operand *to = &instr->operands[0];
@@ -146,11 +146,12 @@ static void visit_copies(Allocator *allocator, bool follows_hints)
 
 static bool assign_first_free(Allocator *allocator, Member *group)
 {
-    const Placement *placement = &group->placement;
+    const RegPlacement *placement = &group->placement;
     if (placement->prefers_spare && placement->spare.count == group->units.count &&
         try_units(allocator, group, placement->spare.first))
         return true;
-    for (unsigned offset = 0; offset + group->units.count <= placement->range.count; offset += placement->align)
+    for (unsigned offset = 0; offset + group->units.count <= placement->range.count;
+         offset += placement->align)
         if (try_units(allocator, group, placement->range.first + offset))
             return true;
     return false;
@@ -162,8 +163,8 @@ static const Instr *assign_groups(Allocator *allocator)
     const Function *function = allocator->function;
     enum { LARGEST = 64 };
     VEC(const Operand *) by_size[LARGEST + 1] = {0};
-    FOR_EACH_BLOCK (block, function) {
-        FOR_EACH_INSTR (instr, block) {
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(instr, block) {
             for (unsigned i = 0; i < instr->operand_count; i++) {
                 const Operand *operand = &instr->operands[i];
                 if (!operand_is_reg(operand) || !reg_is_virtual(operand->reg))
@@ -205,9 +206,9 @@ static void rewrite_operands(const Allocator *allocator, Instr *instr)
 static void rewrite_function(const Allocator *allocator)
 {
     Function *function = allocator->function;
-    FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_BLOCK(block, function) {
         block->live_ins.count = 0;
-        FOR_EACH_INSTR (instr, block)
+        FOR_EACH_INSTR(instr, block)
             rewrite_operands(allocator, instr);
     }
     for (uint32_t i = 0; i < function->live_ins.count; i++)

@@ -17,7 +17,7 @@ typedef struct {
     unsigned align;
     Units spare; // used only where it is preferred, or saves a copy; may be empty
     bool prefers_spare;
-} Placement;
+} RegPlacement;
 
 typedef struct {
     unsigned unit_count;
@@ -25,7 +25,7 @@ typedef struct {
     // Empty for a register that the allocator need not know about.
     Units (*units_of)(Reg physical);
     Reg (*reg_of)(Units units);
-    Placement (*placement)(const Function *function, Reg reg);
+    RegPlacement (*placement)(const Function *function, Reg reg);
     // Marks the units that no virtual register may get.
     void (*reserve)(const Function *function, bool *is_reserved);
     SubRegId (*compose_sub_regs)(SubRegId outer, SubRegId inner);

@@ -19,7 +19,8 @@ static Reg reg_of(Units units)
     if (units.first >= FIRST_VGPR_UNIT)
         return amdgpu_vgprs(units.first - FIRST_VGPR_UNIT, units.count);
     if (units.first >= VCC_UNIT)
-        return amdgpu_regs(FILE_SPECIAL, amdgpu_reg_number((Reg){REG_VCC}) + units.first - VCC_UNIT, units.count);
+        return amdgpu_regs(FILE_SPECIAL, amdgpu_reg_number((Reg){REG_VCC}) + units.first - VCC_UNIT,
+                           units.count);
     return amdgpu_sgprs(units.first, units.count);
 }
 
@@ -31,22 +32,25 @@ static bool is_defined_as_mask(const Function *function, Reg reg)
     return mask && reg_equal(mask->reg, reg);
 }
 
-static Placement placement(const Function *function, Reg reg)
+static RegPlacement placement(const Function *function, Reg reg)
 {
     RegClassId reg_class = reg_info(function, reg)->reg_class;
     if (!amdgpu_is_scalar_class(reg_class))
-        return (Placement){{FIRST_VGPR_UNIT, VGPR_COUNT}, 1};
+        return (RegPlacement){{FIRST_VGPR_UNIT, VGPR_COUNT}, 1};
     const Subtarget *subtarget = function->subtarget;
-    unsigned count = has_feature(subtarget, FEATURE_SGPR_INIT_BUG) ? SGPRS_WITH_INIT_BUG : amdgpu_sgpr_count(subtarget);
-    return (Placement){{0, count}, amdgpu_scalar_alignment(amdgpu_reg_classes[reg_class].bits / 32),
-                       {VCC_UNIT, amdgpu_class_contains(reg_class, (Reg){REG_VCC}) ? 2 : 0},
-                       is_defined_as_mask(function, reg)};
+    unsigned count = has_feature(subtarget, FEATURE_SGPR_INIT_BUG) ? SGPRS_WITH_INIT_BUG
+                                                                   : amdgpu_sgpr_count(subtarget);
+    return (RegPlacement){{0, count},
+                          amdgpu_scalar_alignment(amdgpu_reg_classes[reg_class].bits / 32),
+                          {VCC_UNIT, amdgpu_class_contains(reg_class, (Reg){REG_VCC}) ? 2 : 0},
+                          is_defined_as_mask(function, reg)};
 }
 
 bool returns_to_caller(const Function *function)
 {
-    FOR_EACH_BLOCK (block, function)
-        if (block->last && (block->last->opcode == OP_SI_RETURN || block->last->opcode == OP_S_SETPC_B64_return))
+    FOR_EACH_BLOCK(block, function)
+        if (block->last &&
+            (block->last->opcode == OP_SI_RETURN || block->last->opcode == OP_S_SETPC_B64_return))
             return !amdgpu_is_kernel(function->ir) && !amdgpu_is_shader(function->ir);
     return false;
 }

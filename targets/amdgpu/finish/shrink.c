@@ -9,7 +9,8 @@ static bool is_vector_operand(const Operand *operand)
 // The short form has no modifiers, and keeps masks in vcc.
 static bool can_leave_out(const Operand *operand)
 {
-    return operand_is_reg(operand) ? operand->reg.id == REG_VCC : operand->kind == OPERAND_IMM && operand->imm == 0;
+    return operand_is_reg(operand) ? operand->reg.id == REG_VCC
+                                   : operand->kind == OPERAND_IMM && operand->imm == 0;
 }
 
 static bool is_left_out(const Instr *instr, Opcode short_form, unsigned index)
@@ -40,15 +41,16 @@ static void shrink(Instr *instr, Opcode short_form)
             return;
     if (!arrange_sources(instr))
         return;
-    for (unsigned i = count; i-- > 0;)
-        if (is_left_out(instr, short_form, i))
+    for (unsigned i = instr->operand_count; i-- > 0;)
+        if (i >= count || is_left_out(instr, short_form, i))
             instr_remove_operand(instr, i);
     change_opcode(instr, short_form);
 }
 
 void shrink_instrs(Function *function)
 {
-    FOR_EACH_OLD_INSTR (instr, function) {
+    FOR_EACH_OLD_INSTR(instr, function)
+    {
         Opcode short_form = isa_short_form(instr->opcode);
         if (isa_encoding(function->subtarget, short_form))
             shrink(instr, short_form);

@@ -1,0 +1,102 @@
+"""Takes random functions, or those of the given files, to machine code, and checks the result.
+
+Nearly all that llc selects must encode. The value checker must pass it, and must notice a seeded
+fault. llc's verifier must accept it, and llc must find no wait and no hazard left to mend.
+"""
+
+import argparse
+import os
+import re
+import subprocess
+import sys
+from collections import Counter
+from pathlib import Path
+
+SELECT = "-run-pass=legalizer,regbankselect,instruction-select"
+NAMED_REASONS = {"calls", "stack frames", "spills", "divergent boolean PHIs",
+                 "a use before its definition"}
+
+
+def run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(command, input=text, capture_output=True, text=True, check=False,
+                          env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"})
+
+
+def instructions(mir: str) -> dict[str, list[str]]:
+    """Each function's opcodes, with the operands of those that wait."""
+    bodies = re.findall(r"^name: +(\S+)\n.*?^body:(.*?)^\.\.\.$", mir, re.M | re.S)
+    return {name: re.findall(r"S_(?:WAITCNT|NOP) \d+|^  bb\.\d+|\b[A-Z]\w+", body, re.M)
+            for name, body in bodies}
+
+
+def added_by_llc(allocated: str, target: list[str]) -> list[str]:
+    """Functions in which llc wants a wait or a no-op that we lack, past the wait at the entry."""
+    done = run(["llc-22", *target, "-x", "mir", "-verify-machineinstrs", "-o", "-",
+                "-run-pass=si-insert-waitcnts,post-RA-hazard-rec"], allocated)
+    if done.returncode:
+        complaint = re.search(r"(\*\*\* Bad|error:)(.*\n){1,4}", done.stderr)
+        return [f"llc refuses our MIR: {complaint[0] if complaint else done.stderr}"]
+    theirs = instructions(done.stdout)
+    faults = []
+    for name, ours in instructions(allocated).items():
+        added = Counter(theirs[name][1 + (theirs[name][1:2] == ["S_WAITCNT 0"]):]) - Counter(ours)
+        if added:
+            faults.append(f"{name}: llc adds {', '.join(added)}")
+    return faults
+
+
+def check(source: str, gpu: str, options: argparse.Namespace, outcomes: Counter[str]) -> list[str]:
+    target = [f"-mtriple={options.triple}", f"-mcpu={gpu}"]
+    selected = run([options.mirlab, "llc", *target, "-x", "mir", SELECT, "-global-isel-abort=0",
+                    "-o", "-"], source).stdout
+    selected = re.sub(r"^---\nname:(?:(?!^\.\.\.$).)*^failedISel: +true.*?^\.\.\.\n", "", selected,
+                      flags=re.M | re.S)
+    encoded = run([options.mirlab, "encode", *target, "--format=mir", "-"], selected)
+    outcomes["encoded"] += len(instructions(encoded.stdout))
+    faults = added_by_llc(encoded.stdout, target)
+    for error in re.findall(r"^error: .*", encoded.stderr, re.M):
+        reason = re.search(r"does not support (.*) \(in function", error)
+        outcomes[reason[1] if reason else "other errors"] += 1
+        if not reason or reason[1] not in NAMED_REASONS:
+            faults.append(error)
+    values = run([options.values, gpu], selected)
+    if values.returncode:
+        faults.append(values.stdout)
+    if not options.files and not run([options.values, gpu, "--with-fault"], selected).returncode:
+        faults.append("the value checker missed a seeded fault")
+    return faults
+
+
+def random_functions(count: int, seed: int) -> str:
+    script = ("from operations import generate\n"
+              f"for i in range({count}): print(generate(f'f{{i}}', f'{seed}.{{i}}'))")
+    return subprocess.run([sys.executable, "-B", "-c", script], text=True, capture_output=True,
+                          cwd=Path(__file__).parent.parent / "differential", check=True).stdout
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mirlab", default="build/bin/mirlab")
+    parser.add_argument("--values", default="build/test/encode_values")
+    parser.add_argument("--gpus", default="tahiti,fiji,gfx900")
+    parser.add_argument("--triple", default="amdgcn")
+    parser.add_argument("--count", type=int, default=200, help="random functions")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("files", nargs="*", type=Path, help="MIR to take in their place")
+    options = parser.parse_args()
+    sources = {path.name: path.read_text() for path in options.files}
+    sources = sources or {"random": random_functions(options.count, options.seed)}
+    status = 0
+    for gpu in options.gpus.split(","):
+        outcomes: Counter[str] = Counter()
+        for name, source in sources.items():
+            for fault in check(source, gpu, options, outcomes):
+                print(f"{gpu}: {name}: {fault}")
+                status = 1
+        print(f"{gpu}: {', '.join(f'{count} {what}' for what, count in outcomes.most_common())}")
+        status |= outcomes["encoded"] < 0.95 * max(outcomes.total(), 1)
+    return status
+
+
+if __name__ == "__main__":
+    sys.exit(main())
