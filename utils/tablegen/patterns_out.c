@@ -9,6 +9,7 @@
 typedef struct {
     PatternWriter *writer;
     const Line *line;
+    const Term *source;
     Words names;
     Words step_labels; // one for each step so far
     unsigned node_count;
@@ -68,13 +69,24 @@ static bool put_types(Buffer *out, const PatternWriter *writer, Text word)
     return set || type_is_valid(type);
 }
 
-static bool have_same_shape(const Term *a, const Term *b)
+static unsigned count_mentions(const Term *term, Text name)
 {
-    return !is_operation(a) && !is_operation(b) && a->has_parentheses == b->has_parentheses &&
-           (!a->has_parentheses || text_equal(a->name, b->name));
+    unsigned count = text_equal(term->name, name);
+    for (unsigned i = 0; i < term->children.count; i++)
+        count += count_mentions(term->children.items[i], name);
+    return count;
 }
 
-// A constant stays on the right, and two new names match either way round.
+// A name that nothing else in the pattern mentions, perhaps within a matcher.
+static bool matches_anything(const Translation *t, const Term *term)
+{
+    if (is_operation(term) || is_literal(term))
+        return false;
+    const Term *leaf = term->children.count ? term->children.items[0] : term;
+    return count_mentions(t->source, leaf->name) == 1;
+}
+
+// A constant stays on the right.
 static bool may_swap(const Translation *t, const Term *term)
 {
     if (!is_operation(term) || term->children.count < 2 ||
@@ -84,8 +96,7 @@ static bool may_swap(const Translation *t, const Term *term)
     const Term *right = term->children.items[1];
     if (is_literal(right) || text_is(right->name, "G_CONSTANT"))
         return false;
-    return !have_same_shape(left, right) || find_word(t->names, left->name) >= 0 ||
-           find_word(t->names, right->name) >= 0;
+    return !matches_anything(t, left) || !matches_anything(t, right);
 }
 
 static void put_qualifiers(Translation *t, const Term *term)
@@ -261,7 +272,7 @@ static void put_guards(Buffer *out, ArrayPool *pool, const ParsedPattern *patter
 
 void put_pattern(Buffer *out, PatternWriter *writer, const ParsedPattern *pattern)
 {
-    Translation t = {writer, pattern->line};
+    Translation t = {writer, pattern->line, pattern->source};
     put_nodes(&t, pattern->source, 0, 0);
     for (unsigned i = 0; i < pattern->results.count; i++)
         put_steps(&t, pattern->results.items[i], pattern->results.items[i]->label);

@@ -1,7 +1,6 @@
 // The conditions that patterns name after `if`.
 #include "targets/amdgpu/select/conditions.h"
 
-#include "mir/query.h"
 #include "targets/amdgpu/function_info.h"
 #include "targets/amdgpu/select/matchers/address.h"
 #include "targets/amdgpu/select/reserved.h"
@@ -21,6 +20,11 @@ bool fills_lane_mask(const Match *match)
     return type_bits(instr_type(match->root, 0)) == amdgpu_wave_size(match->subtarget);
 }
 
+bool has_no_nans(const Match *match)
+{
+    return match->root->flags & FLAG_NNAN;
+}
+
 bool carries_by_lane(const Match *match)
 {
     return is_lane_mask(match->function, instr_reg(match->root, 1));
@@ -34,12 +38,6 @@ bool has_bits(const Match *match, const Group *value, unsigned bits)
 bool is_mask(const Match *match, const Group *value)
 {
     return is_lane_mask(match->function, group_reg(value));
-}
-
-bool is_constant(const Match *match, const Group *value)
-{
-    WideInt constant;
-    return reg_constant(match->function, group_reg(value), &constant);
 }
 
 bool is_inline64(const Match *match, const Group *constant)

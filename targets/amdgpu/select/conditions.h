@@ -7,12 +7,12 @@
 bool has_bits_within(const Match *match, unsigned bits);
 bool is_unused(const Match *match);
 bool fills_lane_mask(const Match *match);
+bool has_no_nans(const Match *match);
 // The root's second result is a lane mask.
 bool carries_by_lane(const Match *match);
 
 bool has_bits(const Match *match, const Group *value, unsigned bits);
 bool is_mask(const Match *match, const Group *value);
-bool is_constant(const Match *match, const Group *value);
 bool is_inline64(const Match *match, const Group *constant);
 // One vector instruction may read these three.
 bool fits_bus(const Match *match, const Group *a, const Group *b, const Group *c);

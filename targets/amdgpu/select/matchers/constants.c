@@ -6,6 +6,32 @@
 
 #include <math.h>
 
+bool match_constant(const Match *match, Group *group)
+{
+    WideInt value;
+    return reg_constant(match->function, group_reg(group), &value);
+}
+
+bool match_all_ones(const Match *match, Group *group)
+{
+    const Instr *vector = reg_def(match->function, group_reg(group));
+    return vector && vector->opcode == G_BUILD_VECTOR &&
+           wide_is_all_ones(reg_known_bits(match->function, group_reg(group)).ones);
+}
+
+bool match_below_32(const Match *match, Group *group)
+{
+    WideInt value;
+    return reg_constant(match->function, group_reg(group), &value) && wide_to_signed(value) < 32;
+}
+
+bool match_below_5(const Match *match, Group *group)
+{
+    WideInt value;
+    return reg_constant_through_casts(match->function, group_reg(group), &value) &&
+           wide_limited(value, UINT32_MAX) < 5;
+}
+
 bool match_negated_inline(const Match *match, Group *group)
 {
     (void)match;

@@ -27,6 +27,11 @@ bool match_packed(const Match *match, Group *group);
 bool match_dot_packed(const Match *match, Group *group);
 
 // constants.c
+// These four leave the register as it is.
+bool match_constant(const Match *match, Group *group);
+bool match_all_ones(const Match *match, Group *group);
+bool match_below_5(const Match *match, Group *group);
+bool match_below_32(const Match *match, Group *group);
 // The value of a constant whose negation is an inline constant, negated.
 bool match_negated_inline(const Match *match, Group *group);
 // The exponent of a double that is a power of two, or the negation of one, and no inline constant.
