@@ -81,10 +81,18 @@ static Operand **list_head(const Operand *operand)
     return &reg_info(operand->parent->function, operand->reg)->first_operand;
 }
 
+static void count_use(const Operand *operand, int change)
+{
+    if (opcode_is_reshaping(operand->parent->opcode) && operand_is_use(operand) &&
+        reg_is_virtual(operand->reg))
+        reg_info(operand->parent->function, operand->reg)->reshaping_uses += (uint32_t)change;
+}
+
 static void link_operand(Operand *operand)
 {
     if (!is_listed(operand))
         return;
+    count_use(operand, 1);
     Operand **head = list_head(operand);
     Operand *first = *head;
     operand->next_of_reg = NULL;
@@ -106,6 +114,7 @@ static void unlink_operand(Operand *operand)
 {
     if (!is_listed(operand))
         return;
+    count_use(operand, -1);
     Operand **head = list_head(operand);
     Operand *next = operand->next_of_reg;
     (next ? next : *head)->previous_of_reg = operand->previous_of_reg;
@@ -272,7 +281,11 @@ void instr_announce_change(Instr *instr)
 void instr_set_opcode(Instr *instr, Opcode opcode)
 {
     NOTIFY(instr, changing);
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        count_use(&instr->operands[i], -1);
     instr->opcode = opcode;
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        count_use(&instr->operands[i], 1);
 }
 
 void instr_set_flags(Instr *instr, InstrFlags flags)

@@ -50,6 +50,7 @@ typedef struct {
     RegBankId bank;
     uint8_t target_flags;
     Reg preferred;
+    uint32_t reshaping_uses; // how many uses are by instructions with a reshaping opcode
     Operand *first_operand;
     const char *name; // NULL for a numbered register
 } VirtualReg;

@@ -92,6 +92,11 @@ static RegList regs_between(const Instr *instr, unsigned first, unsigned end)
     return list;
 }
 
+RegList instr_reg_slice(const Instr *instr, unsigned first, unsigned count)
+{
+    return regs_between(instr, first, first + count);
+}
+
 RegList instr_results(const Instr *instr)
 {
     return regs_between(instr, 0, instr_result_count(instr));

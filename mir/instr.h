@@ -261,6 +261,7 @@ unsigned instr_explicit_count(const Instr *instr);
 RegList instr_results(const Instr *instr);
 // The registers of the operands from `first` on.
 RegList instr_regs_from(const Instr *instr, unsigned first);
+RegList instr_reg_slice(const Instr *instr, unsigned first, unsigned count);
 // 0 unless this is one of the G_INTRINSIC opcodes.
 IntrinsicId instr_intrinsic(const Instr *instr);
 

@@ -32,7 +32,7 @@ enum {
     OPCODE_CALL = 1 << 12,
     OPCODE_RETURN = 1 << 13,
     OPCODE_DEBUG = 1 << 14,
-    OPCODE_LABEL = 1 << 15, // marks a place, and is never dead
+    OPCODE_LABEL = 1 << 15,         // marks a place, and is never dead
     OPCODE_EARLY_CLOBBER = 1 << 16, // its first result shares no register with a source
 };
 
@@ -90,6 +90,14 @@ static inline bool opcode_is_intrinsic(Opcode opcode)
 static inline bool opcode_is_extension(Opcode opcode)
 {
     return opcode == G_ANYEXT || opcode == G_SEXT || opcode == G_ZEXT;
+}
+
+// Hands on the bits of its sources, whole or in part, so that a change in them may simplify it.
+static inline bool opcode_is_reshaping(Opcode opcode)
+{
+    return opcode == OP_COPY || opcode_is_hint(opcode) || opcode_is_extension(opcode) ||
+           opcode == G_TRUNC || opcode == G_UNMERGE_VALUES || opcode == G_EXTRACT ||
+           opcode == G_BUILD_VECTOR;
 }
 
 // Joins its sources, lowest first, with no bits lost.

@@ -25,7 +25,7 @@ bool descriptor_read(Arena *arena, int descriptor, Text *text)
     if (fstat(descriptor, &status) != 0)
         return false;
     size_t capacity = S_ISREG(status.st_mode) ? (size_t)status.st_size + 1 : READ_BYTES;
-    char *data = arena_alloc(arena, capacity);
+    char *data = arena_take(arena, capacity);
     for (size_t size = 0;;) {
         ssize_t count = read(descriptor, data + size, capacity - size);
         if (count <= 0) {
@@ -34,7 +34,7 @@ bool descriptor_read(Arena *arena, int descriptor, Text *text)
         }
         size += (size_t)count;
         if (size == capacity)
-            data = memcpy(arena_alloc(arena, capacity *= 2), data, size);
+            data = memcpy(arena_take(arena, capacity *= 2), data, size);
     }
 }
 

@@ -50,13 +50,17 @@ static void revisit_users(Combiner *c)
     // The bound ends the walk where copies feed each other in a ring.
     for (unsigned copies_left = c->function->instr_id_count; c->updated.count > 0;) {
         Reg reg = VEC_POP(&c->updated);
-        FOR_EACH_USE(use, c->function, reg) {
+        // Walking past the last of them again and again would take quadratic time.
+        uint32_t left = reg_is_virtual(reg) ? reg_info(c->function, reg)->reshaping_uses : 0;
+        for (Operand *use = reg_first_use(c->function, reg); use && left > 0;
+             use = use->next_of_reg) {
             Instr *user = use->parent;
-            Opcode opcode = user->opcode;
-            if (opcode_is_extension(opcode) || opcode == G_TRUNC || opcode == G_UNMERGE_VALUES ||
-                opcode == G_EXTRACT || opcode == G_BUILD_VECTOR) {
+            if (!opcode_is_reshaping(user->opcode))
+                continue;
+            left--;
+            if (user->opcode != OP_COPY && !opcode_is_hint(user->opcode)) {
                 instr_announce_change(user);
-            } else if ((opcode == OP_COPY || opcode_is_hint(opcode)) && copies_left > 0) {
+            } else if (copies_left > 0) {
                 note_updated(c, instr_result(user));
                 copies_left--;
             }

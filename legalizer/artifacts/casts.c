@@ -146,8 +146,7 @@ static Outcome trunc_of_merge(Combiner *c, Reg result, const Instr *merge)
                    : OUTCOME_UNABLE;
     if (type_bits(type) % type_bits(piece) != 0 || !is_supported(c, G_MERGE_VALUES, type, piece))
         return OUTCOME_UNABLE;
-    RegList pieces =
-        reg_list_slice(instr_regs_from(merge, 1), 0, type_bits(type) / type_bits(piece));
+    RegList pieces = instr_reg_slice(merge, 1, type_bits(type) / type_bits(piece));
     return defined_anew(c, build_merge(c->b, result, pieces));
 }
 

@@ -67,8 +67,8 @@ static Trail build_from_lanes(ValueSearch *search, BitRange *range, Instr *vecto
         range->reg = instr_result(vector);
     } else if (is_legal(c, G_BUILD_VECTOR, vector_type(count, lane), lane)) {
         builder_at(c->b, vector);
-        range->reg = build_vector(c->b, vector_type(count, lane),
-                                  reg_list_slice(instr_regs_from(vector, 1), first, count));
+        range->reg =
+            build_vector(c->b, vector_type(count, lane), instr_reg_slice(vector, 1 + first, count));
     } else {
         return TRAIL_ENDS;
     }

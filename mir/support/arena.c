@@ -42,29 +42,18 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed)
     return chunk;
 }
 
-static void *take_bytes(Arena *arena, size_t size)
+void arena_add_chunk(Arena *arena, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
-    if (!arena->next || (size_t)(arena->end - arena->next) < size) {
-        ArenaChunk *chunk = take_chunk(arena, size);
-        chunk->next = arena->chunks;
-        arena->chunks = chunk;
-        arena->next = chunk->bytes;
-        arena->end = chunk->bytes + chunk->size;
-    }
-    void *bytes = arena->next;
-    arena->next += size;
-    return bytes;
-}
-
-void *arena_alloc(Arena *arena, size_t size)
-{
-    return memset(take_bytes(arena, size), 0, size);
+    ArenaChunk *chunk = take_chunk(arena, size);
+    chunk->next = arena->chunks;
+    arena->chunks = chunk;
+    arena->next = chunk->bytes;
+    arena->end = chunk->bytes + chunk->size;
 }
 
 void *arena_copy(Arena *arena, const void *bytes, size_t size)
 {
-    void *copy = take_bytes(arena, size);
+    void *copy = arena_take(arena, size);
     return size ? memcpy(copy, bytes, size) : copy;
 }
 

@@ -3,6 +3,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 typedef struct ArenaChunk ArenaChunk;
 
@@ -14,8 +15,24 @@ typedef struct Arena {
     ArenaChunk *spare;
 } Arena;
 
-// Zeroed memory, aligned to 8 bytes. Never NULL.
-void *arena_alloc(Arena *arena, size_t size);
+void arena_add_chunk(Arena *arena, size_t size);
+
+// Memory that the caller fills, aligned to 8 bytes. Never NULL.
+static inline void *arena_take(Arena *arena, size_t size)
+{
+    size = (size + 7) & ~(size_t)7;
+    if ((uintptr_t)arena->end - (uintptr_t)arena->next <= size)
+        arena_add_chunk(arena, size);
+    arena->next += size;
+    return arena->next - size;
+}
+
+// The same, zeroed.
+static inline void *arena_alloc(Arena *arena, size_t size)
+{
+    return memset(arena_take(arena, size), 0, size);
+}
+
 void *arena_copy(Arena *arena, const void *bytes, size_t size);
 // Forgets all allocations but keeps the memory for the next ones.
 void arena_reset(Arena *arena);

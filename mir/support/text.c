@@ -7,14 +7,6 @@
 
 #include "mir/support/bits.h"
 
-bool text_consume(Text *text, const char *prefix)
-{
-    if (!text_starts_with(*text, prefix))
-        return false;
-    *text = text_between(text->data + strlen(prefix), text->data + text->size);
-    return true;
-}
-
 bool text_ends_with(Text text, const char *suffix)
 {
     size_t size = strlen(suffix);
@@ -148,7 +140,7 @@ void put_unsigned(Buffer *out, uint64_t value)
     if (out->capacity - out->size < MOST_DIGITS)
         buffer_grow(out, MOST_DIGITS);
     size_t digits = 1;
-    for (uint64_t rest = value; rest >= 10; rest /= 10)
+    for (uint64_t limit = 10; digits < MOST_DIGITS && value >= limit; limit *= 10)
         digits++;
     out->size += digits;
     for (char *digit = out->data + out->size; digits > 0; digits--, value /= 10)

@@ -45,7 +45,14 @@ static inline bool text_starts_with(Text text, const char *prefix)
 }
 
 // Removes the prefix if it is there.
-bool text_consume(Text *text, const char *prefix);
+static inline bool text_consume(Text *text, const char *prefix)
+{
+    if (!text_starts_with(*text, prefix))
+        return false;
+    *text = text_between(text->data + strlen(prefix), text->data + text->size);
+    return true;
+}
+
 bool text_ends_with(Text text, const char *suffix);
 bool text_contains(Text text, const char *needle);
 Text text_trim(Text text);

@@ -99,17 +99,21 @@ Editor editor_start(Buffer *out, const Source *source, const RunLines *runs, Not
     return editor;
 }
 
-static bool is_run_prefix(const RunLines *runs, Text word)
+// Checks come in long stretches under one prefix.
+static bool is_run_prefix(Editor *editor, Text word)
 {
+    if (editor->last_prefix.size > 0 && text_equal(word, editor->last_prefix))
+        return true;
+    const RunLines *runs = editor->runs;
     for (uint32_t i = 0; i < runs->count; i++)
         for (uint32_t k = 0; k < runs->items[i].prefixes.count; k++)
             if (text_is(word, runs->items[i].prefixes.items[k]))
-                return true;
-    return false;
+                editor->last_prefix = word;
+    return word.size > 0 && text_equal(word, editor->last_prefix);
 }
 
 // `comment` is a line without its indentation.
-static bool is_check(const Editor *editor, Text comment)
+static bool is_check(Editor *editor, Text comment)
 {
     static const char *const suffixes[] = {"-NEXT", "-LABEL", "-NOT", "-DAG", "-SAME", "-EMPTY"};
     if (!text_consume(&comment, ";") && !text_consume(&comment, "#"))
@@ -120,12 +124,12 @@ static bool is_check(const Editor *editor, Text comment)
         return false;
     for (size_t i = 0; i < COUNT_OF(suffixes); i++)
         if (text_ends_with(word, suffixes[i]))
-            return is_run_prefix(editor->runs, (Text){word.data, word.size - strlen(suffixes[i])});
-    return is_run_prefix(editor->runs, word);
+            return is_run_prefix(editor, (Text){word.data, word.size - strlen(suffixes[i])});
+    return is_run_prefix(editor, word);
 }
 
 // Takes the check lines and lone semicolons at the front. Gives how many were checks.
-static unsigned take_checks(const Editor *editor, Text *text)
+static unsigned take_checks(Editor *editor, Text *text)
 {
     unsigned count = 0;
     for (Text rest = *text; rest.size > 0; *text = rest) {

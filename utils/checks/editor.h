@@ -9,6 +9,7 @@ typedef struct {
     Text rest; // of the test: not copied yet
     const RunLines *runs;
     Text line_end;
+    Text last_prefix;       // of a check line
     unsigned dropped_count; // of check lines
 } Editor;
 

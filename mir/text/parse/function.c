@@ -161,6 +161,7 @@ __attribute__((noinline)) static void read_document(Parser *parser, const Docume
 {
     FunctionHeader *header = parser->header;
     Mapping mapping = mapping_open(parser, document->header);
+    mapping_take(&mapping, "body");
     mapping_take(&mapping, "name");
     mapping_read_fields(&mapping, function_fields, header);
     mapping_read_fields(&mapping, later_function_fields, header);
@@ -178,7 +179,6 @@ __attribute__((noinline)) static void read_document(Parser *parser, const Docume
     read_each(&mapping, "constants", read_constant);
     read_jump_tables(&mapping);
 
-    mapping_take(&mapping, "body");
     parse_body(parser, document);
     Mapping info = mapping_child(&mapping, "machineFunctionInfo");
     parser->target->function_info->read(&info, document->header != NULL);

@@ -9,8 +9,8 @@ void node_fail(const Parser *parser, const YamlNode *node, const char *format, .
 {
     va_list arguments;
     va_start(arguments, format);
-    diagnose_at_list(parser->in.diagnostics, SEVERITY_ERROR, parser->in.source, node->offset, format,
-                     arguments);
+    diagnose_at_list(parser->in.diagnostics, SEVERITY_ERROR, parser->in.source, node->offset,
+                     format, arguments);
     va_end(arguments);
     longjmp(*parser->in.escape, 1);
 }
@@ -101,7 +101,8 @@ static const YamlNode *take(Mapping *mapping, Text key)
         return NULL;
     for (size_t tried = 0, i = mapping->next; tried < count; tried++, i++) {
         i = i == count ? 0 : i;
-        if (text_equal(mapping->node->children.items[2 * i]->text, key)) {
+        if (!(mapping->taken >> i & 1) &&
+            text_equal(mapping->node->children.items[2 * i]->text, key)) {
             mapping->taken |= UINT64_C(1) << i;
             mapping->next = (uint32_t)i + 1;
             return mapping->node->children.items[2 * i + 1];
@@ -161,9 +162,9 @@ uint8_t mapping_choice(Mapping *mapping, const char *key, const char *const *nam
 
 static bool scan_truth(Scanner *in)
 {
-    static const char *const words[] = {"false", "true", "False", "True", "FALSE", "TRUE", "no", "yes",
-                                        "No", "Yes", "NO", "YES", "off", "on", "Off", "On", "OFF", "ON",
-                                        "n", "y", "N", "Y", NULL};
+    static const char *const words[] = {
+        "false", "true", "False", "True", "FALSE", "TRUE", "no", "yes", "No", "Yes", "NO", "YES",
+        "off",   "on",   "Off",   "On",   "OFF",   "ON",   "n",  "y",   "N",  "Y",   NULL};
     int index = scan_choice(in, words);
     if (index < 0)
         scan_expected(in, "'true' or 'false'");
@@ -204,8 +205,9 @@ void mapping_read_fields(Mapping *mapping, const Field *fields, void *record)
 {
     for (const Field *field = fields; field->key.size > 0; field++) {
         void *owner = field->flags & FIELD_IN_FUNCTION ? mapping->parser->function : record;
-        const YamlNode *node = field->flags & FIELD_REQUIRED ? mapping_require(mapping, field->key.data)
-                                                             : take(mapping, field->key);
+        const YamlNode *node = field->flags & FIELD_REQUIRED
+                                   ? mapping_require(mapping, field->key.data)
+                                   : take(mapping, field->key);
         if (node)
             read_field(mapping->parser, node, field, owner);
         else if (field->fallback)
