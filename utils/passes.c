@@ -80,9 +80,7 @@ static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, 
     (void)worker;
     (void)pipeline;
     const Instr *stuck = amdgpu_legalize_banks(function, trace ? &trace->of_banks : NULL);
-    const char *reason =
-        "AMDGPU RegBankLegalize: none of the rules defined with 'Any' for MI's opcode matched MI";
-    return (PassFailure){stuck ? reason : NULL, stuck};
+    return (PassFailure){stuck ? amdgpu_bank_failure(stuck) : NULL, stuck};
 }
 
 static void set_banks_assigned(FunctionProperties *properties)

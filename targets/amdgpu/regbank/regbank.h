@@ -11,3 +11,5 @@ void amdgpu_assign_uniform_banks(Function *function);
 // -run-pass=amdgpu-regbanklegalize: rewrites instructions until they can work on those banks. Gives
 // the one that has no rule, or NULL. `listener` may be NULL.
 Instr *amdgpu_legalize_banks(Function *function, BankListener *listener);
+// Why it gave up on this instruction, in llc's words.
+const char *amdgpu_bank_failure(const Instr *instr);

@@ -156,3 +156,13 @@ Instr *amdgpu_legalize_banks(Function *function, BankListener *listener)
     builder_finish(&b);
     return done == work.count ? NULL : work.items[done];
 }
+
+const char *amdgpu_bank_failure(const Instr *instr)
+{
+    if (!rules_for(instr))
+        return "No AMDGPU RegBankLegalize rules defined for opcode";
+    if (instr->opcode == G_PHI && operand_bank(instr, 0) == BANK_VCC)
+        return "AMDGPU RegBankLegalize: Can't lower divergent S1 G_PHI";
+    return "AMDGPU RegBankLegalize: none of the rules defined with 'Any' for MI's opcode matched "
+           "MI";
+}
