@@ -104,7 +104,8 @@ static void build_step(Emission *emission, unsigned index)
     // The type shows only in a function that fails further up.
     Reg value = emission->values[index] = instr_result(instr);
     RegClassId reg_class = reg_info(s->function, value)->reg_class;
-    reg_set_type(s->function, value, scalar_type(s->function->target->reg_classes[reg_class].bits));
+    unsigned class_bits = s->function->target->reg_classes[reg_class].bits;
+    reg_set_type(s->function, value, scalar_type(step->type_bits ? step->type_bits : class_bits));
 }
 
 void build_pattern(Selector *s, const Pattern *pattern, Match *match)

@@ -71,6 +71,7 @@ typedef struct {
 typedef struct {
     Opcode opcode;
     RegClassId reg_class; // of its result, or 0
+    uint8_t type_bits;    // of its result, where that is not the size of the class
     uint8_t input_count;
     const StepInput *inputs;
 } PatternStep;

@@ -100,14 +100,27 @@ static void set_banks_selected(FunctionProperties *properties)
     allow_phis(properties);
 }
 
+// Like llc's release build, the selector takes what it can select, legal or not. So the rules are
+// asked only to explain a failure.
+static bool is_illegal(Worker *worker, const Pipeline *pipeline, const Instr *instr)
+{
+    if (!opcode_needs_legalizing(instr->opcode))
+        return false;
+    RuleContext context = {instr->function->subtarget, &pipeline->options};
+    Query query = query_of_instr(instr);
+    Action action = rulebook_decide(worker_rules(worker), &context, &query).action;
+    return action != ACTION_LEGAL && action != ACTION_CUSTOM;
+}
+
 static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function,
                                 Trace *trace)
 {
-    (void)worker;
-    (void)pipeline;
     const Instr *stuck =
         select_function(function, &amdgpu_selector, trace ? &trace->of_selector : NULL);
-    return (PassFailure){stuck ? "cannot select" : NULL, stuck};
+    PassFailure failure = {stuck ? "cannot select" : NULL, stuck};
+    if (stuck && pipeline->on_failure == ON_FAILURE_EXPLAIN && is_illegal(worker, pipeline, stuck))
+        failure.notes = TEXT("note: the instruction is not legal on this processor\n");
+    return failure;
 }
 
 static void set_selected(FunctionProperties *properties)

@@ -213,9 +213,10 @@ static unsigned put_steps(Translation *t, const Term *term, Text label)
 
     put_char(&t->steps, '{');
     put_operation(&t->steps, term->name);
-    put_identifier(&t->steps, ", CLASS_",
-                   term->qualifiers.count ? term->qualifiers.items[0] : TEXT("none"));
-    put_format(&t->steps, ", %u, ", count);
+    Text qualifier = term->qualifiers.count ? term->qualifiers.items[0] : TEXT("none");
+    Type type = parse_type(t->writer->arena, qualifier);
+    put_identifier(&t->steps, ", CLASS_", type_is_valid(type) ? TEXT("none") : qualifier);
+    put_format(&t->steps, ", %u, %u, ", type_bits(type), count);
     put_pooled_array(&t->steps, &t->writer->pool, "StepInput", &inputs);
     put_string(&t->steps, "}, ");
     VEC_PUSH(t->writer->arena, &t->step_labels, label);

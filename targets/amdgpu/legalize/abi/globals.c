@@ -82,7 +82,7 @@ static Outcome lower_local_address(Builder *b, Instr *instr, const IrValue *vari
     if (!owns_local_memory(b->function->ir) && !text_is(variable->name, "llvm.amdgcn.module.lds") &&
         !(is_absolute && address >= FIRST_BARRIER_ADDRESS)) {
         // Only a warning, since the function may well be dead.
-        warn_unsupported(b, "local memory global used by non-kernel function");
+        report_unsupported(b, SEVERITY_WARNING, "local memory global used by non-kernel function");
         build_bare(b, G_TRAP);
         build_undef(b, result);
     } else if (is_external && !builds_for(b, FEATURE_AMDHSA_OS) &&

@@ -74,12 +74,12 @@ Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class)
     return reg;
 }
 
-void warn_unsupported(const Builder *b, const char *what)
+void report_unsupported(const Builder *b, Severity severity, const char *what)
 {
     const Function *function = b->function;
     Buffer signature = {0};
     put_ir_signature(&signature, function);
-    diagnose(function->diagnostics, SEVERITY_WARNING, "<unknown>:0:0: in function %.*s %.*s: %s",
+    diagnose(function->diagnostics, severity, "<unknown>:0:0: in function %.*s %.*s: %s",
              TEXT_ARG(function->name), TEXT_ARG(buffer_text(&signature)), what);
     buffer_release(&signature);
 }

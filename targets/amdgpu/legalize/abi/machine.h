@@ -45,4 +45,4 @@ Instr *build_machine_from(Builder *b, Opcode opcode, const Operand *operands, un
 // A new register with both a type and a class.
 Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class);
 // Tells the user of something that the function cannot do on this target.
-void warn_unsupported(const Builder *b, const char *what);
+void report_unsupported(const Builder *b, Severity severity, const char *what);

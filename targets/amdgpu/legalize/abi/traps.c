@@ -105,6 +105,6 @@ Outcome lower_debug_trap(Builder *b, Instr *instr)
     if (builds_for(b, FEATURE_AMDHSA_OS) && builds_for(b, FEATURE_TRAP_HANDLER))
         build_machine(b, OP_S_TRAP, imm_operand(DEBUG_TRAP_ID));
     else
-        warn_unsupported(b, "debugtrap handler not supported");
+        report_unsupported(b, SEVERITY_WARNING, "debugtrap handler not supported");
     return OUTCOME_REPLACED;
 }

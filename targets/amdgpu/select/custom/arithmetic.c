@@ -112,8 +112,9 @@ bool select_pointer_mask(Selector *s, Instr *instr)
     for (unsigned i = 0; i < 3; i++)
         constrain_naturally(function, instr_reg(instr, i));
     RegClassId half_class = is_vector ? CLASS_VGPR_32 : CLASS_SREG_32;
+    Reg high = new_class_reg(s, half_class);
     Reg low = build_half(s, pointer, SUB_REG_SUB0, half_class);
-    Reg high = build_half(s, pointer, SUB_REG_SUB1, half_class);
+    build_loose(s, OP_COPY, def(high), use_part(pointer, SUB_REG_SUB1));
     if (!keeps_low)
         low = build_masked_half(s, low, mask, SUB_REG_SUB0);
     if (!keeps_high)

@@ -37,6 +37,7 @@ bool select_pointer_mask(Selector *s, Instr *instr);
 
 // intrinsics.c
 bool select_open_data_share(Selector *s, Instr *instr);
+bool select_unsupported(Selector *s, Instr *instr);
 bool select_write_lane(Selector *s, Instr *instr);
 bool select_ballot(Selector *s, Instr *instr);
 bool select_relocated_constant(Selector *s, Instr *instr);

@@ -14,6 +14,13 @@ bool select_open_data_share(Selector *s, Instr *access)
     return false;
 }
 
+bool select_unsupported(Selector *s, Instr *instr)
+{
+    (void)instr;
+    report_unsupported(&s->builder, SEVERITY_ERROR, "intrinsic not supported on subtarget");
+    return false;
+}
+
 // Before GFX10 the instruction reads one scalar register, but for m0.
 bool select_write_lane(Selector *s, Instr *instr)
 {
