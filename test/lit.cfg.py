@@ -21,4 +21,4 @@ settings.test_source_root = str(tests)
 settings.test_exec_root = str(build / "test")
 settings.substitutions.append(("%root", str(tests.parent)))
 settings.environment["PATH"] = os.pathsep.join(
-    [str(build / "bin"), "/usr/lib/llvm-22/bin", os.environ["PATH"]])
+    [str(build / "bin"), str(build / "test"), "/usr/lib/llvm-22/bin", os.environ["PATH"]])

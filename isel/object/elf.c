@@ -70,26 +70,32 @@ static void add_relocation(Sections *sections, const Relocation *relocation)
 {
     const ObjectSymbol *symbol = relocation->symbol;
     bool is_local = symbol->binding == STB_LOCAL;
-    Elf64_Rela record = {relocation->offset,
-                         ELF64_R_INFO(is_local ? CODE_SYMBOL : symbol->index, relocation->type),
-                         (int64_t)((uint64_t)relocation->addend + (is_local ? symbol->offset : 0))};
+    uint64_t addend = (uint64_t)relocation->addend + (is_local ? symbol->offset : 0);
+    Elf64_Rel record = {relocation->offset,
+                        ELF64_R_INFO(is_local ? CODE_SYMBOL : symbol->index, relocation->type)};
     PUT_RECORD(&sections->contents[RELOCATIONS], record);
+    if (sections->headers[RELOCATIONS].sh_type == SHT_RELA)
+        PUT_RECORD(&sections->contents[RELOCATIONS], addend);
+    else
+        memcpy(sections->contents[CODE].data + relocation->offset, &addend, sizeof(uint32_t));
 }
 
 static void fill_sections(Sections *sections, ObjectFile *object)
 {
-    static const char *const names[] = {"", ".strtab", ".text", ".rela.text", ".symtab"};
+    const char *names[] = {"", ".strtab", ".text", object->has_addends ? ".rela.text" : ".rel.text",
+                           ".symtab"};
     Elf64_Shdr *headers = sections->headers;
     headers[STRINGS] = (Elf64_Shdr){.sh_type = SHT_STRTAB, .sh_addralign = 1};
     headers[CODE] = (Elf64_Shdr){.sh_type = SHT_PROGBITS,
                                  .sh_flags = SHF_ALLOC | SHF_EXECINSTR,
                                  .sh_addralign = MAX(object->align, 1)};
-    headers[RELOCATIONS] = (Elf64_Shdr){.sh_type = SHT_RELA,
-                                        .sh_flags = SHF_INFO_LINK,
-                                        .sh_link = SYMBOLS,
-                                        .sh_info = CODE,
-                                        .sh_addralign = 8,
-                                        .sh_entsize = sizeof(Elf64_Rela)};
+    headers[RELOCATIONS] =
+        (Elf64_Shdr){.sh_type = object->has_addends ? SHT_RELA : SHT_REL,
+                     .sh_flags = SHF_INFO_LINK,
+                     .sh_link = SYMBOLS,
+                     .sh_info = CODE,
+                     .sh_addralign = 8,
+                     .sh_entsize = object->has_addends ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel)};
     headers[SYMBOLS] = (Elf64_Shdr){.sh_type = SHT_SYMTAB,
                                     .sh_link = STRINGS,
                                     .sh_addralign = 8,

@@ -28,6 +28,7 @@ typedef struct {
     uint8_t os_abi;
     uint8_t abi_version;
     uint32_t flags;
+    bool has_addends; // in its relocations; otherwise they are in the 32 bits to be relocated
     uint64_t align;
     Buffer code; // the owner releases it
     VEC(ObjectSymbol *) symbols;

@@ -188,7 +188,7 @@ static const char *find_copy_fault(const Instr *copy)
     return NULL;
 }
 
-static bool is_sub_reg_index(const Instr *instr, unsigned index)
+static bool names_sub_reg(const Instr *instr, unsigned index)
 {
     const Operand *operand = &instr->operands[index];
     return operand->kind == OPERAND_IMM && operand->imm > 0 &&
@@ -199,8 +199,7 @@ static const char *find_sequence_fault(const Instr *instr)
 {
     unsigned count = instr_explicit_count(instr);
     for (unsigned i = 1; i < count; i += 2)
-        if (i + 1 == count || !operand_is_reg(&instr->operands[i]) ||
-            !is_sub_reg_index(instr, i + 1))
+        if (i + 1 == count || !operand_is_reg(&instr->operands[i]) || !names_sub_reg(instr, i + 1))
             return "expected pairs of a register and a sub-register index";
     return NULL;
 }
@@ -215,7 +214,7 @@ static const char *find_standard_fault(const Instr *instr)
     case OP_EXTRACT_SUBREG:
     case OP_INSERT_SUBREG:
     case OP_SUBREG_TO_REG:
-        return is_sub_reg_index(instr, instr_explicit_count(instr) - 1)
+        return names_sub_reg(instr, instr_explicit_count(instr) - 1)
                    ? NULL
                    : "the last operand must be a sub-register index";
     default:

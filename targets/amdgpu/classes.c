@@ -1,5 +1,6 @@
 // The algebra of register classes and sub-register indices. A class is a size and a set of groups.
 #include "mir/name_index.h"
+#include "mir/support/bits.h"
 #include "targets/amdgpu/amdgpu.h"
 
 #define ROW(name, bits, bank, groups, is_allocatable) \
@@ -169,18 +170,16 @@ SubRegId amdgpu_sub_reg_named(Text name)
     return (SubRegId)FIND_IN_LIST(amdgpu_sub_regs, name);
 }
 
+// The indices are in the order of their first dwords.
 SubRegId amdgpu_sub_reg_at(unsigned offset, unsigned bits)
 {
-    if (offset >= 1024 || bits > 1024 - offset || offset % (bits == 16 ? 16 : 32) != 0)
+    enum { MOST_PER_DWORD = 10 };
+    if (offset >= 1024)
         return SUB_REG_NONE;
-    if (bits == 16 && offset < 32)
-        return offset ? SUB_REG_HI16 : SUB_REG_LO16;
-    if (bits == 16)
-        return (SubRegId)((offset % 32 ? SUB_REG_SUB1_HI16 : SUB_REG_SUB1_LO16) + offset / 32 - 1);
-    for (unsigned run = SUB_REG_SUB0; run < SUB_REG_COUNT;
-         run += 33 - amdgpu_sub_regs[run].bits / 32)
-        if (amdgpu_sub_regs[run].bits == bits)
-            return (SubRegId)(run + offset / 32);
+    for (unsigned index = MIN((offset / 32 + 1) * MOST_PER_DWORD, SUB_REG_COUNT - 1U);
+         index > 0 && amdgpu_sub_regs[index].offset / 32 >= offset / 32; index--)
+        if (amdgpu_sub_regs[index].offset == offset && amdgpu_sub_regs[index].bits == bits)
+            return (SubRegId)index;
     return SUB_REG_NONE;
 }
 

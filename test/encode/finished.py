@@ -31,6 +31,11 @@ def instructions(mir: str) -> dict[str, list[str]]:
 
 def added_by_llc(allocated: str, target: list[str]) -> list[str]:
     """Functions in which llc wants a wait or a no-op that we lack, past the wait at the entry."""
+    # llc cannot run these passes on a function that only the IR defines.
+    bodies = instructions(allocated)
+    for name in re.findall(r"^  define .*?@([\w.]+)\(", allocated, re.M):
+        if name not in bodies:
+            allocated += f"---\nname: {name}\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n"
     done = run(["llc-22", *target, "-x", "mir", "-verify-machineinstrs", "-o", "-",
                 "-run-pass=si-insert-waitcnts,post-RA-hazard-rec"], allocated)
     if done.returncode:
@@ -38,7 +43,7 @@ def added_by_llc(allocated: str, target: list[str]) -> list[str]:
         return [f"llc refuses our MIR: {complaint[0] if complaint else done.stderr}"]
     theirs = instructions(done.stdout)
     faults = []
-    for name, ours in instructions(allocated).items():
+    for name, ours in bodies.items():
         added = Counter(theirs[name][1 + (theirs[name][1:2] == ["S_WAITCNT 0"]):]) - Counter(ours)
         if added:
             faults.append(f"{name}: llc adds {', '.join(added)}")

@@ -10,7 +10,6 @@
 #include "utils/tablegen/generators.h"
 #include "utils/tablegen/writer.h"
 
-
 typedef struct {
     Text name; // terminated by NUL
     Words columns;
@@ -49,23 +48,38 @@ static void read_rows(List *list, const Line *line)
         add_row(list, line, names.items[i], columns);
 }
 
+static void add_part(List *list, const Line *line, Text name, unsigned offset, unsigned bits)
+{
+    Text columns = format_text(list->arena, "%u %u", offset, bits);
+    add_row(list, line, name, split_words(list->arena, columns, ' '));
+}
+
 static void add_run(List *list, const Line *line, unsigned first, unsigned length)
 {
     Buffer name = {0};
     for (unsigned i = 0; i < length; i++)
         put_format(&name, "%s%.*s%u", i ? "_" : "", TEXT_ARG(line_word(line, 1)), first + i);
-    Text columns = format_text(list->arena, "%u %u", first * 32, length * 32);
-    add_row(list, line, buffer_text(&name), split_words(list->arena, columns, ' '));
+    add_part(list, line, buffer_text(&name), first * 32, length * 32);
     buffer_release(&name);
 }
 
+// Each dword, its halves unless it is the first, and the runs that start at it.
 static void read_runs(List *list, const Line *line)
 {
+    Text word = line_word(line, 1);
     unsigned total = (unsigned)parse_number(line, line_word(line, 2));
-    for (unsigned i = 3; i < line->words.count; i++) {
-        unsigned length = (unsigned)parse_number(line, line->words.items[i]);
-        for (unsigned first = 0; first + length <= total; first++)
-            add_run(list, line, first, length);
+    for (unsigned first = 0; first < total; first++) {
+        add_run(list, line, first, 1);
+        for (unsigned half = 2; first > 0 && half-- > 0;) {
+            Text name =
+                format_text(list->arena, "%.*s%u_%s16", TEXT_ARG(word), first, half ? "hi" : "lo");
+            add_part(list, line, name, first * 32 + half * 16, 16);
+        }
+        for (unsigned i = 3; i < line->words.count; i++) {
+            unsigned length = (unsigned)parse_number(line, line->words.items[i]);
+            if (first + length <= total)
+                add_run(list, line, first, length);
+        }
     }
 }
 

@@ -72,9 +72,6 @@ static void parse_operands(Parser *parser, Scanner *in, Opcode opcode)
     while (!at_end_of_operands(in) && !extra_is_next(in)) {
         if (parser->operands.count == UINT16_MAX * 4)
             scan_fail(in, in->at, "this instruction has too many operands");
-        if (char_is(*in->at, CHAR_DIGIT) && is_sub_reg_index(opcode, parser->operands.count))
-            scan_expected(
-                in, "a sub-register's name, such as %subreg.sub0, and not LLVM's number for it");
         int64_t immediate = 0;
         if (opcode == OP_CFI_INSTRUCTION)
             VEC_PUSH(in->arena, &parser->operands, parse_cfi_directive(in));

@@ -131,6 +131,7 @@ ObjectFile amdgpu_object(Arena *arena, const Subtarget *subtarget, unsigned code
                     : has_feature(subtarget, FEATURE_AMDPAL_OS) ? ABI_PAL
                     : has_feature(subtarget, FEATURE_MESA3D_OS) ? ABI_MESA3D
                                                                 : ELFOSABI_NONE;
+    object.has_addends = is_hsa;
     object.abi_version = (uint8_t)(is_hsa ? code_object_version - 2 : 0);
     object.flags |= setting_flags(subtarget, FEATURE_XNACK_SUPPORT, FEATURE_XNACK) << 8;
     object.flags |= setting_flags(subtarget, FEATURE_SRAMECC_SUPPORT, FEATURE_SRAMECC)

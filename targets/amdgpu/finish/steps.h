@@ -10,7 +10,8 @@ bool returns_to_caller(const Function *function);
 // The register that the calling convention has for a stand-in, or else the register itself.
 Reg conventional_reg(Reg reg);
 
-// On virtual registers
+// On virtual registers. Tests often list other successors than a block has, which llc lets pass.
+void correct_successors(Function *function);
 void lower_control_flow(Function *function);
 
 // On physical registers
@@ -33,8 +34,8 @@ static inline Selector selector_at(Instr *instr)
 }
 
 // The body may erase the instruction, and does not see what it inserts.
-#define FOR_EACH_OLD_INSTR(instr, function)                                                  \
-    FOR_EACH_BLOCK (block_, function)                                                        \
+#define FOR_EACH_OLD_INSTR(instr, function)                                              \
+    FOR_EACH_BLOCK(block_, function)                                                     \
         for (Instr *instr = block_->first, *next_; instr && (next_ = instr->next, true); \
              instr = next_)
 

@@ -39,9 +39,9 @@ bool select_wide_add(Selector *s, Instr *add)
     RegPair halves[2], sum;
     for (unsigned i = 0; i < 2; i++) {
         halves[i].first =
-            build_half(s, instr_reg(add, 1), (SubRegId)(SUB_REG_SUB0 + i), half_class);
+            build_half(s, instr_reg(add, 1), amdgpu_sub_reg_at(32 * i, 32), half_class);
         halves[i].second =
-            build_half(s, instr_reg(add, 2), (SubRegId)(SUB_REG_SUB0 + i), half_class);
+            build_half(s, instr_reg(add, 2), amdgpu_sub_reg_at(32 * i, 32), half_class);
     }
     sum.first = new_class_reg(s, half_class);
     sum.second = new_class_reg(s, half_class);

@@ -33,15 +33,9 @@ static Indexing split_index(const Function *function, Reg index, Type vector)
     return (Indexing){instr_reg(sum, 1), (unsigned)wide_word(offset, 0)};
 }
 
-// The pseudo instructions name their first element by llc's number for its sub-register.
 static Argument element_number(unsigned element, unsigned bits)
 {
-    static const uint16_t dwords[32] = {3,   11,  21,  31,  41,  51,  61,  71,  81,  91,  101,
-                                        111, 121, 131, 141, 151, 161, 171, 180, 189, 198, 207,
-                                        216, 225, 234, 243, 251, 259, 266, 272, 277, 281};
-    static const uint16_t qwords[16] = {4,   24,  44,  64,  84,  104, 124, 144,
-                                        164, 183, 201, 219, 237, 254, 269, 280};
-    return imm(bits == 64 ? qwords[element] : dwords[element]);
+    return imm(amdgpu_sub_reg_at(element * bits, bits));
 }
 
 // The pseudo instruction for the smallest tuple that holds `lanes` elements, or NO_OPCODE.
