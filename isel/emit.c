@@ -33,6 +33,23 @@ static void add_results(Emission *emission, const PatternStep *step, bool is_las
     }
 }
 
+static void inherit(Instr *instr, const Instr *root, unsigned pattern_flags)
+{
+    if (!(pattern_flags & PATTERN_LIVE_DEFS))
+        discard_implicit_defs(instr);
+    if (instr_is(instr, OPCODE_LOADS | OPCODE_STORES)) {
+        for (unsigned i = 0; i < root->memory_count; i++)
+            instr_add_memory(instr, root->memory[i]);
+    }
+    if (pattern_flags & PATTERN_NO_FLAGS)
+        return;
+
+    InstrFlags flags = root->flags;
+    if (instr_is(instr, OPCODE_FP_EXCEPTIONS) && !instr_is(root, OPCODE_FP_EXCEPTIONS))
+        flags |= FLAG_NOFPEXCEPT;
+    instr_set_flags(instr, flags);
+}
+
 static void build_input(Emission *emission, const StepInput *input, ArgumentList *arguments)
 {
     Selector *s = emission->selector;
@@ -56,26 +73,10 @@ static void build_input(Emission *emission, const StepInput *input, ArgumentList
         constrain_reg(s->function, whole, s->target->natural_class(s->function, whole));
     }
     if (input->physical) {
-        build_loose(s, OP_COPY, def((Reg){input->physical}), *first);
+        inherit(build_loose(s, OP_COPY, def((Reg){input->physical}), *first), emission->match->root,
+                emission->pattern->flags);
         arguments->count--;
     }
-}
-
-static void inherit(Instr *instr, const Instr *root, unsigned pattern_flags)
-{
-    if (!(pattern_flags & PATTERN_LIVE_DEFS))
-        discard_implicit_defs(instr);
-    if (instr_is(instr, OPCODE_LOADS | OPCODE_STORES)) {
-        for (unsigned i = 0; i < root->memory_count; i++)
-            instr_add_memory(instr, root->memory[i]);
-    }
-    if (pattern_flags & PATTERN_NO_FLAGS)
-        return;
-
-    InstrFlags flags = root->flags;
-    if (instr_is(instr, OPCODE_FP_EXCEPTIONS) && !instr_is(root, OPCODE_FP_EXCEPTIONS))
-        flags |= FLAG_NOFPEXCEPT;
-    instr_set_flags(instr, flags);
 }
 
 static void build_step(Emission *emission, unsigned index)

@@ -17,6 +17,8 @@ function(add_differential_test name)
                    --show 1 ${ARGN})
 endfunction()
 add_differential_test(legalizer)
+add_differential_test(selector --passes legalizer,regbankselect,instruction-select --successes-only
+                      --count 200 --at-least 98)
 
 foreach(name rows values)
   add_executable(encode_${name} encode/${name}.c)

@@ -26,6 +26,39 @@ bool match_half_choice(const Match *match, Group *group)
     return set_flagged_modifiers(group, SOURCE_OP_SEL);
 }
 
+// The constant that every lane of the vector holds.
+static bool splat_value(const Function *function, Reg reg, WideInt *value)
+{
+    const Instr *join = def_through_copies(function, reg);
+    if (!join || (join->opcode != G_BUILD_VECTOR && join->opcode != G_CONCAT_VECTORS))
+        return reg_constant_bits(function, reg, value);
+    for (unsigned i = 1; i < join->operand_count; i++) {
+        WideInt lane;
+        if (!splat_value(function, instr_reg(join, i), &lane) ||
+            (i > 1 && !wide_equal(lane, *value)))
+            return false;
+        *value = lane;
+    }
+    return true;
+}
+
+static bool is_inline_splat(const Function *function, Reg reg, WideInt *value)
+{
+    return splat_value(function, reg, value) &&
+           isa_is_inline_constant(function->subtarget, value->bits == 16 ? VALUE_F16 : VALUE_F32,
+                                  wide_to_signed(*value));
+}
+
+bool match_splat(const Match *match, Group *group)
+{
+    WideInt value;
+    if (!is_inline_splat(match->function, group_reg(group), &value))
+        return false;
+    set_group(group, imm(wide_to_signed(value)));
+    group->arguments[0].modifiers = SOURCE_OP_SEL_HI;
+    return true;
+}
+
 // If `opcode` defines each of the registers, puts its sources in their place.
 static bool strip_from_all(const Function *function, RegList *regs, Opcode opcode)
 {
@@ -77,6 +110,12 @@ static void build_unnegated_tuple(Selector *s, Group *group)
 {
     RegList dwords = instr_regs_from(reg_def(s->function, group_reg(group)), 1);
     strip_from_all(s->function, &dwords, G_FNEG);
+    // llc builds one for nothing while it tries the form of WMMA that takes a constant.
+    WideInt value;
+    const Instr *root = group->origin->parent;
+    if (intrinsic_name_has(root, ".wmma.") &&
+        !is_inline_splat(s->function, intrinsic_argument(root, 2), &value))
+        build_tuple(s, group, dwords);
     build_tuple(s, group, dwords);
 }
 
@@ -99,34 +138,6 @@ bool match_matrix_negation(const Match *match, Group *group)
         group->arguments[0].modifiers |= SOURCE_NEG | SOURCE_NEG_HI;
         group->build = build_unnegated_tuple;
     }
-    return true;
-}
-
-// The constant that every lane of the vector holds.
-static bool splat_value(const Function *function, Reg reg, WideInt *value)
-{
-    const Instr *join = def_through_copies(function, reg);
-    if (!join || (join->opcode != G_BUILD_VECTOR && join->opcode != G_CONCAT_VECTORS))
-        return reg_constant_bits(function, reg, value);
-    for (unsigned i = 1; i < join->operand_count; i++) {
-        WideInt lane;
-        if (!splat_value(function, instr_reg(join, i), &lane) ||
-            (i > 1 && !wide_equal(lane, *value)))
-            return false;
-        *value = lane;
-    }
-    return true;
-}
-
-bool match_splat(const Match *match, Group *group)
-{
-    WideInt value;
-    if (!splat_value(match->function, group_reg(group), &value) ||
-        !isa_is_inline_constant(match->subtarget, value.bits == 16 ? VALUE_F16 : VALUE_F32,
-                                wide_to_signed(value)))
-        return false;
-    set_group(group, imm(wide_to_signed(value)));
-    group->arguments[0].modifiers = SOURCE_OP_SEL_HI;
     return true;
 }
 
