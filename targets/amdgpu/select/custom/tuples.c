@@ -52,10 +52,7 @@ bool select_unmerge(Selector *s, Instr *unmerge)
     for (unsigned i = 0; i + 1 < unmerge->operand_count; i++) {
         Reg result = instr_reg(unmerge, i);
         SubRegId part = amdgpu_sub_reg_at(i * bits, bits);
-        if (part == SUB_REG_HI16 && is_sgpr(function, source->reg))
-            build_loose(s, OP_S_LSHR_B32, def(result), use(source->reg), imm(16));
-        else
-            build_loose(s, OP_COPY, def(result), use_of_operand(source, part));
+        build_loose(s, OP_COPY, def(result), use_of_operand(source, part));
         if (bits > 32 && !amdgpu_class_of_part(natural_class(function, source->reg), part))
             return false;
         constrain_naturally(function, result);
