@@ -29,4 +29,4 @@ bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *s
                    UpdateOptions options, Diagnostics *diagnostics);
 
 // A unified diff, for two texts that differ only in comment lines.
-void put_diff(Buffer *out, const Source *old, Text new_text);
+void put_diff(Buffer *out, const Source *source, Text new_text);
