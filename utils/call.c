@@ -7,7 +7,7 @@
 #include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
 
-enum { BYTES_PER_THREAD = 32 << 10 }; // less work does not repay starting a thread
+enum { BYTES_PER_THREAD = 128 << 10 }; // less work does not repay starting a thread
 
 static Status print_help(Call *call, const Option *own, const Option *shared)
 {

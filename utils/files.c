@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 64 << 10, MAP_BYTES = 64 << 10, DRAIN_BYTES = 128 << 10, NOT_OPEN = -1 };
+enum { READ_BYTES = 64 << 10, MAP_BYTES = 16 << 10, DRAIN_BYTES = 64 << 10, NOT_OPEN = -1 };
 
 static bool report(Diagnostics *diagnostics, const char *action, const char *path, int error)
 {

@@ -13,7 +13,7 @@ static bool is_digit(char c)
 
 static bool is_name_char(char c)
 {
-    return is_digit(c) || c == '_' || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+    return (unsigned char)((c | 0x20) - 'a') < 26 || is_digit(c) || c == '_';
 }
 
 static const char *skip_name(const char *c, const char *end)
@@ -32,15 +32,13 @@ static bool continues_line(const char *c, const char *end)
 
 static const char *skip_space(const char *c, const char *end, bool *saw_line_end)
 {
-    for (bool in_comment = false; c < end; c++) {
-        if (*c == '\n') {
+    for (; c < end && *c <= '#'; c++) {
+        if (*c == '#' && !(c = memchr(c, '\n', (size_t)(end - c))))
+            return end;
+        if (*c == '\n')
             *saw_line_end = true;
-            in_comment = false;
-        } else if (*c == '#') {
-            in_comment = true;
-        } else if (!in_comment && *c != ' ' && *c != '\t' && *c != '\r') {
+        else if (*c != ' ' && *c != '\t' && *c != '\r')
             break;
-        }
     }
     return c;
 }
@@ -121,19 +119,6 @@ void parser_fail_unknown(Parser *p, const char *what, const Suggestion *suggesti
     else
         parser_fail(p, word, "unknown %s '%.*s'; did you mean '%.*s'?", what, TEXT_ARG(word),
                     TEXT_ARG(suggestion->best));
-}
-
-bool parser_at(const Parser *p, const char *token)
-{
-    return p->kind > TOKEN_LINE_END && p->token.data[0] == token[0] && text_is(p->token, token);
-}
-
-bool parser_accept(Parser *p, const char *token)
-{
-    if (!parser_at(p, token))
-        return false;
-    parser_advance(p);
-    return true;
 }
 
 void parser_expect(Parser *p, const char *token)

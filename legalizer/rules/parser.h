@@ -40,8 +40,20 @@ void parser_fail(Parser *p, Text where, const char *format, ...) PRINTF_LIKE(3);
 // Adds "; did you mean ...?" to the message if there is a suggestion.
 void parser_fail_unknown(Parser *p, const char *what, const Suggestion *suggestion);
 void parser_advance(Parser *p);
-bool parser_at(const Parser *p, const char *token);
-bool parser_accept(Parser *p, const char *token);
+
+static inline bool parser_at(const Parser *p, const char *token)
+{
+    return p->kind > TOKEN_LINE_END && text_is(p->token, token);
+}
+
+static inline bool parser_accept(Parser *p, const char *token)
+{
+    if (!parser_at(p, token))
+        return false;
+    parser_advance(p);
+    return true;
+}
+
 void parser_expect(Parser *p, const char *token);
 Text parser_expect_name(Parser *p, const char *what);
 // All up to the next space, comma or bracket, as features and intrinsics are spelt.

@@ -139,6 +139,10 @@ void put_unsigned(Buffer *out, uint64_t value)
     enum { MOST_DIGITS = 20 };
     if (out->capacity - out->size < MOST_DIGITS)
         buffer_grow(out, MOST_DIGITS);
+    if (value < 10) {
+        out->data[out->size++] = (char)('0' + value);
+        return;
+    }
     size_t digits = 1;
     for (uint64_t limit = 10; digits < MOST_DIGITS && value >= limit; limit *= 10)
         digits++;

@@ -19,17 +19,32 @@ static bool has_default(const Field *field, const void *record)
     return field_get(field, record) == field->fallback;
 }
 
+// Its sigil always needs the quotes.
+static void print_quoted_reg(Printer *printer, Reg reg)
+{
+    put_char(printer->out, '\'');
+    if (reg_is_valid(reg))
+        print_reg(printer, reg);
+    put_char(printer->out, '\'');
+}
+
 static void print_reference(Printer *printer, const Field *field, const void *record)
 {
     size_t start = printer->out->size;
     const void *member = field_member(field, record);
-    if (field->kind == FIELD_REG && field_get(field, record))
-        print_reg(printer, *(const Reg *)member);
-    else if (field->kind == FIELD_FRAME && !has_default(field, record))
+    if (field->kind == FIELD_FRAME && !has_default(field, record))
         print_frame_reference(printer, ((const FrameReference *)member)->index);
     else if (field->kind == FIELD_METADATA && !has_default(field, record))
         put_metadata(printer->out, &printer->numbering, *(const Metadata *const *)member);
     yaml_quote_since(&printer->yaml, start);
+}
+
+static void put_truth(Buffer *out, bool value)
+{
+    if (value)
+        put_string(out, "true");
+    else
+        put_string(out, "false");
 }
 
 static bool is_left_out(const Printer *printer, const Field *field, const void *record)
@@ -47,11 +62,13 @@ void print_fields(Printer *printer, const Field *fields, const void *record)
             continue;
         yaml_begin_entry(&printer->yaml, field->key);
         if (field->kind == FIELD_BOOL)
-            put_text(printer->out, field_get(field, owner) ? TEXT("true") : TEXT("false"));
+            put_truth(printer->out, *(const bool *)field_member(field, owner));
         else if (field->kind == FIELD_SIGNED)
             put_signed(printer->out, (int64_t)field_get(field, owner));
         else if (field->kind == FIELD_UNSIGNED || field->kind == FIELD_ALIGN)
             put_unsigned(printer->out, field_get(field, owner));
+        else if (field->kind == FIELD_REG)
+            print_quoted_reg(printer, *(const Reg *)field_member(field, owner));
         else
             print_reference(printer, field, owner);
         yaml_end_entry(&printer->yaml);
@@ -69,10 +86,11 @@ static void print_operand_entry(Printer *printer, Text key, Operand operand)
 
 void print_reg_entry(Printer *printer, Text key, Reg reg)
 {
-    if (reg_is_valid(reg))
-        print_operand_entry(printer, key, use_operand(reg));
-    else if (!printer->options.simplify)
-        yaml_write_text(&printer->yaml, key, TEXT(""));
+    if (!reg_is_valid(reg) && printer->options.simplify)
+        return;
+    yaml_begin_entry(&printer->yaml, key);
+    print_quoted_reg(printer, reg);
+    yaml_end_entry(&printer->yaml);
 }
 
 void print_block_entry(Printer *printer, Text key, const Block *block)

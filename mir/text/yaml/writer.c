@@ -17,7 +17,7 @@ static unsigned column(const YamlWriter *writer)
 }
 
 // At most KEY_WIDTH. Copying that many every time is quicker than copying just enough.
-static void put_spaces(Buffer *out, size_t count)
+static inline void put_spaces(Buffer *out, size_t count)
 {
     put_string(out, "                ");
     out->size -= KEY_WIDTH - count;
@@ -44,36 +44,38 @@ static void put_flow_key(YamlWriter *writer, const Nest *nest, Text key)
     }
 }
 
-// Gives true if the key still lacks its padding.
-static bool put_key(YamlWriter *writer, Text key)
+// In a block mapping or list.
+static inline void begin_line(YamlWriter *writer, Nest *nest)
 {
-    Buffer *out = writer->out;
-    Nest *nest = &writer->nests[writer->depth];
-    if (is_flow(nest)) {
-        put_flow_key(writer, nest, key);
-        nest->count++;
-        return false;
-    }
-    bool follows_dash = writer->depth > 0 && nest->count == 0 && nest->key_size == 0;
-    if (nest->count == 0 && nest->key_size > 0)
-        put_char(out, '\n');
-    if (!follows_dash) {
-        writer->line_start = out->size;
-        put_spaces(out, nest->indent);
-    }
-    nest->count++;
-    if (nest->kind == NEST_LIST) {
-        put_string(out, "- ");
-        return false;
-    }
-    put_text(out, key);
-    put_char(out, ':');
-    return true;
+    bool is_first = nest->count++ == 0 && writer->depth > 0;
+    if (is_first && nest->key_size == 0) // it follows a dash
+        return;
+    if (is_first)
+        put_char(writer->out, '\n');
+    writer->line_start = writer->out->size;
+    put_spaces(writer->out, nest->indent);
+}
+
+static inline void put_block_key(YamlWriter *writer, Nest *nest, Text key)
+{
+    begin_line(writer, nest);
+    put_text(writer->out, key);
+    if (nest->kind == NEST_LIST)
+        put_string(writer->out, "- ");
+    else
+        put_char(writer->out, ':');
 }
 
 void yaml_begin_entry(YamlWriter *writer, Text key)
 {
-    if (put_key(writer, key))
+    Nest *nest = &writer->nests[writer->depth];
+    if (is_flow(nest)) {
+        put_flow_key(writer, nest, key);
+        nest->count++;
+        return;
+    }
+    put_block_key(writer, nest, key);
+    if (nest->kind == NEST_MAPPING)
         put_padding(writer->out, key.size);
 }
 
@@ -91,7 +93,7 @@ void yaml_open(YamlWriter *writer, Text key, NestKind kind)
         put_string(writer->out, kind == NEST_FLOW_LIST ? "[ " : "{ ");
         nest.indent = column(writer);
     } else {
-        put_key(writer, key);
+        put_block_key(writer, &writer->nests[writer->depth], key);
         nest.indent = writer->nests[writer->depth].indent + 2;
     }
     writer->nests[++writer->depth] = nest;
