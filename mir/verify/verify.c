@@ -188,20 +188,33 @@ static const char *find_copy_fault(const Instr *copy)
     return NULL;
 }
 
-static bool names_sub_reg(const Instr *instr, unsigned index)
+// Operand `index` must name a part of the register in operand `whole`.
+static const char *find_part_fault(const Instr *instr, unsigned whole, unsigned index)
 {
+    const Target *target = instr->function->target;
     const Operand *operand = &instr->operands[index];
-    return operand->kind == OPERAND_IMM && operand->imm > 0 &&
-           operand->imm < instr->function->target->sub_reg_count;
+    if (operand->kind != OPERAND_IMM || operand->imm <= 0 || operand->imm >= target->sub_reg_count)
+        return describe_fault(instr, "operand %u must be a sub-register index", index);
+    if (!reg_is_virtual(instr_reg(instr, whole)))
+        return describe_fault(instr, "operand %u must be a virtual register", whole);
+    RegClassId reg_class = reg_info(instr->function, instr_reg(instr, whole))->reg_class;
+    const SubRegInfo *part = &target->sub_regs[operand->imm];
+    if (reg_class && part->offset + part->bits > target->reg_classes[reg_class].bits)
+        return describe_fault(instr, "class %s has no sub-register %s",
+                              target->reg_classes[reg_class].name, part->name);
+    return NULL;
 }
 
 static const char *find_sequence_fault(const Instr *instr)
 {
     unsigned count = instr_explicit_count(instr);
-    for (unsigned i = 1; i < count; i += 2)
-        if (i + 1 == count || !operand_is_reg(&instr->operands[i]) || !names_sub_reg(instr, i + 1))
+    const char *fault = NULL;
+    for (unsigned i = 1; i < count && !fault; i += 2) {
+        if (i + 1 == count || !operand_is_reg(&instr->operands[i]))
             return "expected pairs of a register and a sub-register index";
-    return NULL;
+        fault = find_part_fault(instr, 0, i + 1);
+    }
+    return fault;
 }
 
 static const char *find_standard_fault(const Instr *instr)
@@ -212,11 +225,10 @@ static const char *find_standard_fault(const Instr *instr)
     case OP_REG_SEQUENCE:
         return find_sequence_fault(instr);
     case OP_EXTRACT_SUBREG:
+        return find_part_fault(instr, 1, 2);
     case OP_INSERT_SUBREG:
     case OP_SUBREG_TO_REG:
-        return names_sub_reg(instr, instr_explicit_count(instr) - 1)
-                   ? NULL
-                   : "the last operand must be a sub-register index";
+        return find_part_fault(instr, 0, 3);
     default:
         return NULL;
     }
@@ -249,6 +261,8 @@ static const char *find_phi_fault(const Instr *phi, BlockMarks *marks)
 {
     if (phi->previous && !instr_is(phi->previous, OPCODE_PHI))
         return "a PHI must come before the block's other instructions";
+    if (!reg_is_virtual(instr_result(phi)))
+        return "the result must be a virtual register";
     for (unsigned i = 1; i < phi->operand_count; i += 2) {
         if (i + 1 == phi->operand_count || !operand_is_reg(&phi->operands[i]) ||
             phi->operands[i + 1].kind != OPERAND_BLOCK)

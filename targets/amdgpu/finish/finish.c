@@ -63,6 +63,10 @@ static const char *unsupported_instr(const Instr *instr)
         return "stack frames";
     if (opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR)
         return "inline assembly";
+    if ((opcode == OP_V_MOV_B64_PSEUDO || opcode == OP_S_MOV_B64_IMM_PSEUDO ||
+         opcode == OP_S_INVERSE_BALLOT_U64) &&
+        !operand_is_reg(&instr->operands[1]) && instr->operands[1].kind != OPERAND_IMM)
+        return "64-bit symbolic constants";
     if (opcode == OP_BUNDLE || instr->in_bundle)
         return "bundles before allocation";
     if (opcode == OP_SI_RETURN_TO_EPILOG && instr->block->next)

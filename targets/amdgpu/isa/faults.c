@@ -21,6 +21,11 @@ static const char *find_operand_fault(const Instr *instr, unsigned index)
     if (info->target_kind == KIND_BLOCK && operand->kind != OPERAND_BLOCK &&
         operand->kind != OPERAND_IMM)
         return describe_fault(instr, "%s must be a block", isa_role_names[info->target_role]);
+    if (info->target_kind == KIND_IMM && operand->kind != OPERAND_IMM &&
+        operand->kind != OPERAND_FRAME_INDEX)
+        return describe_fault(instr, "%s must be an immediate", isa_role_names[info->target_role]);
+    if (info->target_role == ROLE_SUBREG && (operand->imm <= 0 || operand->imm >= SUB_REG_COUNT))
+        return "subreg must be the number of a sub-register index";
     if (operand->kind == OPERAND_FLOAT)
         return "a float must be written as the integer with its bits";
     if (!operand_is_reg(operand))
