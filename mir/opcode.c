@@ -44,10 +44,8 @@ unsigned opcode_result_count(const OpcodeInfo *info)
 
 unsigned opcode_operand_count(const OpcodeInfo *info)
 {
-    unsigned count = 0;
-    for (const char *letter = info->signature; *letter && *letter != '*'; letter++)
-        count += *letter != '=';
-    return count;
+    size_t length = strlen(info->signature);
+    return (unsigned)length - 1 - (info->signature[length - 1] == '*');
 }
 
 bool opcode_is_variadic(const OpcodeInfo *info)

@@ -5,8 +5,6 @@
 #include "mir/text/ir/ir.h"
 #include "mir/text/yaml/tree.h"
 
-typedef VEC(Text) Texts;
-
 // Takes a line off the front, with its line end.
 static inline Text take_line(Text *rest)
 {
@@ -130,23 +128,43 @@ static const char *collect_lines(Arena *arena, Document *document, Text rest, si
     return rest.data;
 }
 
-// Finds what follows "body: |". A body in another style is left to libyaml.
-static Text find_body(Arena *arena, Document *document, Text rest)
+// llc ends nearly every row of `registers` with these defaults, which would be a third of libyaml's
+// work.
+static Text spelt_out_defaults(Text line)
 {
+    const Text ending = TEXT(", preferred-register: '', flags: [  ] }\n");
+    if (line.size < ending.size || !text_starts_with(line, "  - { id: "))
+        return (Text){0};
+    Text tail = {line.data + line.size - ending.size, ending.size};
+    return text_equal(tail, ending) ? (Text){tail.data, tail.size - strlen(" }\n")} : (Text){0};
+}
+
+// What libyaml need not see. That includes what follows "body: |"; a body in another style is left
+// to it.
+static Texts find_holes(Arena *arena, Document *document, Text rest)
+{
+    Texts holes = {0};
     while (rest.size > 0) {
         Text line = take_line(&rest);
+        Text defaults = spelt_out_defaults(line);
+        if (defaults.size > 0)
+            VEC_PUSH(arena, &holes, defaults);
         Text key = without_indentation(line);
         size_t depth = line.size - key.size;
-        if (text_consume(&key, "body:") && text_starts_with(without_indentation(key), "|"))
-            return text_between(rest.data, collect_lines(arena, document, rest, depth + 1));
+        if (text_consume(&key, "body:") && text_starts_with(without_indentation(key), "|")) {
+            document->body =
+                text_between(rest.data, collect_lines(arena, document, rest, depth + 1));
+            VEC_PUSH(arena, &holes, document->body);
+            break;
+        }
     }
-    return rest;
+    return holes;
 }
 
 static bool read_header(Arena *arena, Document *document, Text text, Diagnostics *diagnostics)
 {
-    document->body = find_body(arena, document, text);
-    document->header = yaml_tree_read(arena, document->source, text, document->body, diagnostics);
+    Texts holes = find_holes(arena, document, text);
+    document->header = yaml_tree_read(arena, document->source, text, holes, diagnostics);
     if (!document->header)
         return false;
     const YamlNode *name = yaml_tree_find(document->header, "name");

@@ -10,10 +10,11 @@ typedef struct {
     const Source *source;
     Diagnostics *diagnostics;
     yaml_parser_t parser;
-    Text input; // the text without the hole
+    Text input; // the text without the holes
     size_t text_offset;
-    size_t hole_start; // within the input
-    size_t hole_size;
+    Texts holes;
+    uint32_t holes_passed; // by the last byte that was located
+    size_t bytes_skipped;  // their size
     // libyaml counts characters. This is the last such count that was turned into bytes.
     size_t known_index;
     size_t known_byte;
@@ -23,9 +24,17 @@ typedef struct {
     YamlNode *root;
 } TreeReader;
 
-static size_t offset_of_byte(const TreeReader *reader, size_t byte)
+// Bytes are asked for in order, but for an error's.
+static size_t offset_of_byte(TreeReader *reader, size_t byte)
 {
-    return reader->text_offset + byte + (byte >= reader->hole_start ? reader->hole_size : 0);
+    const char *at = reader->source->text.data + reader->text_offset + byte;
+    for (; reader->holes_passed < reader->holes.count; reader->holes_passed++) {
+        Text hole = reader->holes.items[reader->holes_passed];
+        if (at + reader->bytes_skipped < hole.data)
+            break;
+        reader->bytes_skipped += hole.size;
+    }
+    return reader->text_offset + byte + reader->bytes_skipped;
 }
 
 static size_t offset_of_mark(TreeReader *reader, yaml_mark_t mark)
@@ -57,6 +66,8 @@ static bool report(TreeReader *reader, size_t offset, const char *problem, const
 static bool report_parser_error(TreeReader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
+    reader->holes_passed = 0;
+    reader->bytes_skipped = 0;
     size_t offset = parser->error == YAML_READER_ERROR
                         ? offset_of_byte(reader, parser->problem_offset)
                         : offset_of_mark(reader, parser->problem_mark);
@@ -138,23 +149,35 @@ static bool is_ascii(const char *bytes, size_t size)
     return (seen & UINT64_C(0x8080808080808080)) == 0;
 }
 
-const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Text hole,
+// With a word of zeros behind it.
+static Text without_holes(Arena *arena, Text text, Texts holes)
+{
+    size_t size = text.size;
+    for (uint32_t i = 0; i < holes.count; i++)
+        size -= holes.items[i].size;
+    Buffer copy = {arena_alloc(arena, size + sizeof(uint64_t)), 0, size};
+    const char *at = text.data;
+    for (uint32_t i = 0; i < holes.count; i++) {
+        put_text(&copy, text_between(at, holes.items[i].data));
+        at = holes.items[i].data + holes.items[i].size;
+    }
+    put_text(&copy, text_between(at, text.data + text.size));
+    return buffer_text(&copy);
+}
+
+const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Texts holes,
                                Diagnostics *diagnostics)
 {
-    TreeReader reader = {.arena = arena, .source = source, .diagnostics = diagnostics};
-    reader.text_offset = (size_t)(text.data - source->text.data);
-    reader.hole_start = (size_t)(hole.data - text.data);
-    reader.hole_size = hole.size;
-
-    size_t size = text.size - hole.size;
-    char *input = arena_alloc(arena, size + sizeof(uint64_t));
-    memcpy(input, text.data, reader.hole_start);
-    memcpy(input + reader.hole_start, hole.data + hole.size, size - reader.hole_start);
-    reader.input = (Text){input, size};
-    reader.is_ascii = is_ascii(input, size);
-
+    Text input = without_holes(arena, text, holes);
+    TreeReader reader = {.arena = arena,
+                         .source = source,
+                         .diagnostics = diagnostics,
+                         .input = input,
+                         .text_offset = (size_t)(text.data - source->text.data),
+                         .holes = holes,
+                         .is_ascii = is_ascii(input.data, input.size)};
     yaml_parser_initialize(&reader.parser);
-    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)input, size);
+    yaml_parser_set_input_string(&reader.parser, (const unsigned char *)input.data, input.size);
     bool is_read = take_events(&reader);
     yaml_parser_delete(&reader.parser);
     if (is_read && !reader.root)
