@@ -24,6 +24,9 @@ static const char *find_count_fault(const Instr *instr, const OpcodeInfo *info)
         if (operand_is_implicit(&instr->operands[i]) &&
             (i < wanted || instr_is(instr, OPCODE_GENERIC)))
             return "an explicit operand is marked as implicit";
+    // A call names the registers that it preserves.
+    if (count > wanted && instr->operands[count - 1].kind == OPERAND_REG_MASK)
+        count--;
     // llc lets $noreg follow the operands of any instruction.
     while (count > wanted && !instr_is(instr, OPCODE_GENERIC) &&
            operand_is_reg(&instr->operands[count - 1]) &&

@@ -150,6 +150,14 @@ bool select_branch(Selector *s, Instr *branch)
     return replaced(branch);
 }
 
+// It has the call's operands already.
+bool select_function_call(Selector *s, Instr *call)
+{
+    (void)s;
+    instr_set_opcode(call, OP_SI_CALL);
+    return true;
+}
+
 bool select_return_address(Selector *s, Instr *instr)
 {
     Function *function = s->function;

@@ -9,6 +9,7 @@ bool select_phi(Selector *s, Instr *instr);
 bool select_undef(Selector *s, Instr *instr);
 bool select_whole_wave_copy(Selector *s, Instr *instr);
 bool select_branch(Selector *s, Instr *instr);
+bool select_function_call(Selector *s, Instr *instr);
 bool select_return_address(Selector *s, Instr *instr);
 bool select_stack_restore(Selector *s, Instr *instr);
 
