@@ -65,13 +65,13 @@ bool amdgpu_is_subclass(RegClassId inner, RegClassId outer)
 static RegClassId largest_class(unsigned bits, unsigned groups, bool must_be_allocatable)
 {
     RegClassId best = CLASS_NONE;
-    for (RegClassId candidate = 1; candidate < CLASS_COUNT; candidate++) {
+    for (unsigned candidate = 1; candidate < CLASS_COUNT; candidate++) {
         const RegClassInfo *info = &amdgpu_reg_classes[candidate];
         if (info->bits != bits || (info->target_groups & ~groups) ||
             (must_be_allocatable && !info->is_allocatable))
             continue;
-        if (!best || amdgpu_is_subclass(best, candidate))
-            best = candidate;
+        if (!best || amdgpu_is_subclass(best, (RegClassId)candidate))
+            best = (RegClassId)candidate;
     }
     return best;
 }

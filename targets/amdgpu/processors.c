@@ -4,7 +4,11 @@
 #include "mir/name_index.h"
 #include "targets/amdgpu/amdgpu.h"
 
-#define FEATURES(...) (const FeatureId[]){__VA_ARGS__, FEATURE_COUNT}
+#define FEATURES(...)              \
+    (const FeatureId[])            \
+    {                              \
+        __VA_ARGS__, FEATURE_COUNT \
+    }
 
 // Turning a feature on turns on those that it implies. Turning one off turns off what implies it.
 typedef struct {
@@ -12,10 +16,16 @@ typedef struct {
     const FeatureId *implied;
 } Implication;
 
-#define ROW(name, elf_machine, ...) {name, elf_machine, FEATURES(__VA_ARGS__)}
+#define ROW(name, elf_machine, ...)              \
+    {                                            \
+        name, elf_machine, FEATURES(__VA_ARGS__) \
+    }
 #include "targets/amdgpu/tables/processors.inc"
 #undef ROW
-#define ROW(name, feature, ...) {feature, FEATURES(__VA_ARGS__)}
+#define ROW(name, feature, ...)        \
+    {                                  \
+        feature, FEATURES(__VA_ARGS__) \
+    }
 #include "targets/amdgpu/tables/implications.inc"
 #undef ROW
 
@@ -32,8 +42,13 @@ const char *const amdgpu_feature_names[FEATURE_COUNT] = {
 enum { SI, CI, VI, GFX9, GFX10, GFX11, GFX12, LATEST = GFX12 };
 
 static const FeatureId generation_features[] = {
-    FEATURE_SOUTHERN_ISLANDS, FEATURE_SEA_ISLANDS, FEATURE_VOLCANIC_ISLANDS, FEATURE_GFX9,
-    FEATURE_GFX10,            FEATURE_GFX11,       FEATURE_GFX12,
+    FEATURE_SOUTHERN_ISLANDS,
+    FEATURE_SEA_ISLANDS,
+    FEATURE_VOLCANIC_ISLANDS,
+    FEATURE_GFX9,
+    FEATURE_GFX10,
+    FEATURE_GFX11,
+    FEATURE_GFX12,
 };
 
 static const struct {
@@ -101,10 +116,10 @@ const Processor *amdgpu_processor_named(Text name)
 // FEATURE_COUNT unless -mattr knows the name. The derived features start with ADDR64.
 static FeatureId switchable_feature_named(Text name)
 {
-    for (FeatureId feature = 0; feature < FEATURE_ADDR64; feature++)
+    for (unsigned feature = 0; feature < FEATURE_ADDR64; feature++)
         if (name.size && amdgpu_feature_names[feature][0] == name.data[0] &&
             text_is(name, amdgpu_feature_names[feature]))
-            return feature;
+            return (FeatureId)feature;
     return FEATURE_COUNT;
 }
 
@@ -168,9 +183,9 @@ static void apply_attributes(Subtarget *subtarget, Text attributes, Diagnostics 
 {
     // Asking for one wave size turns off the others.
     if (text_contains(attributes, "+wavefrontsize"))
-        for (FeatureId size = FEATURE_WAVEFRONTSIZE16; size <= FEATURE_WAVEFRONTSIZE64; size++)
+        for (unsigned size = FEATURE_WAVEFRONTSIZE16; size <= FEATURE_WAVEFRONTSIZE64; size++)
             if (!text_contains(attributes, amdgpu_feature_names[size]))
-                disable(&subtarget->features, size);
+                disable(&subtarget->features, (FeatureId)size);
     while (attributes.size) {
         Text attribute = text_split(&attributes, ',');
         if (attribute.size)

@@ -1,4 +1,4 @@
-"""Encodes every row of the instruction table, and compares with llvm-mc's bytes for our assembly."""
+"""Encodes each row of the instruction table, and compares with what llvm-mc makes of our text."""
 
 import argparse
 import re
