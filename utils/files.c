@@ -74,6 +74,14 @@ bool file_map(Arena *arena, const char *path, Source *source, Diagnostics *diagn
     return data != MAP_FAILED || report(diagnostics, "read", path, error);
 }
 
+bool folder_create(const char *path, Diagnostics *diagnostics)
+{
+    if (mkdir(path, 0777) == 0 || errno == EEXIST)
+        return true;
+    diagnose(diagnostics, SEVERITY_ERROR, "cannot create '%s': %s", path, strerror(errno));
+    return false;
+}
+
 bool is_folder(const char *path)
 {
     struct stat status;

@@ -14,6 +14,8 @@ bool descriptor_read(Arena *arena, int descriptor, Text *text);
 // The same for all paths that lead to one file.
 Text file_identity(Arena *arena, const char *path);
 bool is_folder(const char *path);
+// One that exists already is fine.
+bool folder_create(const char *path, Diagnostics *diagnostics);
 // Adds the paths of a folder's files that end in `suffix`, sorted by name.
 bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with_subfolders,
                  Strings *paths, Diagnostics *diagnostics);

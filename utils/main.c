@@ -6,6 +6,7 @@
 static const Command *const commands[] = {
     &llc_command,   &legalize_command,      &explain_command,  &compare_command,
     &rules_command, &update_checks_command, &new_test_command, &encode_command,
+    &run_command,   &check_command,         &sweep_command,
 };
 
 static void put_overview(Buffer *out)

@@ -331,10 +331,9 @@ void put_sample(Buffer *out, const Sample *sample, Text name)
     buffer_release(&writer.live_ins);
 }
 
-Function *sample_function(Worker *worker, const Pipeline *pipeline, const Sample *sample,
-                          Diagnostics *diagnostics)
+const Job *sample_job(Arena *arena, const Pipeline *pipeline, const Sample *sample,
+                      Diagnostics *diagnostics)
 {
-    Arena *arena = &worker->arena;
     Buffer text = {0};
     put_sample(&text, sample, TEXT("sample"));
     Source *source = ARENA_NEW(arena, Source);
@@ -342,7 +341,5 @@ Function *sample_function(Worker *worker, const Pipeline *pipeline, const Sample
     buffer_release(&text);
 
     const MirFile *file = mir_file_read(arena, source, &amdgpu_target, diagnostics);
-    const Job *job = file ? job_create(arena, pipeline, file, diagnostics) : NULL;
-    const Document *document = job ? document_read(arena, file, 0, diagnostics) : NULL;
-    return document ? worker_read(worker, job, document, diagnostics) : NULL;
+    return file ? job_create(arena, pipeline, file, diagnostics) : NULL;
 }

@@ -17,8 +17,8 @@ bool sample_complete(Sample *sample, unsigned count);
 bool opcode_has_sample(Opcode opcode);
 // A whole document. Values come from VGPRs and go to VGPRs wherever they fit.
 void put_sample(Buffer *out, const Sample *sample, Text name);
-// That document, read and verified, in the worker's arena. NULL after an error.
-Function *sample_function(Worker *worker, const Pipeline *pipeline, const Sample *sample,
-                          Diagnostics *diagnostics);
+// A job on a file of just that document. NULL after an error.
+const Job *sample_job(Arena *arena, const Pipeline *pipeline, const Sample *sample,
+                      Diagnostics *diagnostics);
 // What the rules are asked about its instruction.
 Query sample_query(const Sample *sample);

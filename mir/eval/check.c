@@ -76,10 +76,7 @@ static bool judge_memory(Bench *bench, const Machine *writer)
     MemoryByte *const *bytes = writer->written_bytes.items;
     for (unsigned first = 0, count = 0; first < writer->written_bytes.count; first += count) {
         const MemoryByte *byte = bytes[first];
-        for (count = 1; first + count < writer->written_bytes.count &&
-                        bytes[first + count]->address == byte->address + count &&
-                        bytes[first + count]->address_space == byte->address_space;)
-            count++;
+        count = count_adjacent_bytes(bytes, first, writer->written_bytes.count);
         if (byte->is_private)
             continue;
         Value *expected = ARENA_ARRAY(arena, Value, count);

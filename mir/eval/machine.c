@@ -180,7 +180,7 @@ void machine_observe_uses(Machine *machine, const Instr *instr)
         if (!operand_is_use(operand) || (operand->reg_flags & REG_UNDEF))
             continue;
         Value value = machine_get(machine, instr, i);
-        VEC_PUSH(machine->arena, &machine->observations, (Observation){instr, value});
+        VEC_PUSH(machine->arena, &machine->observations, (Observation){instr, operand->reg, value});
     }
     if (instr_is(instr, OPCODE_RETURN))
         machine_stop(machine, STOP_RETURNED, NULL);

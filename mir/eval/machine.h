@@ -82,6 +82,7 @@ typedef enum {
 // An implicit use, such as that of a return.
 typedef struct {
     const Instr *instr;
+    Reg reg;
     Value value;
 } Observation;
 
@@ -112,5 +113,5 @@ void machine_run(Machine *machine);
 // What a physical register holds now.
 Value machine_read_reg(Machine *machine, Reg reg);
 Value machine_read_byte(Machine *machine, unsigned address_space, uint64_t address);
-// Were all of the register's bits written?
-bool machine_has_written(const Machine *machine, Reg reg);
+// How many from `first` on are neighbours in memory.
+unsigned count_adjacent_bytes(MemoryByte *const *bytes, unsigned first, unsigned count);

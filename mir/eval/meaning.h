@@ -79,7 +79,7 @@ Value machine_resize_lanes(Machine *machine, Opcode extension, Value value, unsi
 // False, after stopping, if it has poison or undefined bits.
 bool machine_require_defined(Machine *machine, const Value *value, const char *reason);
 void machine_write_reg(Machine *machine, Reg reg, Value value);
-// As machine_read_reg; the instruction that runs is the reader of any new input.
+// Records what the instruction uses, and ends the run if it returns.
 void machine_observe_uses(Machine *machine, const Instr *instr);
 
 // The atomic read-modify-write with the pointer in operand `pointer`. Gives the old value.

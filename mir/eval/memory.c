@@ -69,6 +69,15 @@ Value machine_read_byte(Machine *machine, unsigned address_space, uint64_t addre
     return read_bits(machine, (Pointer){address_space, address, UINT64_MAX}, 8);
 }
 
+unsigned count_adjacent_bytes(MemoryByte *const *bytes, unsigned first, unsigned count)
+{
+    unsigned run = 1;
+    while (first + run < count && bytes[first + run]->address == bytes[first]->address + run &&
+           bytes[first + run]->address_space == bytes[first]->address_space)
+        run++;
+    return run;
+}
+
 static bool is_on_stack(const Machine *machine, Pointer pointer)
 {
     const Function *function = machine->program->function;

@@ -35,17 +35,12 @@ static void gather(Gathering *g, const RegValue *source)
                              (unsigned)(first - g->offset));
 }
 
-static void gather_writes(Gathering *g)
-{
-    for (unsigned i = 0; i < g->machine->written_regs.count; i++)
-        gather(g, &g->machine->written_regs.items[i]);
-}
-
 static void gather_all(Gathering *g)
 {
     for (unsigned i = g->machine->inputs->regs.count; i-- > 0;)
         gather(g, &g->machine->inputs->regs.items[i]);
-    gather_writes(g);
+    for (unsigned i = 0; i < g->machine->written_regs.count; i++)
+        gather(g, &g->machine->written_regs.items[i]);
 }
 
 Value machine_read_reg(Machine *machine, Reg reg)
@@ -77,11 +72,4 @@ void machine_write_reg(Machine *machine, Reg reg, Value value)
             machine->written_regs.items[kept++] = machine->written_regs.items[i];
     machine->written_regs.count = kept;
     VEC_PUSH(machine->arena, &machine->written_regs, (RegValue){reg, value});
-}
-
-bool machine_has_written(const Machine *machine, Reg reg)
-{
-    Gathering g = start_gathering(machine, reg);
-    gather_writes(&g);
-    return wide_is_zero(g.missing);
 }

@@ -4,6 +4,7 @@
 #include "targets/amdgpu/amdgpu.h"
 #include "utils/commands/commands.h"
 #include "utils/process.h"
+#include "utils/workbench/verdict.h"
 
 static const Job *create_job(Arena *arena, const MirFile *file, const RunLine *run,
                              Diagnostics *diagnostics)
@@ -49,27 +50,39 @@ static void split_output(Arena *arena, Text rest, Map *functions)
     }
 }
 
-static bool run_program(Producer *producer, Arena *arena, const char *path, const RunLine *run,
+static bool run_program(Producer *producer, Arena *arena, const MirFile *file, const RunLine *run,
                         const char *program, Diagnostics *diagnostics)
 {
+    const char *path = file->source->name;
     Strings words = {0};
     VEC_PUSH(arena, &words, program);
     for (uint32_t i = 0; i < run->arguments.count; i++)
         VEC_PUSH(arena, &words,
                  strcmp(run->arguments.items[i], "%s") == 0 ? path : run->arguments.items[i]);
     Text output;
-    if (!process_run(arena, words, run->reads_standard_input ? path : NULL, &output, diagnostics))
+    if (!process_run(arena, words, run->reads_standard_input ? file->source->text : TEXT(""),
+                     &output, diagnostics))
         return false;
     split_output(arena, output, &producer->functions);
-    return true;
+    if (!producer->verifies)
+        return true;
+
+    Source *source = arena_copy(arena, &(Source){"<output>", output}, sizeof(Source));
+    const MirFile *printed = mir_file_read(arena, source, &amdgpu_target, diagnostics);
+    if (!printed || !(producer->reference_job = create_job(arena, file, run, diagnostics)))
+        return false;
+    Pipeline *none = arena_copy(arena, producer->reference_job->pipeline, sizeof(Pipeline));
+    none->passes.count = 0;
+    producer->output_job = job_create(arena, none, printed, diagnostics);
+    return producer->output_job != NULL;
 }
 
 bool producer_start(Producer *producer, Arena *arena, const MirFile *file, const RunLine *run,
                     const char *program, Diagnostics *diagnostics)
 {
     if (program)
-        return run_program(producer, arena, file->source->name, run, program, diagnostics);
-    producer->job = create_job(arena, file, run, diagnostics);
+        return run_program(producer, arena, file, run, program, diagnostics);
+    producer->job = producer->reference_job = create_job(arena, file, run, diagnostics);
     return producer->job != NULL;
 }
 
@@ -84,12 +97,42 @@ static bool find_printed(const Producer *producer, Text name, Printed *printed,
     return found != NULL;
 }
 
+static bool keeps_meaning(const Producer *producer, Worker *worker, const Document *document,
+                          const Function *after, Diagnostics *diagnostics)
+{
+    Trial trial = {worker, producer->reference_job, document,
+                   .after_path = producer->job ? NULL : "-"};
+    Diagnostics repeated = {0};
+    Verdict verdict = trial_judge(&trial, after, &repeated);
+    buffer_release(&repeated.text);
+    if (verdict.kind != VERDICT_WRONG)
+        return true;
+    diagnose(diagnostics, SEVERITY_ERROR, "%s: the output changes the meaning of a function",
+             document->source->name);
+    put_verdict(&diagnostics->text, &trial, &verdict);
+    return false;
+}
+
+static bool verify_printed(const Producer *producer, Worker *worker, const Document *document,
+                           Diagnostics *diagnostics)
+{
+    const MirFile *file = producer->output_job->file;
+    for (size_t i = 0; i < file->functions.count; i++) {
+        if (!text_equal(file->functions.items[i].name, document->name))
+            continue;
+        const Function *after = worker_process(worker, producer->output_job, i, diagnostics);
+        return after && keeps_meaning(producer, worker, document, after, diagnostics);
+    }
+    return true;
+}
+
 bool producer_print(const Producer *producer, Worker *worker, const Document *document,
                     Buffer *scratch, Printed *printed, Diagnostics *diagnostics)
 {
     const Job *job = producer->job;
     if (!job)
-        return find_printed(producer, document->name, printed, diagnostics);
+        return find_printed(producer, document->name, printed, diagnostics) &&
+               (!producer->verifies || verify_printed(producer, worker, document, diagnostics));
     Diagnostics own = {0}; // warnings are the test's business
     Function *function = worker_read(worker, job, document, &own);
     bool has_run =
@@ -97,7 +140,8 @@ bool producer_print(const Producer *producer, Worker *worker, const Document *do
     if (!has_run)
         diagnostics_append(diagnostics, &own);
     buffer_release(&own.text);
-    if (!has_run)
+    if (!has_run ||
+        (producer->verifies && !keeps_meaning(producer, worker, document, function, diagnostics)))
         return false;
 
     scratch->size = 0;

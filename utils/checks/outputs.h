@@ -8,6 +8,10 @@
 typedef struct {
     const Job *job; // NULL where another compiler ran
     Map functions;  // that compiler's output: a Printed for each name
+    // With --verify, which the caller sets before the start.
+    bool verifies;
+    const Job *reference_job;
+    const Job *output_job; // on the other compiler's output
 } Producer;
 
 // Prepares the run, or with `program` carries it out.

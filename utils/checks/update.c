@@ -55,7 +55,7 @@ static Prefix *prefix_named(Updater *updater, const char *name)
     return prefix;
 }
 
-static bool start_runs(Updater *updater, const MirFile *file, const char *program)
+static bool start_runs(Updater *updater, const MirFile *file, UpdateOptions options)
 {
     const RunLines *runs = &updater->update->runs;
     updater->producers = ARENA_ARRAY(updater->arena, Producer, runs->count);
@@ -63,7 +63,8 @@ static bool start_runs(Updater *updater, const MirFile *file, const char *progra
         const RunLine *run = &runs->items[i];
         for (uint32_t k = 0; k < run->prefixes.count; k++)
             prefix_named(updater, run->prefixes.items[k])->runs |= run_bit(i);
-        if (!producer_start(&updater->producers[i], updater->arena, file, run, program,
+        updater->producers[i].verifies = options.verifies;
+        if (!producer_start(&updater->producers[i], updater->arena, file, run, options.program,
                             updater->diagnostics))
             return note_run(updater, i, "in this RUN line");
     }
@@ -302,7 +303,7 @@ bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *s
     updater.editor =
         editor_start(&update->text, source, &update->runs, note, updater.prints_fixed_stack);
     const MirFile *file = mir_file_read(arena, source, &amdgpu_target, diagnostics);
-    if (!file || !start_runs(&updater, file, options.program) || !update_functions(&updater, *file))
+    if (!file || !start_runs(&updater, file, options) || !update_functions(&updater, *file))
         return false;
     editor_finish(&updater.editor);
     warn_of_unused_prefixes(&updater);

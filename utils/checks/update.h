@@ -8,6 +8,7 @@ typedef struct {
     bool prints_fixed_stack;
     const char *program;     // the compiler to run in place of our own passes, or NULL
     bool spares_handwritten; // leave a test alone that has checks but no note
+    bool verifies;           // refuse output that does not keep the meaning
 } UpdateOptions;
 
 // Runs that gave the same output for some functions, and that no other run gave.

@@ -167,8 +167,8 @@ static void put_result(Explanation *e, const Function *function, const LegalizeR
 
 static bool put_steps(Explanation *e)
 {
-    Function *function =
-        sample_function(&e->worker, &e->pipeline, &e->sample, e->call->diagnostics);
+    const Job *job = sample_job(e->call->arena, &e->pipeline, &e->sample, e->call->diagnostics);
+    Function *function = job ? worker_process(&e->worker, job, 0, e->call->diagnostics) : NULL;
     if (!function)
         return false;
     put_string(e->out, "\nSteps, each kind once:\n");

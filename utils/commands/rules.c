@@ -2,8 +2,6 @@
 #include "targets/amdgpu/legalize/legalize.h"
 #include "utils/commands/commands.h"
 
-#include <errno.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const char *path_in(Call *call, const char *folder, size_t file_index)
@@ -32,11 +30,8 @@ static bool choose_files(Call *call, bool *chosen, size_t count)
 // Somebody's edits are never overwritten.
 static bool export_files(Call *call, const Source *files, const bool *chosen, const char *folder)
 {
-    if (mkdir(folder, 0777) != 0 && errno != EEXIST) {
-        diagnose(call->diagnostics, SEVERITY_ERROR, "cannot create '%s': %s", folder,
-                 strerror(errno));
+    if (!folder_create(folder, call->diagnostics))
         return false;
-    }
     for (size_t i = 0; files[i].name; i++) {
         const char *path = path_in(call, folder, i);
         Source old;

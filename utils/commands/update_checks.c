@@ -134,6 +134,8 @@ static Status run_update_checks(Call *call)
          .flag = &batch.suggests},
         {"print-fixed-stack", NULL, "check the fixed stack objects too",
          .flag = &batch.options.prints_fixed_stack},
+        {"verify", NULL, "refuse to record output that 'mirlab check' finds wrong",
+         .flag = &batch.options.verifies},
         {"llc", "PROGRAM", "take the output from this compiler", .string = &batch.options.program},
         {0},
     };

@@ -1,0 +1,226 @@
+#include "utils/workbench/verdict.h"
+
+#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/eval/eval.h"
+#include "utils/workbench/describe.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+// Each step is judged by a run of the whole function, so the search ends after this much work.
+enum { MAX_INSTRS_RERUN = 1 << 24 };
+
+Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics)
+{
+    if (after->properties.failed_isel)
+        return (Verdict){VERDICT_SKIPPED, .reason = "a pass gave up on it"};
+    const Function *before = worker_read(trial->worker, trial->job, trial->document, diagnostics);
+    if (!before)
+        return (Verdict){VERDICT_SKIPPED, .reason = "it cannot be read"};
+    return check_refinement(&trial->worker->arena, before, after, &amdgpu_semantics,
+                            trial->options);
+}
+
+void put_shell_word(Buffer *out, Text word)
+{
+    bool is_plain = word.size > 0;
+    for (size_t i = 0; i < word.size; i++)
+        is_plain &= isalnum((unsigned char)word.data[i]) ||
+                    (word.data[i] && strchr("_-+./:,=", word.data[i]));
+    put_string(out, is_plain ? "" : "'");
+    for (size_t i = 0; i < word.size; i++)
+        put_text(out, word.data[i] == '\'' ? TEXT("'\\''") : (Text){&word.data[i], 1});
+    put_string(out, is_plain ? "" : "'");
+}
+
+void put_address(Buffer *out, const MemoryByte *byte)
+{
+    put_format(out, "p%u:0x%" PRIx64, byte->address_space, byte->address);
+}
+
+static void put_option(Buffer *out, const char *option, Text value)
+{
+    if (value.size == 0)
+        return;
+    put_format(out, " %s=", option);
+    put_shell_word(out, value);
+}
+
+static void put_target_options(Buffer *out, const Trial *trial)
+{
+    const Gpu *gpu = &trial->job->pipeline->gpu;
+    put_option(out, "-mcpu", gpu->processor);
+    put_option(out, "-mtriple", gpu->triple);
+    put_option(out, "-mattr", gpu->features);
+}
+
+// Of overlapping inputs the first counts, but of overlapping options the last.
+static void put_inputs(Buffer *out, const Inputs *inputs)
+{
+    for (unsigned i = inputs->regs.count; i-- > 0;) {
+        put_string(out, " --set ");
+        amdgpu_put_reg_name(out, inputs->regs.items[i].reg);
+        put_char(out, '=');
+        put_value(out, &inputs->regs.items[i].value);
+    }
+    for (unsigned first = 0, run = 0; first < inputs->bytes.count; first += run) {
+        run = count_adjacent_bytes(inputs->bytes.items, first, inputs->bytes.count);
+        put_string(out, " --memory ");
+        put_address(out, inputs->bytes.items[first]);
+        put_char(out, '=');
+        for (unsigned i = 0; i < run; i++)
+            put_format(out, "%02x", (unsigned)inputs->bytes.items[first + i]->value.bits.word);
+    }
+}
+
+static void put_run_command(Buffer *out, const Trial *trial, const char *path, const Inputs *inputs)
+{
+    put_string(out, "mirlab run");
+    put_target_options(out, trial);
+    put_char(out, ' ');
+    put_shell_word(out, text_of(path));
+    put_option(out, "--function", trial->document->name);
+    put_inputs(out, inputs);
+    put_char(out, '\n');
+}
+
+static void put_commands(Buffer *out, const Trial *trial, const Inputs *inputs)
+{
+    const Pipeline *pipeline = trial->job->pipeline;
+    put_string(out, "  to see it:\n    ");
+    put_run_command(out, trial, trial->path, inputs);
+    put_string(out, "    ");
+    if (!trial->after_path) {
+        put_string(out, "mirlab legalize");
+        put_target_options(out, trial);
+        put_string(out, pipeline->options.opt_level == 0 ? " -O0" : "");
+        put_option(out, "--rules", text_of(trial->rules_folder ? trial->rules_folder : ""));
+        put_option(out, "--stop-after",
+                   text_of(pipeline->passes.count > 1 ? VEC_LAST(&pipeline->passes)->name : ""));
+        put_char(out, ' ');
+        put_shell_word(out, text_of(trial->path));
+        put_string(out, " | ");
+    }
+    put_run_command(out, trial, trial->after_path ? trial->after_path : "-", inputs);
+}
+
+static void put_place(Buffer *out, const Difference *difference)
+{
+    if (difference->place == IN_REG) {
+        put_char(out, '$');
+        amdgpu_put_reg_name(out, difference->reg);
+    } else if (difference->place == IN_MEMORY) {
+        put_string(out, "memory at ");
+        put_address(out, difference->byte);
+    } else {
+        put_format(out, "a use by %s", instr_info(difference->instr)->name);
+    }
+}
+
+static void put_reason(Buffer *out, const char *reason, const Instr *instr)
+{
+    put_string(out, reason);
+    if (instr) {
+        put_string(out, ": ");
+        put_instr(out, instr);
+    }
+    put_char(out, '\n');
+}
+
+static void put_difference(Buffer *out, const Difference *difference)
+{
+    if (difference->place == IN_STOP) {
+        put_string(out, "  before: it returns\n  after:  ");
+        put_reason(out, difference->reason, difference->instr);
+        return;
+    }
+    put_string(out, "  before: ");
+    put_place(out, difference);
+    put_string(out, " = ");
+    put_value(out, &difference->expected);
+    put_string(out, "\n  after:  ");
+    put_place(out, difference);
+    put_string(out, " = ");
+    put_value(out, &difference->actual);
+    put_char(out, '\n');
+}
+
+// Legalizes the function again, and tries the faulty inputs after each step.
+typedef struct {
+    LegalizeListener listener;
+    const Verdict *verdict;
+    const Function *before;
+    Buffer step;
+    uint64_t work;
+    bool is_found;
+} Search;
+
+static void describe_step(LegalizeListener *listener, Instr *instr, const Decision *decision)
+{
+    Search *search = CONTAINER_OF(listener, Search, listener);
+    if (search->is_found)
+        return;
+    search->step.size = 0;
+    put_instr(&search->step, instr);
+    if (!decision) {
+        put_string(&search->step, "\n    was combined with its source");
+        return;
+    }
+    put_string(&search->step, "\n    ");
+    put_decision(&search->step, decision);
+    put_string(&search->step, ", by ");
+    put_rule_place(&search->step, decision->origin);
+    put_string(&search->step, ": ");
+    put_rule_text(&search->step, decision->origin);
+}
+
+static void judge_step(LegalizeListener *listener, Instr *instr, Outcome outcome)
+{
+    Search *search = CONTAINER_OF(listener, Search, listener);
+    if (search->is_found || outcome == OUTCOME_LEGAL || outcome == OUTCOME_UNABLE ||
+        (search->work += instr->function->instr_id_count) > MAX_INSTRS_RERUN)
+        return;
+    search->is_found =
+        verdict_also_refutes(search->verdict, search->before, instr->function, &amdgpu_semantics);
+}
+
+static void put_first_wrong_step(Buffer *out, const Trial *trial, const Verdict *verdict)
+{
+    const Pipeline *pipeline = trial->job->pipeline;
+    Diagnostics repeated = {0};
+    Search search = {{describe_step, judge_step},
+                     verdict,
+                     worker_read(trial->worker, trial->job, trial->document, &repeated)};
+    Function *function = worker_read(trial->worker, trial->job, trial->document, &repeated);
+    if (strcmp(pipeline->passes.items[0]->name, "legalizer") == 0)
+        legalize_function(function, worker_rules(trial->worker), &search.listener);
+    if (search.is_found)
+        put_format(out, "  first wrong step: %.*s\n", TEXT_ARG(buffer_text(&search.step)));
+    else if (search.work <= MAX_INSTRS_RERUN && pipeline->passes.count > 1)
+        put_string(out, "  it is still right after the legalizer\n");
+    buffer_release(&search.step);
+    buffer_release(&repeated.text);
+}
+
+void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict)
+{
+    static const char *const words[] = {
+        [VERDICT_OK] = "ok", [VERDICT_WRONG] = "wrong", [VERDICT_SKIPPED] = "skipped"};
+    put_format(out, "%.*s: %s\n", TEXT_ARG(trial->document->name), words[verdict->kind]);
+    if (verdict->kind == VERDICT_SKIPPED) {
+        put_string(out, "  ");
+        put_reason(out, verdict->reason, verdict->instr);
+    }
+    if (verdict->kind != VERDICT_WRONG)
+        return;
+    if (verdict->inputs.regs.count + verdict->inputs.bytes.count > 0) {
+        put_string(out, "  inputs:");
+        put_inputs(out, &verdict->inputs);
+        put_char(out, '\n');
+    }
+    put_difference(out, &verdict->difference);
+    if (!trial->after_path && trial->job->pipeline->passes.count > 0)
+        put_first_wrong_step(out, trial, verdict);
+    if (trial->path)
+        put_commands(out, trial, &verdict->inputs);
+}

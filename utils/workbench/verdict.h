@@ -1,0 +1,26 @@
+// Checks one function, and words the verdict.
+#pragma once
+
+#include "mir/eval/check.h"
+#include "utils/pipeline.h"
+
+typedef struct {
+    Worker *worker;
+    const Job *job;
+    const Document *document;
+    CheckOptions options;
+    // For the commands that show a fault, which are left out if this is NULL.
+    const char *path;
+    const char *after_path; // NULL where the job's own passes gave the second function
+    const char *rules_folder;
+} Trial;
+
+// `after` comes from the job's passes or from `after_path`.
+Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics);
+// "NAME: wrong", and the details, indented.
+void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict);
+
+// As a shell takes it for one word.
+void put_shell_word(Buffer *out, Text word);
+// "p1:0x1000"
+void put_address(Buffer *out, const MemoryByte *byte);
