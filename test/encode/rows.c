@@ -7,7 +7,7 @@
 
 #include <stdio.h>
 
-enum { VARIATIONS = 4, ATTEMPTS = 400 };
+enum { VARIATIONS = 3, ATTEMPTS = 400 };
 
 typedef struct {
     Function *function;

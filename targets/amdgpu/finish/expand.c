@@ -34,7 +34,8 @@ static void build_moves(Selector *s, Reg to, Reg from)
 {
     unsigned dwords = amdgpu_reg_dwords(to);
     unsigned step = is_vector_reg(to) || is_vector_reg(from) || dwords % 2 ? 1 : 2;
-    bool goes_down = amdgpu_regs_overlap(to, from) && amdgpu_reg_number(to) > amdgpu_reg_number(from);
+    bool goes_down =
+        amdgpu_regs_overlap(to, from) && amdgpu_reg_number(to) > amdgpu_reg_number(from);
     for (unsigned i = 0; i < dwords && !reg_equal(to, from); i += step) {
         unsigned first = goes_down ? dwords - step - i : i;
         build_move(s, dwords_of(to, first, step), dwords_of(from, first, step));
@@ -66,9 +67,14 @@ static bool expand_copy(Selector *s, const Instr *copy)
         return true;
     if (to.id == REG_SCC || from.id == REG_SCC)
         return expand_scc_copy(s, to, from);
-    if (amdgpu_reg_bits(to) != amdgpu_reg_bits(from) || !amdgpu_reg_groups(to) || !amdgpu_reg_groups(from))
+    if (amdgpu_reg_file(from) == FILE_SPECIAL && amdgpu_reg_bits(to) != amdgpu_reg_bits(from) &&
+        !amdgpu_reg_part(from, SUB_REG_SUB0).id)
         return false;
-    build_moves(s, to, from);
+    if (amdgpu_reg_bits(to) > amdgpu_reg_bits(from) || !amdgpu_reg_groups(to) ||
+        !amdgpu_reg_groups(from))
+        return false;
+    // Where no sub-register index fits, llc selects a truncation as a copy to a smaller register.
+    build_moves(s, to, dwords_of(from, 0, amdgpu_reg_dwords(to)));
     return true;
 }
 
@@ -78,13 +84,14 @@ static void expand_wide_move(Selector *s, const Instr *move)
     const Operand *source = &move->operands[1];
     if (operand_is_reg(source)) {
         build_moves(s, to, source->reg);
-    } else if (!is_vector_reg(to) && ((source->imm >= 0 && source->imm <= INT32_MAX) ||
-                                      isa_is_inline_constant(s->function->subtarget, VALUE_I64, source->imm))) {
+    } else if (!is_vector_reg(to) &&
+               ((source->imm >= 0 && source->imm <= INT32_MAX) ||
+                isa_is_inline_constant(s->function->subtarget, VALUE_I64, source->imm))) {
         build_loose(s, OP_S_MOV_B64, def(to), imm(source->imm));
     } else {
         for (unsigned i = 0; i < 2; i++)
-            build_loose(s, is_vector_reg(to) ? OP_V_MOV_B32_e32 : OP_S_MOV_B32, def(dwords_of(to, i, 1)),
-                        imm((int32_t)((uint64_t)source->imm >> 32 * i)));
+            build_loose(s, is_vector_reg(to) ? OP_V_MOV_B32_e32 : OP_S_MOV_B32,
+                        def(dwords_of(to, i, 1)), imm((int32_t)((uint64_t)source->imm >> 32 * i)));
     }
 }
 
@@ -97,8 +104,8 @@ static void expand_relative_address(Selector *s, const Instr *instr)
         Operand half = instr->operands[1 + i];
         if (symbol_part(&half))
             half.offset = (int64_t)((uint64_t)half.offset + 4 + 8 * i);
-        build_loose(s, i ? OP_S_ADDC_U32 : OP_S_ADD_U32, def(dwords_of(to, i, 1)), use(dwords_of(to, i, 1)),
-                    operand_argument(half));
+        build_loose(s, i ? OP_S_ADDC_U32 : OP_S_ADD_U32, def(dwords_of(to, i, 1)),
+                    use(dwords_of(to, i, 1)), operand_argument(half));
     }
 }
 
@@ -115,7 +122,8 @@ static void expand_return(Selector *s, const Instr *instr)
 
 static void expand_static_lds_size(Selector *s, const Instr *instr)
 {
-    build_loose(s, OP_S_MOV_B32, def(instr_result(instr)), imm((int64_t)amdgpu_function_info(s->function)->lds_size));
+    build_loose(s, OP_S_MOV_B32, def(instr_result(instr)),
+                imm((int64_t)amdgpu_function_info(s->function)->lds_size));
 }
 
 static void expand_undefined_branch(Selector *s, const Instr *instr)
@@ -131,13 +139,15 @@ static void expand_indexed(Selector *s, const Instr *instr)
     Reg tuple = isa_operand(instr, ROLE_SRC)->reg;
     Reg element = amdgpu_reg_part(tuple, (SubRegId)isa_operand(instr, ROLE_SUBREG)->imm);
     if (index)
-        build_loose(s, OP_S_SET_GPR_IDX_ON, operand_argument(*index), imm(value ? INDEX_DST : INDEX_SRC0));
+        build_loose(s, OP_S_SET_GPR_IDX_ON, operand_argument(*index),
+                    imm(value ? INDEX_DST : INDEX_SRC0));
     Opcode write = index                           ? OP_V_MOV_B32_indirect_write
                    : is_vector_reg(tuple)          ? OP_V_MOVRELD_B32_e32
                    : amdgpu_reg_bits(element) > 32 ? OP_S_MOVRELD_B64
                                                    : OP_S_MOVRELD_B32;
-    Instr *move = value ? build_loose(s, write, use(element), operand_argument(*value))
-                        : build_loose(s, OP_V_MOV_B32_indirect_read, def(instr_result(instr)), use(element));
+    Instr *move =
+        value ? build_loose(s, write, use(element), operand_argument(*value))
+              : build_loose(s, OP_V_MOV_B32_indirect_read, def(instr_result(instr)), use(element));
     if (value)
         instr_add(move, flagged_reg_operand(tuple, REG_IMPLICIT | REG_DEF));
     instr_add(move, flagged_reg_operand(tuple, REG_IMPLICIT));
@@ -175,13 +185,15 @@ bool can_expand(Opcode opcode)
 static bool is_needless(const Instr *instr)
 {
     if (instr->opcode == OP_S_BRANCH)
-        return instr->operands[0].kind == OPERAND_BLOCK && instr->operands[0].block == instr->block->next;
+        return instr->operands[0].kind == OPERAND_BLOCK &&
+               instr->operands[0].block == instr->block->next;
     return instr->opcode == OP_IMPLICIT_DEF || instr->opcode == OP_KILL;
 }
 
 const Instr *expand_pseudos(Function *function)
 {
-    FOR_EACH_OLD_INSTR (instr, function) {
+    FOR_EACH_OLD_INSTR(instr, function)
+    {
         Selector s = selector_at(instr);
         Expansion *expansion = expansion_of(instr->opcode);
         if (instr->opcode == OP_COPY && !expand_copy(&s, instr))

@@ -160,7 +160,8 @@ bool amdgpu_finish(Function *function, const AllocatorTarget *allocator)
                                                              : "a use before its definition");
     const Instr *copy = expand_pseudos(function);
     if (copy)
-        return refuse(function, copy, "a copy between these registers");
+        return refuse(function, copy,
+                      "a copy to a larger register, or to or from a status register");
     shrink_instrs(function);
     order_memory(function);
     insert_waits(function);
