@@ -197,6 +197,10 @@ static bool place_reg(Packer *packer, const OperandInfo *info, Reg reg)
     int code = reg_is_physical(reg) ? reg_code(packer->subtarget, reg) : NO_CODE;
     if (code == NO_CODE)
         return false;
+    // The first GPU with accumulators cannot fill one from a scalar register.
+    if (opcode == OP_V_ACCVGPR_WRITE_B32_e64 && code < CODE_VGPR &&
+        !has_feature(packer->subtarget, FEATURE_GFX90A_INSTS))
+        return false;
     if (isa_is(opcode, TRAIT_SHORT) && amdgpu_reg_first_half(reg) % 2)
         code |= 0x80;
     // An SDWA comparison writes vcc unless a flag beside the field says otherwise.
