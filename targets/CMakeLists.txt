@@ -16,6 +16,6 @@ add_table(amdgpu banks amdgpu/tables/banks
           amdgpu/regbank/select/opcodes.banks amdgpu/regbank/select/intrinsics.banks)
 add_table(amdgpu banks amdgpu/tables/uniform_banks amdgpu/regbank/uniform/rules.banks)
 
-set(patterns terms moves integer float memory intrinsics matrix)
+set(patterns terms moves integer float memory buffers intrinsics matrix)
 list(TRANSFORM patterns REPLACE ".+" "amdgpu/select/\\0.patterns")
 add_table(amdgpu patterns amdgpu/tables/patterns ${patterns})

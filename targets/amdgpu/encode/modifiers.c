@@ -154,7 +154,7 @@ void put_modifiers(Buffer *out, const PackedInstr *packed, const char *syntax)
         ROLE_COMPR,      ROLE_VM,         ROLE_CBSZ,     ROLE_ABID,     ROLE_BLGP,
         ROLE_INDEX_KEY,  ROLE_OP_SEL,     ROLE_CLAMP,    ROLE_OMOD,     ROLE_DST_SEL,
         ROLE_DST_UNUSED, ROLE_SRC0_SEL,   ROLE_SRC1_SEL, ROLE_DPP_CTRL, ROLE_ROW_MASK,
-        ROLE_BANK_MASK,  ROLE_BOUND_CTRL,
+        ROLE_BANK_MASK,  ROLE_BOUND_CTRL, ROLE_BITOP3,
     };
     const Instr *instr = packed->instr;
     const Encoding *encoding = isa_encoding(instr->function->subtarget, packed->opcode);

@@ -30,6 +30,11 @@ bool carries_by_lane(const Match *match)
     return is_lane_mask(match->function, instr_reg(match->root, 1));
 }
 
+bool drops_carry(const Match *match)
+{
+    return !reg_is_used(match->function, instr_reg(match->root, 1));
+}
+
 bool has_bits(const Match *match, const Group *value, unsigned bits)
 {
     return type_bits(reg_type(match->function, group_reg(value))) == bits;

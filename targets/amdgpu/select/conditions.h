@@ -8,8 +8,9 @@ bool has_bits_within(const Match *match, unsigned bits);
 bool is_unused(const Match *match);
 bool fills_lane_mask(const Match *match);
 bool has_no_nans(const Match *match);
-// The root's second result is a lane mask.
+// The root's second result is a lane mask, and is unused.
 bool carries_by_lane(const Match *match);
+bool drops_carry(const Match *match);
 
 bool has_bits(const Match *match, const Group *value, unsigned bits);
 bool is_mask(const Match *match, const Group *value);

@@ -36,6 +36,9 @@ bool select_wide_add(Selector *s, Instr *instr);
 bool select_scalar_carry(Selector *s, Instr *instr);
 bool select_pointer_mask(Selector *s, Instr *instr);
 
+// truth_table.c
+bool select_truth_table(Selector *s, Instr *instr);
+
 // intrinsics.c
 bool select_open_data_share(Selector *s, Instr *instr);
 bool select_unsupported(Selector *s, Instr *instr);

@@ -8,6 +8,8 @@
 // The places of a group's arguments. Only some forms have the last.
 enum { RESOURCE, SCALAR_OFFSET, CONSTANT_OFFSET, VECTOR_ADDRESS };
 
+enum { POLICY_BITS = 0x1f };
+
 // Bits of a resource's last dword.
 enum {
     FORMAT_UNTYPED = 0xf000,
@@ -185,4 +187,21 @@ bool match_stack_constant(const Match *match, Group *group)
     const Instr *wave = def_with_opcode(function, address.base, G_AMDGPU_WAVE_ADDRESS);
     return wave && fits_offset(match, address.offset) &&
            set_stack_address(match, group, use(instr_reg(wave, 1)), address.offset);
+}
+
+bool match_buffer_offset(const Match *match, Group *group)
+{
+    WideInt constant;
+    if (has_feature(match->subtarget, FEATURE_RESTRICTED_SOFFSET) &&
+        reg_constant(match->function, group_reg(group), &constant) && wide_is_zero(constant))
+        set_group(group, use((Reg){REG_SGPR_NULL}));
+    return true;
+}
+
+bool match_buffer_policy(const Match *match, Group *group)
+{
+    int64_t swizzle = has_feature(match->subtarget, FEATURE_GFX12_INSTS) ? 1 << 6 : 1 << 3;
+    int64_t flags = group->origin->imm;
+    return set_group(group, with_role(ROLE_CPOL, imm(flags & POLICY_BITS & ~swizzle)),
+                     with_role(ROLE_SWZ, imm((flags & swizzle) != 0)));
 }

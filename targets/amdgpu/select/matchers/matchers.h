@@ -59,6 +59,9 @@ bool match_addr64(const Match *match, Group *group);
 bool match_buffer_base(const Match *match, Group *group);
 bool match_stack(const Match *match, Group *group);
 bool match_stack_constant(const Match *match, Group *group);
+// Operands of a buffer intrinsic: its scalar offset, and its cache policy with the swizzle bit.
+bool match_buffer_offset(const Match *match, Group *group);
+bool match_buffer_policy(const Match *match, Group *group);
 
 // share_address.c
 bool match_local(const Match *match, Group *group);
@@ -72,6 +75,10 @@ bool match_scalar_literal(const Match *match, Group *group);
 bool match_scalar_index(const Match *match, Group *group);
 bool match_scalar_index_offset(const Match *match, Group *group);
 bool match_scalar(const Match *match, Group *group);
+// The offset of a scalar load from a buffer.
+bool match_buffer_constant(const Match *match, Group *group);
+bool match_buffer_literal(const Match *match, Group *group);
+bool match_buffer_index(const Match *match, Group *group);
 
 // matrix.c
 // Flags of an intrinsic, as the modifiers of the source that they describe.

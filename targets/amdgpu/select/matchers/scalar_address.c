@@ -3,6 +3,7 @@
 
 #include "mir/known_bits.h"
 #include "mir/query.h"
+#include "targets/amdgpu/regbank/offsets.h"
 
 // A G_PTR_ADD of a constant, or of a register.
 typedef struct {
@@ -41,6 +42,12 @@ static bool encode_offset(const Subtarget *subtarget, int64_t offset, int64_t *f
     return offset >= -limit && offset < limit;
 }
 
+// CI can put a larger number of dwords behind the instruction.
+static bool needs_literal(int64_t offset)
+{
+    return offset % 4 == 0 && offset / 4 > UINT8_MAX && offset / 4 <= UINT32_MAX;
+}
+
 static Argument base_argument(Reg base)
 {
     return with_role(ROLE_SBASE, use(base));
@@ -58,8 +65,7 @@ bool match_scalar_offset(const Match *match, Group *group)
 bool match_scalar_literal(const Match *match, Group *group)
 {
     ScalarSum sum = scalar_sum(match->function, group_reg(group));
-    return is_constant_sum(sum) && sum.offset / 4 > UINT8_MAX && sum.offset % 4 == 0 &&
-           sum.offset / 4 <= UINT32_MAX &&
+    return is_constant_sum(sum) && needs_literal(sum.offset) &&
            set_group(group, base_argument(sum.base), offset_argument(sum.offset / 4));
 }
 
@@ -108,4 +114,32 @@ bool match_scalar(const Match *match, Group *group)
 {
     return is_sgpr(match->function, group_reg(group)) &&
            set_group(group, base_argument(group_reg(group)));
+}
+
+bool match_buffer_constant(const Match *match, Group *group)
+{
+    WideInt offset;
+    int64_t field;
+    return reg_constant(match->function, group_reg(group), &offset) && !wide_is_negative(offset) &&
+           encode_offset(match->subtarget, wide_to_signed(offset), &field) &&
+           set_group(group, offset_argument(field));
+}
+
+bool match_buffer_literal(const Match *match, Group *group)
+{
+    WideInt constant;
+    if (!reg_constant(match->function, group_reg(group), &constant))
+        return false;
+    int64_t offset = (uint32_t)wide_word(constant, 0);
+    return needs_literal(offset) && set_group(group, offset_argument(offset / 4));
+}
+
+bool match_buffer_index(const Match *match, Group *group)
+{
+    OffsetSum sum = base_and_offset(match->function, group_reg(group), true);
+    int64_t field;
+    if (!has_feature(match->subtarget, FEATURE_GFX9_INSTS) || !reg_is_valid(sum.base) ||
+        sum.offset == 0 || !encode_offset(match->subtarget, sum.offset, &field))
+        return set_group(group, with_role(ROLE_SOFFSET, use(group_reg(group))));
+    return set_group(group, with_role(ROLE_SOFFSET, use(sum.base)), offset_argument(field));
 }
