@@ -68,9 +68,10 @@ static DenormalMode mode_of(const Step *step, FloatFormat format)
 // The mode allows flushing but does not demand it, so the reference then leaves the result open.
 static Float flushed(Step *step, Float x, bool flushes)
 {
+    if (!flushes)
+        return x;
     uint64_t sign = float_negate((Float){x.format}).bits;
-    if (!flushes || (x.bits & ~sign) == 0 ||
-        (x.bits & ~sign) >= float_smallest_normal(x.format).bits)
+    if ((x.bits & ~sign) == 0 || (x.bits & ~sign) >= float_smallest_normal(x.format).bits)
         return x;
     step->is_open = true;
     return (Float){x.format, x.bits & sign};

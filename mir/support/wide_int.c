@@ -34,13 +34,6 @@ static WideInt finish(const Draft *draft)
     return (WideInt){.bits = draft->bits, .words = draft->words};
 }
 
-uint64_t wide_word(WideInt x, unsigned index)
-{
-    if (x.bits <= 64)
-        return index == 0 ? x.word : 0;
-    return index < word_count(x.bits) ? x.words[index] : 0;
-}
-
 // The 64 bits from `offset` on, which may be negative; zeros outside the value.
 static uint64_t word_at_bit(WideInt x, int64_t offset)
 {
@@ -55,6 +48,8 @@ static uint64_t word_at_bit(WideInt x, int64_t offset)
 
 static WideInt window(Arena *arena, WideInt x, int64_t offset, unsigned bits)
 {
+    if (bits <= 64)
+        return wide_unsigned(arena, bits, word_at_bit(x, offset));
     Draft result;
     start(&result, arena, bits);
     for (unsigned i = 0; i < result.count; i++)
@@ -64,16 +59,13 @@ static WideInt window(Arena *arena, WideInt x, int64_t offset, unsigned bits)
 
 static WideInt from_word(Arena *arena, unsigned bits, uint64_t low, uint64_t fill)
 {
+    if (bits <= 64)
+        return wide_unsigned(arena, bits, low);
     Draft result;
     start(&result, arena, bits);
     for (unsigned i = 0; i < result.count; i++)
         result.words[i] = i == 0 ? low : fill;
     return finish(&result);
-}
-
-WideInt wide_unsigned(Arena *arena, unsigned bits, uint64_t value)
-{
-    return from_word(arena, bits, value, 0);
 }
 
 WideInt wide_signed(Arena *arena, unsigned bits, int64_t value)
@@ -83,6 +75,8 @@ WideInt wide_signed(Arena *arena, unsigned bits, int64_t value)
 
 WideInt wide_mask(Arena *arena, unsigned bits, unsigned low, unsigned high)
 {
+    if (bits <= 64)
+        return wide_unsigned(arena, bits, low_bits_mask(high) & ~low_bits_mask(low));
     Draft result;
     start(&result, arena, bits);
     for (unsigned i = 0, base = 0; i < result.count && base < high; i++, base += 64)
@@ -132,22 +126,14 @@ int64_t wide_to_signed(WideInt x)
 
 uint64_t wide_limited(WideInt x, uint64_t limit)
 {
+    if (x.bits <= 64)
+        return MIN(x.word, limit);
     return x.bits - wide_leading_zeros(x) > 64 ? limit : MIN(wide_word(x, 0), limit);
 }
 
 bool wide_bit(WideInt x, unsigned index)
 {
     return (wide_word(x, index / 64) >> (index % 64)) & 1;
-}
-
-bool wide_is_zero(WideInt x)
-{
-    return wide_trailing_zeros(x) == x.bits;
-}
-
-bool wide_is_all_ones(WideInt x)
-{
-    return wide_trailing_ones(x) == x.bits;
 }
 
 bool wide_is_negative(WideInt x)
@@ -232,6 +218,8 @@ WideInt wide_zext(Arena *arena, WideInt x, unsigned bits)
 
 WideInt wide_sext(Arena *arena, WideInt x, unsigned bits)
 {
+    if (bits <= 64)
+        return wide_unsigned(arena, bits, (uint64_t)wide_to_signed(x));
     WideInt low = wide_zext(arena, x, bits);
     return wide_is_negative(x) ? wide_or(arena, low, wide_mask(arena, bits, x.bits, bits)) : low;
 }
@@ -243,8 +231,16 @@ WideInt wide_extract(Arena *arena, WideInt x, unsigned offset, unsigned bits)
 
 WideInt wide_insert(Arena *arena, WideInt x, WideInt piece, unsigned offset)
 {
-    WideInt kept = wide_not(arena, wide_mask(arena, x.bits, offset, offset + piece.bits));
-    return wide_or(arena, wide_and(arena, x, kept), window(arena, piece, -(int64_t)offset, x.bits));
+    Draft result;
+    start(&result, arena, x.bits);
+    unsigned end = offset + piece.bits;
+    for (unsigned i = 0, base = 0; i < result.count; i++, base += 64) {
+        uint64_t replaced = low_bits_mask(end > base ? end - base : 0) &
+                            ~low_bits_mask(offset > base ? offset - base : 0);
+        result.words[i] =
+            (wide_word(x, i) & ~replaced) | word_at_bit(piece, (int64_t)base - offset);
+    }
+    return finish(&result);
 }
 
 WideInt wide_splat(Arena *arena, WideInt piece, unsigned bits)
@@ -271,21 +267,29 @@ static WideInt apply_logic(Arena *arena, Logic logic, WideInt a, WideInt b)
 
 WideInt wide_and(Arena *arena, WideInt a, WideInt b)
 {
+    if (a.bits <= 64)
+        return wide_unsigned(arena, a.bits, a.word & wide_word(b, 0));
     return apply_logic(arena, LOGIC_AND, a, b);
 }
 
 WideInt wide_or(Arena *arena, WideInt a, WideInt b)
 {
+    if (a.bits <= 64)
+        return wide_unsigned(arena, a.bits, a.word | wide_word(b, 0));
     return apply_logic(arena, LOGIC_OR, a, b);
 }
 
 WideInt wide_xor(Arena *arena, WideInt a, WideInt b)
 {
+    if (a.bits <= 64)
+        return wide_unsigned(arena, a.bits, a.word ^ wide_word(b, 0));
     return apply_logic(arena, LOGIC_XOR, a, b);
 }
 
 WideInt wide_not(Arena *arena, WideInt x)
 {
+    if (x.bits <= 64)
+        return wide_unsigned(arena, x.bits, ~x.word);
     return wide_xor(arena, x, wide_all_ones(arena, x.bits));
 }
 
@@ -301,6 +305,9 @@ static void accumulate(Draft *sum, WideInt x, bool subtract)
 
 static WideInt add_or_subtract(Arena *arena, WideInt a, WideInt b, bool subtract)
 {
+    if (a.bits <= 64)
+        return wide_unsigned(arena, a.bits,
+                             subtract ? a.word - wide_word(b, 0) : a.word + wide_word(b, 0));
     Draft result;
     start(&result, arena, a.bits);
     accumulate(&result, a, false);
@@ -325,6 +332,8 @@ WideInt wide_negate(Arena *arena, WideInt x)
 
 WideInt wide_mul(Arena *arena, WideInt a, WideInt b)
 {
+    if (a.bits <= 64)
+        return wide_unsigned(arena, a.bits, a.word * wide_word(b, 0));
     Draft result;
     start(&result, arena, a.bits);
     for (unsigned i = 0; i < result.count; i++) {

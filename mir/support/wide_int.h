@@ -2,6 +2,7 @@
 // Both operands of a binary operation have the same width, and results wrap.
 #pragma once
 
+#include "mir/support/bits.h"
 #include "mir/support/text.h"
 
 typedef struct {
@@ -12,7 +13,15 @@ typedef struct {
     };
 } WideInt;
 
-WideInt wide_unsigned(Arena *arena, unsigned bits, uint64_t value);
+static inline WideInt wide_unsigned(Arena *arena, unsigned bits, uint64_t value)
+{
+    if (bits <= 64)
+        return (WideInt){.bits = bits, .word = value & low_bits_mask(bits)};
+    uint64_t *words = ARENA_ARRAY(arena, uint64_t, divide_ceil(bits, 64));
+    words[0] = value;
+    return (WideInt){.bits = bits, .words = words};
+}
+
 WideInt wide_signed(Arena *arena, unsigned bits, int64_t value);
 // Ones in the bit positions from `low` up to, and not including, `high`.
 WideInt wide_mask(Arena *arena, unsigned bits, unsigned low, unsigned high);
@@ -23,14 +32,18 @@ WideInt wide_signed_max(Arena *arena, unsigned bits);
 WideInt wide_parse(Arena *arena, unsigned bits, Text digits, unsigned base);
 
 // Word 0 is the least significant; words past the width are zero.
-uint64_t wide_word(WideInt x, unsigned index);
+static inline uint64_t wide_word(WideInt x, unsigned index)
+{
+    if (x.bits <= 64)
+        return index == 0 ? x.word : 0;
+    return index < divide_ceil(x.bits, 64) ? x.words[index] : 0;
+}
+
 // The low 64 bits, sign-extended from the width if that is smaller.
 int64_t wide_to_signed(WideInt x);
 // The unsigned value, or `limit` if it is larger.
 uint64_t wide_limited(WideInt x, uint64_t limit);
 bool wide_bit(WideInt x, unsigned index);
-bool wide_is_zero(WideInt x);
-bool wide_is_all_ones(WideInt x);
 bool wide_is_negative(WideInt x);
 // False for different widths.
 bool wide_equal(WideInt a, WideInt b);
@@ -41,6 +54,16 @@ unsigned wide_leading_ones(WideInt x);
 unsigned wide_trailing_zeros(WideInt x);
 unsigned wide_trailing_ones(WideInt x);
 unsigned wide_count_ones(WideInt x);
+
+static inline bool wide_is_zero(WideInt x)
+{
+    return x.bits <= 64 ? x.word == 0 : wide_trailing_zeros(x) == x.bits;
+}
+
+static inline bool wide_is_all_ones(WideInt x)
+{
+    return x.bits <= 64 ? x.word == low_bits_mask(x.bits) : wide_trailing_ones(x) == x.bits;
+}
 
 // Both also truncate.
 WideInt wide_zext(Arena *arena, WideInt x, unsigned bits);
