@@ -29,3 +29,7 @@ add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/
                                   --rows $<TARGET_FILE:encode_rows> --mirlab ${mirlab})
 add_test(NAME encode/finished COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/finished.py
                                       --values $<TARGET_FILE:encode_values> --mirlab ${mirlab})
+
+if(MIRLAB_FUZZ)
+  add_subdirectory(fuzz)
+endif()

@@ -1,6 +1,10 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c checks/*.c workbench/*.c)
-add_executable(mirlab ${sources})
-target_link_libraries(mirlab PRIVATE amdgpu)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(commands STATIC ${sources})
+target_link_libraries(commands PUBLIC amdgpu)
+
+add_executable(mirlab main.c)
+target_link_libraries(mirlab PRIVATE commands)
 target_compile_definitions(mirlab PRIVATE MIRLAB_VERSION="${PROJECT_VERSION}")
 
 # A faulty built-in rule fails the build, not some later run.

@@ -39,6 +39,7 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed)
     size = MAX(size, MAX(needed, FIRST_CHUNK_SIZE));
     ArenaChunk *chunk = heap_resize(NULL, sizeof(ArenaChunk) + size);
     chunk->size = size;
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
     return chunk;
 }
 
@@ -61,6 +62,7 @@ void arena_reset(Arena *arena)
 {
     while (arena->chunks) {
         ArenaChunk *chunk = arena->chunks;
+        ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
         arena->chunks = chunk->next;
         chunk->next = arena->spare;
         arena->spare = chunk;

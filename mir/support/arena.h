@@ -5,6 +5,16 @@
 #include <stdint.h>
 #include <string.h>
 
+// AddressSanitizer is told which bytes are in use, and so sees faults within a chunk too.
+#ifdef MIRLAB_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { ARENA_GAP = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(bytes, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(bytes, size) ((void)0)
+enum { ARENA_GAP = 0 };
+#endif
+
 typedef struct ArenaChunk ArenaChunk;
 
 // A zeroed Arena is ready for use.
@@ -20,11 +30,12 @@ void arena_add_chunk(Arena *arena, size_t size);
 // Memory that the caller fills, aligned to 8 bytes. Never NULL.
 static inline void *arena_take(Arena *arena, size_t size)
 {
-    size = (size + 7) & ~(size_t)7;
-    if ((uintptr_t)arena->end - (uintptr_t)arena->next <= size)
-        arena_add_chunk(arena, size);
-    arena->next += size;
-    return arena->next - size;
+    size_t room = (size + ARENA_GAP + 7) & ~(size_t)7;
+    if ((uintptr_t)arena->end - (uintptr_t)arena->next <= room)
+        arena_add_chunk(arena, room);
+    ASAN_UNPOISON_MEMORY_REGION(arena->next, size);
+    arena->next += room;
+    return arena->next - room;
 }
 
 // The same, zeroed.

@@ -1,0 +1,50 @@
+// The input is a MIR file. Each function that the verifier accepts goes through the passes, singly
+// and in their usual orders, through the refinement check, and through the encoder.
+#include "mir/eval/check.h"
+#include "targets/amdgpu/eval/eval.h"
+#include "test/fuzz/fuzz.h"
+#include "utils/encoding.h"
+
+static const char *const pipelines[] = {
+    "regbankselect",
+    "instruction-select",
+    "amdgpu-regbanklegalize",
+    "amdgpu-regbankselect,amdgpu-regbanklegalize",
+    "legalizer,amdgpu-regbankselect,amdgpu-regbanklegalize,instruction-select",
+};
+
+static void encode(Trial *trial, const Job *job, size_t index)
+{
+    MachineCode code;
+    if (!worker_encode(&trial->worker, job, index, 0, &code, &trial->diagnostics))
+        return;
+    put_listing(&trial->out, &code);
+    put_assembly(&trial->out, &code);
+    ObjectFile object = amdgpu_object(&trial->arena, code.function->subtarget, 6);
+    amdgpu_add_to_object(&object, &code);
+    put_object(&trial->out, &object);
+    buffer_release(&object.code);
+}
+
+static void fuzz_function(Trial *trial, const Job *job, size_t index)
+{
+    const Function *before = trial_process(trial, job, index, "none");
+    if (!before)
+        return;
+    const Function *after = trial_process(trial, job, index, "legalizer");
+    if (after && !after->properties.failed_isel)
+        check_refinement(&trial->worker.arena, before, after, &amdgpu_semantics,
+                         (CheckOptions){.trials = 1});
+    for (size_t i = 0; i < COUNT_OF(pipelines); i++) {
+        arena_reset(&trial->worker.arena);
+        trial_process(trial, job, index, pipelines[i]);
+    }
+    encode(trial, job, index);
+}
+
+void fuzz(Trial *trial)
+{
+    const Job *job = trial_job(trial, &trial->source);
+    for (size_t i = 0; job && i < job->file->functions.count; i++)
+        fuzz_function(trial, job, i);
+}

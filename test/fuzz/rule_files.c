@@ -1,0 +1,39 @@
+// The input takes the place of all rule files but common.rules. If it is sound, samples of the
+// opcodes that it names are legalized with it.
+#include "targets/amdgpu/legalize/legalize.h"
+#include "test/fuzz/fuzz.h"
+#include "utils/sample.h"
+
+static void legalize_samples(Trial *trial, Opcode opcode)
+{
+    const Type types[] = {scalar_type(8), scalar_type(32), scalar_type(96),
+                          vector_type(3, scalar_type(16))};
+    for (size_t i = 0; i < COUNT_OF(types); i++) {
+        Sample sample = {opcode, {types[i]}};
+        if (!sample_complete(&sample, 1))
+            continue;
+        Function *function =
+            sample_function(&trial->worker, &trial->pipeline, &sample, &trial->diagnostics);
+        if (function && worker_run_passes(&trial->worker, &trial->pipeline, function))
+            put_function(&trial->out, function, trial->pipeline.print);
+        arena_reset(&trial->worker.arena);
+    }
+}
+
+void fuzz(Trial *trial)
+{
+    const Source *common = amdgpu_legalizer.rule_files;
+    while (strcmp(common->name, "common.rules") != 0)
+        common++;
+    const Source files[] = {*common, trial->source, {0}};
+    trial->worker.rule_files = files;
+    Rulebook *book = rulebook_open(&trial->arena, &amdgpu_legalizer, files, &trial->diagnostics);
+    if (!book || !rulebook_check(book))
+        return;
+    trial->worker.rules = book;
+    pipeline_add_pass(&trial->arena, &trial->pipeline, "legalizer", &trial->diagnostics);
+    for (Opcode opcode = 1; opcode < FIRST_TARGET_OPCODE; opcode++)
+        if (opcode_needs_legalizing(opcode) && opcode_has_sample(opcode) &&
+            text_contains(trial->source.text, shared_opcodes[opcode].name))
+            legalize_samples(trial, opcode);
+}

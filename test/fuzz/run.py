@@ -1,0 +1,104 @@
+#!/usr/bin/env python3
+"""Builds the fuzz targets, seeds them from the project's tests, and runs them side by side.
+
+Each target keeps its corpus, its log and any input that broke it in BUILD/fuzz/TARGET.
+"""
+
+import argparse
+import hashlib
+import re
+import subprocess
+import sys
+import textwrap
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+MAX_BYTES = 4096
+
+
+def test_files() -> Iterator[str]:
+    """The tests, and the files that they split off, without check lines."""
+    for path in sorted([*ROOT.glob("test/**/*.mir"), *ROOT.glob("test/**/*.test")]):
+        for part in re.split(r"(?m)^#--- .*\n", path.read_text(errors="replace")):
+            yield re.sub(r"(?m)^ *[;#] *(?!RUN)[A-Z][A-Z0-9_-]*:.*\n", "", part)
+
+
+def functions() -> Iterator[str]:
+    """Each function alone, and behind its file's IR."""
+    for text in test_files():
+        documents = re.split(r"(?m)^(?=---)", re.sub(r"(?m)^#.*\n", "", text))
+        module = "".join(document for document in documents if document.startswith("--- |"))
+        for document in documents:
+            if "body:" in document:
+                yield from {document, module + document}
+
+
+def modules() -> Iterator[str]:
+    for text in test_files():
+        yield from map(textwrap.dedent, re.findall(r"(?ms)^--- \|\n(.*?)^(?=\S)", text))
+
+
+def short_tests() -> Iterator[str]:
+    for text in test_files():
+        if "RUN:" in text:
+            yield "\n---\n".join(text.split("\n---\n")[:2])
+
+
+def rule_sets() -> Iterator[str]:
+    """Each set of rules, behind the definitions of its file."""
+    for path in sorted(ROOT.glob("targets/*/legalize/*.rules")):
+        definitions = ""
+        for part in re.split(r"(?m)^(?=\w)", re.sub(r"(?m)^#.*\n", "", path.read_text())):
+            if part.startswith("rules"):
+                yield definitions + part
+            else:
+                definitions += part
+
+
+SEEDS: dict[str, Callable[[], Iterator[str]]] = {
+    "embedded_ir": modules,
+    "mir_text": functions,
+    "passes": functions,
+    "rule_files": rule_sets,
+    "run_lines": short_tests,
+}
+
+
+def start(build: Path, target: str, seconds: int) -> "subprocess.Popen[bytes]":
+    folder = build / "fuzz" / target
+    corpus = folder / "corpus"
+    corpus.mkdir(parents=True, exist_ok=True)
+    for seed in map(str.encode, SEEDS[target]()):
+        (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
+    with (folder / "log").open("w") as log:
+        return subprocess.Popen(
+            [build / "bin" / f"fuzz_{target}", corpus, f"-max_total_time={seconds}",
+             f"-max_len={MAX_BYTES}", "-timeout=300", "-print_final_stats=1"],
+            cwd=folder, stderr=log)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("targets", nargs="*", default=list(SEEDS), help=", ".join(SEEDS))
+    parser.add_argument("--build", type=Path, default=ROOT / "build-fuzz")
+    parser.add_argument("--seconds", type=int, default=1200)
+    options = parser.parse_args()
+    build = options.build.resolve()
+    if not set(options.targets) <= set(SEEDS):
+        parser.error("the targets are " + ", ".join(SEEDS))
+    subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DCMAKE_C_COMPILER=clang",
+                    "-DMIRLAB_FUZZ=ON"], check=True)
+    subprocess.run(["cmake", "--build", build, "--target", "fuzzers"], check=True)
+
+    runs = {target: start(build, target, options.seconds) for target in options.targets}
+    for target, run in runs.items():
+        outcome = "clean" if run.wait() == 0 else "FAILED"
+        log = build / "fuzz" / target / "log"
+        facts = re.findall(r"(?m)^(?:Done \d+ runs|SUMMARY).*", log.read_text(errors="replace"))
+        print(f"{target}: {outcome}: {' '.join(facts)} ({log})")
+    return int(any(run.returncode for run in runs.values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
