@@ -144,7 +144,8 @@ static Type carrier_of(Type type)
 {
     if (type_is_scalable(type))
         return NO_TYPE;
-    if (fills_vgprs(type_bits(type)))
+    // The legalizer cannot take a register apart into lanes smaller than its halves.
+    if (fills_vgprs(type_bits(type)) && type_element_bits(type) >= 16)
         return type;
     Type wider = type_with_element_bits(type, (unsigned)round_up(type_element_bits(type), 32));
     return fills_vgprs(type_bits(wider)) ? wider : NO_TYPE;

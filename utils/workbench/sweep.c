@@ -42,7 +42,8 @@ static Finding try_own(const Trial *trial, Map *fired, Buffer *details, Diagnost
     Recorder recorder = {{record_rule}, &worker->lasting, fired};
     LegalizeResult result = legalize_function(function, worker_rules(worker), &recorder.listener);
     if (result.failure == FAILURE_NONE)
-        return judge(trial, function, details, diagnostics);
+        return is_valid_output(function, details) ? judge(trial, function, details, diagnostics)
+                                                  : FINDING_INVALID;
     put_failure_chain(details, &result);
     return result.failure == FAILURE_UNABLE ? FINDING_GAP : FINDING_CYCLE;
 }

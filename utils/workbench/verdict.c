@@ -1,5 +1,6 @@
 #include "utils/workbench/verdict.h"
 
+#include "mir/verify/verify.h"
 #include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/eval/eval.h"
 #include "utils/workbench/describe.h"
@@ -10,10 +11,24 @@
 // Each step is judged by a run of the whole function, so the search ends after this much work.
 enum { MAX_INSTRS_RERUN = 1 << 24 };
 
+bool is_valid_output(const Function *function, Buffer *faults)
+{
+    Diagnostics diagnostics = {0};
+    Function quiet = *function;
+    quiet.diagnostics = &diagnostics;
+    bool is_valid = verify_function(&quiet);
+    if (faults)
+        put_text(faults, buffer_text(&diagnostics.text));
+    buffer_release(&diagnostics.text);
+    return is_valid;
+}
+
 Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics)
 {
     if (after->properties.failed_isel)
         return (Verdict){VERDICT_SKIPPED, .reason = "a pass gave up on it"};
+    if (!is_valid_output(after, NULL))
+        return (Verdict){VERDICT_SKIPPED, .reason = "the output is not valid MIR"};
     const Function *before = worker_read(trial->worker, trial->job, trial->document, diagnostics);
     if (!before)
         return (Verdict){VERDICT_SKIPPED, .reason = "it cannot be read"};

@@ -15,6 +15,8 @@ typedef struct {
     const char *rules_folder;
 } Trial;
 
+// Some of llc's lowerings, and so ours, break the rules of MIR. `faults` may be NULL.
+bool is_valid_output(const Function *function, Buffer *faults);
 // `after` comes from the job's passes or from `after_path`.
 Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics);
 // "NAME: wrong", and the details, indented.
