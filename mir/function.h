@@ -98,11 +98,7 @@ struct Function {
 // The body must not erase the instruction.
 #define FOR_EACH_INSTR(instr, in_block) \
     for (Instr *instr = (in_block)->first; instr; instr = instr->next)
-// Only virtual registers have operand lists. The body must not change the operand's register.
-#define FOR_EACH_OPERAND_OF(operand, function, of_reg)                    \
-    for (Operand *operand = reg_first_operand(function, of_reg); operand; \
-         operand = operand->next_of_reg)
-// Uses by debug instructions are among them.
+// Of a virtual register, also by debug instructions. The body must not change the use's register.
 #define FOR_EACH_USE(use, function, of_reg) \
     for (Operand *use = reg_first_use(function, of_reg); use; use = use->next_of_reg)
 

@@ -1,8 +1,6 @@
 // Questions about instructions and predicates.
 #include "mir/function.h"
 
-enum { FCMP_ORDER_BITS = FCMP_OGT | FCMP_OLT };
-
 bool predicate_is_signed(Predicate predicate)
 {
     return predicate >= ICMP_SGT;
@@ -16,28 +14,6 @@ bool predicate_is_equality(Predicate predicate)
 Predicate predicate_unsigned(Predicate predicate)
 {
     return predicate_is_signed(predicate) ? predicate - (ICMP_SGT - ICMP_UGT) : predicate;
-}
-
-// The four integer orders of each signedness are numbered >, >=, <, <=.
-static Predicate reorder(Predicate predicate, unsigned flipped_bits)
-{
-    Predicate first = predicate_is_signed(predicate) ? ICMP_SGT : ICMP_UGT;
-    return first + ((predicate - first) ^ flipped_bits);
-}
-
-Predicate predicate_inverse(Predicate predicate)
-{
-    if (predicate <= FCMP_TRUE)
-        return predicate ^ FCMP_TRUE;
-    return predicate_is_equality(predicate) ? predicate ^ 1 : reorder(predicate, 3);
-}
-
-Predicate predicate_swapped(Predicate predicate)
-{
-    if (predicate > FCMP_TRUE)
-        return predicate_is_equality(predicate) ? predicate : reorder(predicate, 2);
-    unsigned order = predicate & FCMP_ORDER_BITS;
-    return order == 0 || order == FCMP_ORDER_BITS ? predicate : predicate ^ FCMP_ORDER_BITS;
 }
 
 bool predicate_holds(Predicate predicate, WideInt a, WideInt b)

@@ -48,9 +48,6 @@ typedef enum {
 bool predicate_is_signed(Predicate predicate);
 bool predicate_is_equality(Predicate predicate);
 Predicate predicate_unsigned(Predicate predicate);
-Predicate predicate_inverse(Predicate predicate);
-// The predicate that holds once the operands trade places.
-Predicate predicate_swapped(Predicate predicate);
 bool predicate_holds(Predicate predicate, WideInt a, WideInt b);
 
 typedef enum {

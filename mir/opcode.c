@@ -66,7 +66,7 @@ unsigned opcode_type_count(const OpcodeInfo *info)
 {
     unsigned count = 0;
     for (const char *letter = info->signature; *letter; letter++) {
-        if (*letter >= '0' && *letter <= '9' && (unsigned)(*letter - '0') >= count)
+        if (is_digit(*letter) && (unsigned)(*letter - '0') >= count)
             count = (unsigned)(*letter - '0') + 1;
     }
     return count;

@@ -4,14 +4,11 @@
 
 static bool consume_number(Text *text, uint64_t most, unsigned *number)
 {
-    Text digits = {text->data, 0};
-    while (digits.size < text->size && text->data[digits.size] >= '0' &&
-           text->data[digits.size] <= '9')
-        digits.size++;
+    Text rest = *text;
     uint64_t value = 0;
-    if (!text_to_unsigned(digits, &value) || value > most)
+    if (!text_to_unsigned(text_take_digits(&rest), &value) || value > most)
         return false;
-    *text = (Text){text->data + digits.size, text->size - digits.size};
+    *text = rest;
     *number = (unsigned)value;
     return true;
 }

@@ -15,7 +15,8 @@ void builder_move_past(Builder *b, Instr *instr)
         builder_move_after(b, instr);
 }
 
-static void build_source_repair(Builder *b, Mapped *mapped, unsigned index, Dest dest, bool is_split)
+static void build_source_repair(Builder *b, Mapped *mapped, unsigned index, Dest dest,
+                                bool is_split)
 {
     Instr *instr = mapped->instr;
     Reg value = instr_reg(instr, index);
@@ -28,7 +29,8 @@ static void build_source_repair(Builder *b, Mapped *mapped, unsigned index, Dest
         instr_set_reg(instr, index, build_copy(b, dest, value));
 }
 
-static void build_result_repair(Builder *b, Mapped *mapped, unsigned index, Dest dest, bool is_split)
+static void build_result_repair(Builder *b, Mapped *mapped, unsigned index, Dest dest,
+                                bool is_split)
 {
     Reg value = instr_reg(mapped->instr, index);
     Reg first = dest_reg(b, dest);

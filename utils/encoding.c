@@ -32,8 +32,8 @@ static bool run_missing_passes(Worker *worker, const Pipeline *pipeline, Functio
     return amdgpu_can_finish(function) &&
            (done->legalized || run_pass(worker, pipeline, function, "legalizer")) &&
            (done->reg_bank_selected || run_pass(worker, pipeline, function, "regbankselect")) &&
-           amdgpu_can_finish(function) && run_pass(worker, pipeline, function, "instruction-select") &&
-           verify_function(function);
+           amdgpu_can_finish(function) &&
+           run_pass(worker, pipeline, function, "instruction-select") && verify_function(function);
 }
 
 bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *function,

@@ -11,7 +11,8 @@ bool report_unknown(Diagnostics *diagnostics, const char *what, const Suggestion
         diagnose(diagnostics, SEVERITY_ERROR, "unknown %s '%.*s'; did you mean '%.*s'?", what,
                  TEXT_ARG(suggestion->word), TEXT_ARG(suggestion->best));
     else
-        diagnose(diagnostics, SEVERITY_ERROR, "unknown %s '%.*s'", what, TEXT_ARG(suggestion->word));
+        diagnose(diagnostics, SEVERITY_ERROR, "unknown %s '%.*s'", what,
+                 TEXT_ARG(suggestion->word));
     return false;
 }
 
@@ -22,9 +23,7 @@ const char *strings_join(Arena *arena, Strings strings, char separator)
         put_repeated(&joined, separator, i > 0);
         put_string(&joined, strings.items[i]);
     }
-    const char *kept = text_copy(arena, buffer_text(&joined)).data;
-    buffer_release(&joined);
-    return kept;
+    return buffer_keep(arena, &joined).data;
 }
 
 static const Option *find_option(const Option *const *lists, Text name)
@@ -74,7 +73,7 @@ static bool parse_option(Arena *arena, Strings *words, const Option *const *list
     const char *value = strchr(word, '=');
     Text name = value ? text_between(word, value++) : text_of(word);
     const Option *option = find_option(lists, name);
-    if (!option && !value && name.size > 1 && word[1] >= '0' && word[1] <= '9' &&
+    if (!option && !value && name.size > 1 && is_digit(word[1]) &&
         (option = find_option(lists, (Text){word, 1})))
         value = word + 1; // as in -O0 and -j4
     if (!option)

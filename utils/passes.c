@@ -41,8 +41,7 @@ static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Funct
         report_runaway(function, &result);
     Buffer chain = {0};
     put_failure_chain(&chain, &result);
-    Text notes = text_copy(function->arena, buffer_text(&chain));
-    buffer_release(&chain);
+    Text notes = buffer_keep(function->arena, &chain);
     return (PassFailure){"unable to legalize instruction", result.instr,
                          result.failure != FAILURE_UNABLE, notes};
 }

@@ -67,8 +67,7 @@ static const ChosenSubtarget *resolve_once(Worker *worker, Text key)
     Text processor = text_split(&rest, '\n');
     Diagnostics warnings = {0};
     amdgpu_resolve_subtarget(&chosen->subtarget, triple, processor, rest, &warnings);
-    chosen->warnings = text_copy(&worker->lasting, buffer_text(&warnings.text));
-    buffer_release(&warnings.text);
+    chosen->warnings = buffer_keep(&worker->lasting, &warnings.text);
     return chosen;
 }
 

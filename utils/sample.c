@@ -338,8 +338,7 @@ const Job *sample_job(Arena *arena, const Pipeline *pipeline, const Sample *samp
     Buffer text = {0};
     put_sample(&text, sample, TEXT("sample"));
     Source *source = ARENA_NEW(arena, Source);
-    *source = (Source){"<sample>", text_copy(arena, buffer_text(&text))};
-    buffer_release(&text);
+    *source = (Source){"<sample>", buffer_keep(arena, &text)};
 
     const MirFile *file = mir_file_read(arena, source, &amdgpu_target, diagnostics);
     return file ? job_create(arena, pipeline, file, diagnostics) : NULL;

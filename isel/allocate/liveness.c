@@ -18,8 +18,8 @@ typedef struct {
     const Function *function;
     const AllocatorTarget *target;
     Liveness liveness;
-    Accesses *accesses;   // by unit, in order
-    Span *block_spans;    // by block number
+    Accesses *accesses;    // by unit, in order
+    Span *block_spans;     // by block number
     uint32_t *live_out_of; // by block number: 1 + the last unit found to be live at its end
     BlockList pending;
 } Analysis;
@@ -41,9 +41,11 @@ static void note_operands(Analysis *analysis, const Instr *instr, uint32_t time,
     for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
         Units units = operand_units(&analysis->liveness, analysis->target, operand);
-        if (units.count == 0 || operand_is_def(operand) != writes || (!writes && (operand->reg_flags & REG_UNDEF)))
+        if (units.count == 0 || operand_is_def(operand) != writes ||
+            (!writes && (operand->reg_flags & REG_UNDEF)))
             continue;
-        bool is_early = (operand->reg_flags & REG_EARLY_CLOBBER) || (i == 0 && instr_is(instr, OPCODE_EARLY_CLOBBER));
+        bool is_early = (operand->reg_flags & REG_EARLY_CLOBBER) ||
+                        (i == 0 && instr_is(instr, OPCODE_EARLY_CLOBBER));
         for (unsigned unit = units.first; unit < units.first + units.count; unit++)
             VEC_PUSH(analysis->function->arena, &analysis->accesses[unit],
                      (Access){time + (writes && !is_early), writes, instr->block, instr});
@@ -65,18 +67,19 @@ static void collect_accesses(Analysis *analysis)
 {
     const Function *function = analysis->function;
     bool *is_output = ARENA_ARRAY(function->arena, bool, analysis->target->unit_count);
-    FOR_EACH_BLOCK (block, function)
-        FOR_EACH_INSTR (instr, block)
+    FOR_EACH_BLOCK(block, function)
+        FOR_EACH_INSTR(instr, block)
             mark_outputs(analysis, instr, is_output);
     uint32_t time = 0;
-    FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_BLOCK(block, function) {
         uint32_t start = time;
-        FOR_EACH_INSTR (instr, block) {
+        FOR_EACH_INSTR(instr, block) {
             note_operands(analysis, instr, time, false);
             note_operands(analysis, instr, time, true);
             time += 2;
         }
-        for (unsigned unit = 0; !block->successors.count && unit < analysis->target->unit_count; unit++)
+        for (unsigned unit = 0; !block->successors.count && unit < analysis->target->unit_count;
+             unit++)
             if (is_output[unit])
                 VEC_PUSH(function->arena, &analysis->accesses[unit], (Access){time, false, block});
         time += 2;
@@ -95,7 +98,8 @@ static const Access *last_access_in(const Accesses *accesses, Span block_span)
         else
             high = middle;
     }
-    return low > 0 && accesses->items[low - 1].time >= block_span.start ? &accesses->items[low - 1] : NULL;
+    return low > 0 && accesses->items[low - 1].time >= block_span.start ? &accesses->items[low - 1]
+                                                                        : NULL;
 }
 
 // The unit is live where the block starts. True if that makes it live where the function does.
@@ -114,7 +118,8 @@ static bool extend_to_predecessors(Analysis *analysis, unsigned unit, const Bloc
             analysis->live_out_of[predecessor->number] = unit + 1;
             Span span = analysis->block_spans[predecessor->number];
             const Access *last = last_access_in(&analysis->accesses[unit], span);
-            VEC_PUSH(arena, &analysis->liveness.ranges[unit], (Span){last ? last->time : span.start, span.end});
+            VEC_PUSH(arena, &analysis->liveness.ranges[unit],
+                     (Span){last ? last->time : span.start, span.end});
             if (!last)
                 VEC_PUSH(arena, &analysis->pending, predecessor);
         }

@@ -21,7 +21,8 @@ typedef struct {
 
 Liveness compute_liveness(const Function *function, const AllocatorTarget *target);
 // Indexes `ranges`. Empty for an operand that is no register, or one that the allocator ignores.
-Units operand_units(const Liveness *liveness, const AllocatorTarget *target, const Operand *operand);
+Units operand_units(const Liveness *liveness, const AllocatorTarget *target,
+                    const Operand *operand);
 
 bool ranges_overlap(const LiveRange *a, const LiveRange *b);
 // The two do not overlap.

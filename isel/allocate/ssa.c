@@ -21,7 +21,8 @@ static void build_move(Builder *b, Reg to, SubRegId part, Operand from)
 static bool has_one_def(const Function *function, Reg reg)
 {
     const Operand *first = reg_first_operand(function, reg);
-    return first && operand_is_def(first) && !(first->next_of_reg && operand_is_def(first->next_of_reg));
+    return first && operand_is_def(first) &&
+           !(first->next_of_reg && operand_is_def(first->next_of_reg));
 }
 
 // Can the users of the copy's result read its source instead?
@@ -36,10 +37,12 @@ static bool is_needless_copy(const Instr *copy, const AllocatorTarget *target)
     if (source->block == copy->block && !instr_comes_before(source, copy))
         return false;
     const Target *tables = function->target;
-    RegClassId from_class = tables->class_of_part(reg_info(function, from->reg)->reg_class, from->sub_reg);
+    RegClassId from_class =
+        tables->class_of_part(reg_info(function, from->reg)->reg_class, from->sub_reg);
     unsigned bits = tables->reg_classes[reg_info(function, to->reg)->reg_class].bits;
     return tables->reg_classes[from_class].bits == bits &&
-           target->placement(function, to->reg).range.first == target->placement(function, from->reg).range.first;
+           target->placement(function, to->reg).range.first ==
+               target->placement(function, from->reg).range.first;
 }
 
 static void propagate_copy(Instr *copy, const AllocatorTarget *target)
@@ -91,7 +94,8 @@ static void lower_sequence(Builder *b, const Instr *sequence)
     unsigned bits = 0;
     for (unsigned i = 2; i < count; i += 2)
         bits += tables->sub_regs[instr_imm(sequence, i)].bits;
-    if (reg_is_virtual(result) && bits != tables->reg_classes[reg_info(b->function, result)->reg_class].bits)
+    if (reg_is_virtual(result) &&
+        bits != tables->reg_classes[reg_info(b->function, result)->reg_class].bits)
         build_move(b, result, 0, use_operand(NO_REG));
     for (unsigned i = 1; i < count; i += 2)
         build_move(b, result, (SubRegId)instr_imm(sequence, i + 1), sequence->operands[i]);
@@ -110,7 +114,8 @@ static bool lower_to_copies(Builder *b, Instr *instr, const AllocatorTarget *tar
         return true;
     case OP_INSERT_SUBREG:
     case OP_SUBREG_TO_REG:
-        build_move(b, instr_result(instr), 0, operand_is_reg(&source) ? source : use_operand(NO_REG));
+        build_move(b, instr_result(instr), 0,
+                   operand_is_reg(&source) ? source : use_operand(NO_REG));
         build_move(b, instr_result(instr), (SubRegId)instr_imm(instr, 3), instr->operands[2]);
         return true;
     case OP_EXTRACT_SUBREG:
@@ -140,7 +145,7 @@ static void tie_sources(Builder *b, Instr *instr)
 
 void leave_ssa(Function *function, const AllocatorTarget *target)
 {
-    FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_BLOCK(block, function) {
         for (Instr *instr = block->first, *next; instr; instr = next) {
             next = instr->next;
             if (instr_is(instr, OPCODE_DEBUG))
@@ -150,7 +155,7 @@ void leave_ssa(Function *function, const AllocatorTarget *target)
         }
     }
     Builder b = plain_builder(function);
-    FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_BLOCK(block, function) {
         for (Instr *instr = block->first, *next; instr; instr = next) {
             builder_at(&b, instr);
             bool is_replaced = lower_to_copies(&b, instr, target);

@@ -193,7 +193,7 @@ Query query_of_instr(const Instr *instr)
 
     unsigned operand = 0;
     for (const char *c = instr_info(instr)->signature; *c && operand < instr->operand_count; c++) {
-        if (*c >= '0' && *c <= '9' && !type_is_valid(query.types[*c - '0']))
+        if (is_digit(*c) && !type_is_valid(query.types[*c - '0']))
             query.types[*c - '0'] = instr_type(instr, operand);
         operand += *c != '=';
     }

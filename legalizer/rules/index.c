@@ -23,20 +23,15 @@ static bool refuse(const Indexer *indexer, Text where, const char *format, ...)
     return false;
 }
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r';
-}
-
 // Empty at the end of the line, at a comment and at a bracket.
 static Text take_word(Text *line)
 {
     const char *end = line->data + line->size;
     const char *first = line->data;
-    while (first < end && is_blank(*first))
+    while (first < end && is_space(*first))
         first++;
     const char *last = first;
-    while (last < end && !is_blank(*last) && *last != '(' && *last != '=' && *last != '#')
+    while (last < end && !is_space(*last) && *last != '(' && *last != '=' && *last != '#')
         last++;
     *line = text_between(last, end);
     return text_between(first, last);
@@ -130,7 +125,7 @@ static bool index_file(Indexer *indexer)
     Definition *open = NULL;
     while (rest.size > 0) {
         Text line = text_split(&rest, '\n');
-        bool is_indented = line.size == 0 || is_blank(line.data[0]) || line.data[0] == '#';
+        bool is_indented = line.size == 0 || is_space(line.data[0]) || line.data[0] == '#';
         if (is_indented && open) {
             open->origin.text = text_between(open->origin.text.data, line.data + line.size);
             continue;

@@ -6,11 +6,6 @@
 // Definitions that use each other twice over grow exponentially.
 enum { MAX_TOKENS_IN_BLOCK = 200000 };
 
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 static bool is_name_char(char c)
 {
     return (unsigned char)((c | 0x20) - 'a') < 26 || is_digit(c) || c == '_';

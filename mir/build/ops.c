@@ -113,20 +113,6 @@ Reg build_extract_to(Builder *b, Dest dest, Reg x, unsigned offset)
     return instr_result(extract);
 }
 
-Reg build_insert_to(Builder *b, Dest dest, Reg x, Reg piece, unsigned offset)
-{
-    if (type_bits(dest_type(b, dest)) == type_bits(type_of(b, piece)))
-        return build_cast(b, dest, piece);
-    return build_mixed(b, G_INSERT, dest, NO_FLAGS, use_operand(x), use_operand(piece),
-                       imm_operand(offset));
-}
-
-Reg build_shuffle_to(Builder *b, Dest dest, Reg x, Reg y, ShuffleMask mask)
-{
-    return build_mixed(b, G_SHUFFLE_VECTOR, dest, NO_FLAGS, use_operand(x), use_operand(y),
-                       (Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = mask});
-}
-
 Reg build_padded_to(Builder *b, Dest dest, Reg x)
 {
     Type type = type_of(b, x);

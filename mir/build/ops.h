@@ -73,13 +73,9 @@ Reg build_splat_to(Builder *b, Dest dest, Reg element);
 RegList build_unmerge(Builder *b, Type piece, Reg x);
 // Into these registers.
 Instr *build_unmerge_into(Builder *b, RegList pieces, Reg x);
-// Both give a cast where the piece is the whole.
+// A cast where the piece is the whole.
 Reg build_extract_to(Builder *b, Dest dest, Reg x, unsigned offset);
-Reg build_insert_to(Builder *b, Dest dest, Reg x, Reg piece, unsigned offset);
 #define build_extract(b, d, x, offset) build_extract_to(b, DEST(d), x, offset)
-#define build_insert(b, d, x, piece, offset) build_insert_to(b, DEST(d), x, piece, offset)
-Reg build_shuffle_to(Builder *b, Dest dest, Reg x, Reg y, ShuffleMask mask);
-#define build_shuffle(b, d, x, y, mask) build_shuffle_to(b, DEST(d), x, y, mask)
 // `x` followed by undefined lanes, and the first lanes of `x`.
 Reg build_padded_to(Builder *b, Dest dest, Reg x);
 Reg build_first_lanes_to(Builder *b, Dest dest, Reg x);

@@ -1,4 +1,5 @@
-// Each thread takes the next task. The one that completes the oldest also finishes all that are ready.
+// Each thread takes the next task. The one that completes the oldest also finishes all that are
+// ready.
 #define _GNU_SOURCE // for sched_getaffinity
 #include "mir/support/tasks.h"
 
@@ -34,7 +35,8 @@ static void finish_ready_tasks(Queue *queue)
         return;
     queue->is_finishing = true;
     for (Slot *slot = NULL;
-         !queue->is_stopped && (slot = &queue->slots[queue->finished % queue->slot_count])->is_ready;) {
+         !queue->is_stopped &&
+         (slot = &queue->slots[queue->finished % queue->slot_count])->is_ready;) {
         pthread_mutex_unlock(&queue->lock);
         queue->tasks->finish(queue->tasks->context, queue->finished, &slot->output);
         pthread_mutex_lock(&queue->lock);
@@ -84,7 +86,8 @@ void tasks_run(const Tasks *tasks)
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     pthread_t helpers[MAX_THREADS];
     size_t count = 0;
-    while (count + 1 < wanted && pthread_create(&helpers[count], &attributes, take_tasks, &queue) == 0)
+    while (count + 1 < wanted &&
+           pthread_create(&helpers[count], &attributes, take_tasks, &queue) == 0)
         count++;
     pthread_attr_destroy(&attributes);
     take_tasks(&queue);

@@ -24,16 +24,11 @@ bool text_contains(Text text, const char *needle)
     return false;
 }
 
-static bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
 Text text_trim(Text text)
 {
-    while (text.size > 0 && is_blank(text.data[0]))
+    while (text.size > 0 && is_space(text.data[0]))
         text = (Text){text.data + 1, text.size - 1};
-    while (text.size > 0 && is_blank(text.data[text.size - 1]))
+    while (text.size > 0 && is_space(text.data[text.size - 1]))
         text.size--;
     return text;
 }
@@ -57,12 +52,32 @@ Text text_split(Text *rest, char separator)
     return text_between(whole.data, found ? found : end);
 }
 
+Text text_take_digits(Text *rest)
+{
+    Text digits = {rest->data, 0};
+    while (digits.size < rest->size && is_digit(rest->data[digits.size]))
+        digits.size++;
+    if (digits.size > 0)
+        *rest = (Text){rest->data + digits.size, rest->size - digits.size};
+    return digits;
+}
+
 Text text_copy(Arena *arena, Text text)
 {
     char *copy = arena_alloc(arena, text.size + 1);
     if (text.size > 0)
         memcpy(copy, text.data, text.size);
     return (Text){copy, text.size};
+}
+
+Text text_format(Arena *arena, const char *format, ...)
+{
+    Buffer out = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(&out, format, arguments);
+    va_end(arguments);
+    return buffer_keep(arena, &out);
 }
 
 bool text_to_unsigned(Text text, uint64_t *value)
@@ -132,6 +147,13 @@ void buffer_release(Buffer *buffer)
 {
     free(buffer->data);
     *buffer = (Buffer){0};
+}
+
+Text buffer_keep(Arena *arena, Buffer *buffer)
+{
+    Text text = text_copy(arena, buffer_text(buffer));
+    buffer_release(buffer);
+    return text;
 }
 
 void put_unsigned(Buffer *out, uint64_t value)

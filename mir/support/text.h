@@ -53,6 +53,22 @@ static inline bool text_consume(Text *text, const char *prefix)
     return true;
 }
 
+static inline bool is_space(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+// Of a decimal or hexadecimal digit.
+static inline unsigned digit_value(char digit)
+{
+    return (unsigned)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
+}
+
 bool text_ends_with(Text text, const char *suffix);
 bool text_contains(Text text, const char *needle);
 Text text_trim(Text text);
@@ -60,8 +76,10 @@ Text text_trim(Text text);
 size_t text_indentation(Text text);
 // Takes what stands before the next separator, and the separator, off the front of `rest`.
 Text text_split(Text *rest, char separator);
-// The copy is terminated by NUL.
+Text text_take_digits(Text *rest);
+// Both results are terminated by NUL.
 Text text_copy(Arena *arena, Text text);
+Text text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 // Decimal digits only; false if there is anything else, or the number does not fit.
 bool text_to_unsigned(Text text, uint64_t *value);
 
@@ -83,6 +101,8 @@ typedef struct {
 
 void buffer_grow(Buffer *buffer, size_t extra);
 void buffer_release(Buffer *buffer);
+// Copies the text to the arena, and releases the buffer.
+Text buffer_keep(Arena *arena, Buffer *buffer);
 
 static inline void put_text(Buffer *out, Text text)
 {

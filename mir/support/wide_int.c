@@ -99,11 +99,6 @@ WideInt wide_signed_max(Arena *arena, unsigned bits)
     return wide_mask(arena, bits, 0, bits - 1);
 }
 
-static unsigned digit_value(char digit)
-{
-    return (unsigned)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
-}
-
 WideInt wide_parse(Arena *arena, unsigned bits, Text digits, unsigned base)
 {
     bool is_negative = text_consume(&digits, "-");
@@ -241,14 +236,6 @@ WideInt wide_insert(Arena *arena, WideInt x, WideInt piece, unsigned offset)
             (wide_word(x, i) & ~replaced) | word_at_bit(piece, (int64_t)base - offset);
     }
     return finish(&result);
-}
-
-WideInt wide_splat(Arena *arena, WideInt piece, unsigned bits)
-{
-    WideInt result = wide_zext(arena, piece, bits);
-    for (unsigned filled = piece.bits; filled > 0 && filled < bits; filled *= 2)
-        result = wide_or(arena, result, wide_shl(arena, result, filled));
-    return result;
 }
 
 typedef enum { LOGIC_AND, LOGIC_OR, LOGIC_XOR } Logic;

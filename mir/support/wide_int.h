@@ -70,8 +70,6 @@ WideInt wide_zext(Arena *arena, WideInt x, unsigned bits);
 WideInt wide_sext(Arena *arena, WideInt x, unsigned bits);
 WideInt wide_extract(Arena *arena, WideInt x, unsigned offset, unsigned bits);
 WideInt wide_insert(Arena *arena, WideInt x, WideInt piece, unsigned offset);
-// `piece` repeated until `bits` are full.
-WideInt wide_splat(Arena *arena, WideInt piece, unsigned bits);
 
 WideInt wide_not(Arena *arena, WideInt x);
 WideInt wide_negate(Arena *arena, WideInt x);

@@ -9,7 +9,7 @@ uint64_t field_get(const Field *field, const void *record)
     if (field->size == sizeof(uint8_t))
         return *(const uint8_t *)member;
     if (field->kind == FIELD_SIGNED)
-        return (uint64_t)*(const int32_t *)member;
+        return (uint64_t) * (const int32_t *)member;
     return *(const uint32_t *)member;
 }
 

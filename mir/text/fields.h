@@ -31,9 +31,11 @@ typedef struct {
 } Field;
 
 // The last arguments are the kind, and then any of `.flags` and `.fallback`.
-#define FIELD(name, Record, member, ...)                                     \
-    {.key = {name, sizeof(name) - 1}, .size = sizeof(((Record *)0)->member), \
-     .offset = offsetof(Record, member), .kind = __VA_ARGS__}
+#define FIELD(name, Record, member, ...)                                        \
+    {                                                                           \
+        .key = {name, sizeof(name) - 1}, .size = sizeof(((Record *)0)->member), \
+        .offset = offsetof(Record, member), .kind = __VA_ARGS__                 \
+    }
 
 static inline void *field_member(const Field *field, const void *record)
 {

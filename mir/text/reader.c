@@ -14,11 +14,6 @@ static inline Text take_line(Text *rest)
     return line;
 }
 
-static inline bool is_space(char c)
-{
-    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
-}
-
 static inline size_t indentation(Text line)
 {
     size_t count = 0;

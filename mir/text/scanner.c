@@ -92,11 +92,6 @@ int scan_choice(Scanner *in, const char *const *words)
     return -1;
 }
 
-static unsigned digit_value(char c)
-{
-    return (unsigned)(c <= '9' ? c - '0' : (c | 0x20) - 'a' + 10);
-}
-
 static inline uint64_t scan_digits(Scanner *in, unsigned base, uint64_t limit)
 {
     Text digits = scan_take(in, base == 16 ? CHAR_HEX : CHAR_DIGIT);

@@ -17,7 +17,8 @@ static const char *find_load_or_store_fault(const Instr *instr)
         return fault;
     const MemoryOperand *memory = instr->memory[0];
     Type value = instr_type(instr, 0);
-    if (instr->opcode != G_LOAD && instr->opcode != G_STORE && type_bits(memory->type) >= type_bits(value))
+    if (instr->opcode != G_LOAD && instr->opcode != G_STORE &&
+        type_bits(memory->type) >= type_bits(value))
         return "the memory must be narrower than the result";
     if (type_bytes(memory->type) > type_bytes(value))
         return "the memory cannot be larger than the value";

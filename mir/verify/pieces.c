@@ -26,8 +26,9 @@ static const char *find_join_fault(const Instr *instr)
     Type whole = instr_type(instr, 0);
     Type piece = instr_type(instr, 1);
     if (instr->opcode == G_MERGE_VALUES)
-        return type_is_vector(whole) || type_is_vector(piece) ? "it cannot work on vectors"
-                                                              : find_size_fault(whole, piece, count);
+        return type_is_vector(whole) || type_is_vector(piece)
+                   ? "it cannot work on vectors"
+                   : find_size_fault(whole, piece, count);
     if (!type_is_vector(whole))
         return "the result must be a vector";
     if (instr->opcode == G_CONCAT_VECTORS && (!type_is_vector(piece) || count < 2))
@@ -35,7 +36,9 @@ static const char *find_join_fault(const Instr *instr)
     if (instr->opcode != G_CONCAT_VECTORS && (type_is_vector(piece) || count != type_lanes(whole)))
         return "expected a scalar for each element";
     if (instr->opcode == G_BUILD_VECTOR_TRUNC)
-        return type_bits(piece) > type_element_bits(whole) ? NULL : "the sources must be larger than an element";
+        return type_bits(piece) > type_element_bits(whole)
+                   ? NULL
+                   : "the sources must be larger than an element";
     if (instr->opcode == G_BUILD_VECTOR && !type_equal(type_element(whole), piece))
         return "the sources must have the type of an element";
     return find_size_fault(whole, piece, count);
@@ -61,7 +64,9 @@ static const char *find_field_fault(Type whole, Type piece, int64_t offset)
 {
     if (type_bits(piece) >= type_bits(whole))
         return "the piece must be smaller than the whole";
-    return offset < 0 || offset > type_bits(whole) - type_bits(piece) ? "the piece must end within the whole" : NULL;
+    return offset < 0 || offset > type_bits(whole) - type_bits(piece)
+               ? "the piece must end within the whole"
+               : NULL;
 }
 
 static const char *find_element_fault(Type vector, Type element, Type index)
@@ -78,7 +83,9 @@ static const char *find_subvector_fault(Type whole, Type piece, int64_t index)
         return "expected vectors of the same elements";
     if (index < 0 || index % type_lanes(piece) != 0)
         return "the index must be a multiple of the piece's length";
-    return index > (int64_t)type_lanes(whole) - type_lanes(piece) ? "the piece must end within the whole" : NULL;
+    return index > (int64_t)type_lanes(whole) - type_lanes(piece)
+               ? "the piece must end within the whole"
+               : NULL;
 }
 
 static const char *find_shuffle_fault(const Instr *instr)
@@ -116,9 +123,11 @@ const char *find_piece_fault(const Instr *instr)
     case G_INSERT_VECTOR_ELT:
         return find_element_fault(instr_type(instr, 0), instr_type(instr, 2), instr_type(instr, 3));
     case G_EXTRACT_SUBVECTOR:
-        return find_subvector_fault(instr_type(instr, 1), instr_type(instr, 0), instr_imm(instr, 2));
+        return find_subvector_fault(instr_type(instr, 1), instr_type(instr, 0),
+                                    instr_imm(instr, 2));
     case G_INSERT_SUBVECTOR:
-        return find_subvector_fault(instr_type(instr, 0), instr_type(instr, 2), instr_imm(instr, 3));
+        return find_subvector_fault(instr_type(instr, 0), instr_type(instr, 2),
+                                    instr_imm(instr, 3));
     case G_SHUFFLE_VECTOR:
         return find_shuffle_fault(instr);
     default:

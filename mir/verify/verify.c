@@ -10,9 +10,7 @@ const char *describe_fault(const Instr *instr, const char *format, ...)
     va_start(arguments, format);
     put_format_list(&out, format, arguments);
     va_end(arguments);
-    Text text = text_copy(instr->function->arena, buffer_text(&out));
-    buffer_release(&out);
-    return text.data;
+    return buffer_keep(instr->function->arena, &out).data;
 }
 
 static const char *find_count_fault(const Instr *instr, const OpcodeInfo *info)
@@ -93,7 +91,7 @@ static const char *find_kind_fault(const Instr *instr, const OpcodeInfo *info)
             continue;
         OperandKind kind = instr->operands[index].kind;
         const char *fault = NULL;
-        if (*letter >= '0' && *letter <= '9')
+        if (is_digit(*letter))
             fault = find_typed_fault(instr, index, &types[*letter - '0']);
         else if (*letter == 'r' && kind != OPERAND_REG &&
                  (kind != OPERAND_FRAME_INDEX || !info->operands))

@@ -165,7 +165,7 @@ static void read_mode(Mapping *owner, FloatMode *mode)
     Mapping mapping = mapping_child(owner, "mode");
     mapping_read_fields(&mapping, mode_fields, mode);
     mapping_close(&mapping);
-    if (has_feature(function->subtarget, FEATURE_GFX12_INSTS)) {
+    if (has_feature(function->subtarget, FEATURE_FIXED_IEEE_MODE)) {
         mode->ieee = !amdgpu_is_shader(function->ir);
         mode->dx10_clamp = true;
     }

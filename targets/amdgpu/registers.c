@@ -79,7 +79,7 @@ static int take_member(Text *name, RegFile file)
         return -1;
     int number = 0;
     size_t size = 0;
-    while (size < name->size && size < 4 && name->data[size] >= '0' && name->data[size] <= '9')
+    while (size < name->size && size < 4 && is_digit(name->data[size]))
         number = number * 10 + (name->data[size++] - '0');
     if (size == 0 || (size > 1 && name->data[0] == '0'))
         return -1;

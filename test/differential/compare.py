@@ -39,7 +39,7 @@ def run(command: list[str], functions: Functions) -> Functions:
     if len(names) == 1:
         return {}
     culprit = re.search(r"on function '@(\w+)'|function: +(\w+)", done.stderr)
-    blamed = culprit and (culprit[1] or culprit[2])
+    blamed = culprit[1] or culprit[2] if culprit else ""
     middle = names.index(blamed) if blamed in names else len(names) // 2
     parts = [names[:middle], names[middle:middle + 1], names[middle + 1:]]
     return {name: output for part in parts

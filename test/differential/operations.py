@@ -69,7 +69,8 @@ def extend_in_place(f: Function, opcode: str) -> None:
 
 @makes("ANYEXT SEXT ZEXT TRUNC")
 def resize(f: Function, opcode: str) -> None:
-    t = f.integer_type(lambda t: t.element_bits > 1 if opcode == "G_TRUNC" else t.element_bits < 128)
+    t = f.integer_type(
+        lambda t: t.element_bits > 1 if opcode == "G_TRUNC" else t.element_bits < 128)
     bits = t.element_bits
     while bits == t.element_bits or (bits < t.element_bits) != (opcode == "G_TRUNC"):
         bits = other_bits(f)

@@ -95,7 +95,7 @@ static int64_t choose_cache_policy(Chooser *chooser)
     bool returns = sets_fixed_field(isa_encoding(subtarget, chooser->opcode), ROLE_CPOL);
     if (!(isa_info(chooser->opcode)->properties & (OPCODE_LOADS | OPCODE_STORES)))
         return 0;
-    if (has_feature(subtarget, FEATURE_GFX12_INSTS))
+    if (has_feature(subtarget, FEATURE_CACHE_SCOPES))
         return choose(chooser, 3) << 3 | (isa_is(chooser->opcode, TRAIT_ATOMIC) ? returns : 0);
     if (isa_is(chooser->opcode, TRAIT_ATOMIC))
         return choose(chooser, 2) << 1 | returns;

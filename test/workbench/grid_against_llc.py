@@ -24,7 +24,7 @@ def sample(name: str, query: dict[str, str]) -> str:
 def shapes(opcode: str, document: str) -> list[str]:
     """The instructions of this opcode, with types in place of their registers."""
     types = dict(re.findall(r"(%\d+):_\((.*?)\)(?:,| =)", document))
-    return [re.sub(r"(%\d+)(:_)?(\(.*?\))?", lambda found: types[found[1]], line)
+    return [re.sub(r"(%\d+)(:_)?(\(.*?\))?", lambda found: str(types[found[1]]), line)
             for line in document.splitlines() if re.search(rf"\b{opcode}\b", line)]
 
 

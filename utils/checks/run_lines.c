@@ -42,9 +42,7 @@ static const char *take_word(ShellLine *line)
             put_char(&word, c);
     }
     line->needs_shell |= quote != '\0';
-    const char *kept = text_copy(line->arena, buffer_text(&word)).data;
-    buffer_release(&word);
-    return kept;
+    return buffer_keep(line->arena, &word).data;
 }
 
 static void take_token(ShellLine *line, Stage *stage)

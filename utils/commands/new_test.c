@@ -39,8 +39,7 @@ static void add_function(Draft *draft, const Sample *sample, unsigned type_count
         put_char(&name, '_');
         put_short_type(&name, given[i]);
     }
-    Text kept = text_copy(draft->call->arena, buffer_text(&name));
-    buffer_release(&name);
+    Text kept = buffer_keep(draft->call->arena, &name);
     if (map_get(&draft->names, kept)) // as f16 and s16 are one type
         return;
     map_put(draft->call->arena, &draft->names, kept, draft);
@@ -150,8 +149,7 @@ static bool generate(Draft *draft, RunSets groups, Update *update, Diagnostics *
     for (uint32_t i = 0; i < draft->gpus.count; i++)
         put_run_line(&text, draft, i, groups);
     put_text(&text, buffer_text(&draft->functions));
-    Source source = {"<new test>", text_copy(call->arena, buffer_text(&text))};
-    buffer_release(&text);
+    Source source = {"<new test>", buffer_keep(call->arena, &text)};
     return update_checks(update, call->arena, &draft->worker, &source, (UpdateOptions){0},
                          diagnostics);
 }

@@ -8,8 +8,6 @@
 #include "utils/tablegen/generators.h"
 #include "utils/tablegen/writer.h"
 
-#include <ctype.h>
-
 typedef enum { RESULTS, SOURCES, IF, UNLESS, WITH, WITHOUT, COST, THEN, CLAUSE_COUNT } Clause;
 
 static const char *const keywords[CLAUSE_COUNT] = {"or",   "=",       "if",   "unless",
@@ -50,7 +48,7 @@ static void read_clauses(Tables *t, const Line *line, Words clauses[CLAUSE_COUNT
 // s32, p1 and v2s16 are types, and b64 is any type of that size.
 static bool put_type_test(Buffer *out, const Line *line, Text reg, Text name)
 {
-    if (name.size < 2 || !strchr("vspb", name.data[0]) || !isdigit((unsigned char)name.data[1]))
+    if (name.size < 2 || !strchr("vspb", name.data[0]) || !is_digit(name.data[1]))
         return false;
     unsigned lanes = text_consume(&name, "v") ? parse_number(line, take_until(&name, "sp")) : 1;
     if (name.size < 2)
@@ -60,12 +58,14 @@ static bool put_type_test(Buffer *out, const Line *line, Text reg, Text name)
         put_format(out, "type_bits(reg_type(function, %s)) == %u", reg.data, number);
     else
         put_format(out, "type_equal(reg_type(function, %s), vector_type(%u, %s%u)))", reg.data,
-                   lanes, name.data[0] == 's' ? "scalar_type(" : "target_pointer_type(function->target, ",
+                   lanes,
+                   name.data[0] == 's' ? "scalar_type(" : "target_pointer_type(function->target, ",
                    number);
     return true;
 }
 
-// NAME calls NAME(instr). In N:A|B, register operand N has one of the types, or passes is_A or is_B.
+// NAME calls NAME(instr). In N:A|B, register operand N has one of the types, or passes is_A or
+// is_B.
 static void put_test(Tables *t, const Line *line, Text test)
 {
     if (!text_contains(test, ":")) {
@@ -73,7 +73,7 @@ static void put_test(Tables *t, const Line *line, Text test)
         return;
     }
     unsigned ordinal = (unsigned)parse_number(line, text_split(&test, ':'));
-    Text reg = format_text(t->arena, "nth_register(instr, %u)", ordinal);
+    Text reg = text_format(t->arena, "nth_register(instr, %u)", ordinal);
     Words choices = split_words(t->arena, test, '|');
     for (unsigned i = 0; i < choices.count; i++) {
         put_string(&t->tests, i ? " || " : "(");
@@ -85,15 +85,17 @@ static void put_test(Tables *t, const Line *line, Text test)
 
 static void put_condition(Tables *t, const Line *line, const Words clauses[CLAUSE_COUNT])
 {
-    if (clauses[IF].count + clauses[UNLESS].count + clauses[WITH].count + clauses[WITHOUT].count == 0) {
+    if (clauses[IF].count + clauses[UNLESS].count + clauses[WITH].count + clauses[WITHOUT].count ==
+        0) {
         put_string(&t->blocks, "NULL");
         return;
     }
     put_format(&t->blocks, "applies_%u", ++t->rule_count);
-    put_format(&t->tests,
-               "static bool applies_%u(const Instr *instr)\n{\n"
-               "    const Function *function = instr->function;\n    (void)function;\n    return true",
-               t->rule_count);
+    put_format(
+        &t->tests,
+        "static bool applies_%u(const Instr *instr)\n{\n"
+        "    const Function *function = instr->function;\n    (void)function;\n    return true",
+        t->rule_count);
     for (Clause clause = IF; clause <= WITHOUT; clause++) {
         for (unsigned i = 0; i < clauses[clause].count; i++) {
             put_string(&t->tests, clause == IF || clause == WITH ? " && " : " && !");
@@ -159,7 +161,8 @@ static void put_case(Tables *t, Text name)
     if (is_intrinsic)
         put_identifier(cases, "    case INTRINSIC_", name);
     else
-        put_format(cases, "    case %s%.*s", text_starts_with(name, "G_") ? "" : "OP_", TEXT_ARG(name));
+        put_format(cases, "    case %s%.*s", text_starts_with(name, "G_") ? "" : "OP_",
+                   TEXT_ARG(name));
     put_format(cases, ":\n        return rules_%u;\n", t->block_count);
 }
 

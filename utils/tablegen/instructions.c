@@ -53,7 +53,7 @@ static void add_forms(Table *table, const Line *line, const Family *family, cons
         if (!take_conditions(table, line, &suffix, known.tags))
             continue;
         Text prefix = text_contains(suffix, "*") ? text_split(&suffix, '*') : TEXT("");
-        Text stem = format_text(table->arena, "%.*s%.*s", TEXT_ARG(prefix), TEXT_ARG(row->name));
+        Text stem = text_format(table->arena, "%.*s%.*s", TEXT_ARG(prefix), TEXT_ARG(row->name));
         Text name = replace_char(table->arena, pattern, '*', stem);
         Layer sum = family->common;
         add_layer(table, &sum, &forms.items[i]);

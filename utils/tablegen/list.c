@@ -27,7 +27,7 @@ typedef struct {
 
 static void add_row(List *list, const Line *line, Text name, Words columns)
 {
-    name = format_text(list->arena, "%.*s%.*s", TEXT_ARG(list->prefix), TEXT_ARG(name));
+    name = text_format(list->arena, "%.*s%.*s", TEXT_ARG(list->prefix), TEXT_ARG(name));
     if (map_get(&list->seen, name))
         fail(line, "'%s' is listed twice", name.data);
     map_put(list->arena, &list->seen, name, list);
@@ -50,7 +50,7 @@ static void read_rows(List *list, const Line *line)
 
 static void add_part(List *list, const Line *line, Text name, unsigned offset, unsigned bits)
 {
-    Text columns = format_text(list->arena, "%u %u", offset, bits);
+    Text columns = text_format(list->arena, "%u %u", offset, bits);
     add_row(list, line, name, split_words(list->arena, columns, ' '));
 }
 
@@ -72,7 +72,7 @@ static void read_runs(List *list, const Line *line)
         add_run(list, line, first, 1);
         for (unsigned half = 2; first > 0 && half-- > 0;) {
             Text name =
-                format_text(list->arena, "%.*s%u_%s16", TEXT_ARG(word), first, half ? "hi" : "lo");
+                text_format(list->arena, "%.*s%u_%s16", TEXT_ARG(word), first, half ? "hi" : "lo");
             add_part(list, line, name, first * 32 + half * 16, 16);
         }
         for (unsigned i = 3; i < line->words.count; i++) {
@@ -134,7 +134,7 @@ static void write_rows(const List *list, const char *stem)
                TEXT_ARG(line_word(&list->heading, 1)), TEXT_ARG(array), is_named ? "\"\"" : "0");
     for (unsigned i = 0; i < list->rows.count; i++) {
         const Row *row = &list->rows.items[i];
-        Text name = format_text(list->arena, "%.*s%s", TEXT_ARG(spelling), row->name.data);
+        Text name = text_format(list->arena, "%.*s%s", TEXT_ARG(spelling), row->name.data);
         VEC_PUSH(list->arena, &names, name);
         put_format(&out, "    ROW(\"%s\"", name.data);
         for (unsigned column = 0; column < row->columns.count; column++) {
@@ -145,7 +145,7 @@ static void write_rows(const List *list, const char *stem)
     }
     put_string(&out, "};\n\n");
     if (is_named)
-        put_name_index(&out, format_text(list->arena, "%.*s_index", TEXT_ARG(array)).data, names);
+        put_name_index(&out, text_format(list->arena, "%.*s_index", TEXT_ARG(array)).data, names);
     save_output(stem, ".inc", &out);
 }
 

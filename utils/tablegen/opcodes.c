@@ -19,7 +19,7 @@ unsigned type_size(const Line *line, Text type)
 
 static Text class_of_size(Arena *arena, const Line *line, const Kind *kind, unsigned bits)
 {
-    Text size = format_text(arena, "%u", bits);
+    Text size = text_format(arena, "%u", bits);
     for (unsigned i = 0; i < kind->classes.count; i++) {
         Text reg_class = kind->classes.items[i];
         if (!text_contains(reg_class, "="))
@@ -89,8 +89,7 @@ static void read_operands(Table *table, const Line *line, TableOpcode *opcode)
             put_char(&signature, VEC_LAST(&opcode->operands).kind->letter);
     }
     if (opcode->sum.signature.size == 0)
-        opcode->sum.signature = text_copy(table->arena, buffer_text(&signature));
-    buffer_release(&signature);
+        opcode->sum.signature = buffer_keep(table->arena, &signature);
 }
 
 // Of A|B|'text the first that is there: an operand that the opcode has, or the literal text.
@@ -100,7 +99,7 @@ static Text resolve_syntax_word(Arena *arena, const TableOpcode *opcode, Text wo
         Text choice = text_split(&word, '|');
         int index = find_operand(opcode, choice);
         if (index >= 0)
-            return format_text(arena, "%%%c", 'a' + index);
+            return text_format(arena, "%%%c", 'a' + index);
         if (text_consume(&choice, "'"))
             return choice;
     }
@@ -133,8 +132,7 @@ static void resolve_syntax(Table *table, const Line *line, TableOpcode *opcode)
         if (word.size)
             put_format(&out, "%s%.*s", out.size ? " " : "", TEXT_ARG(word));
     }
-    opcode->sum.syntax = text_copy(table->arena, buffer_text(&out));
-    buffer_release(&out);
+    opcode->sum.syntax = buffer_keep(table->arena, &out);
 }
 
 static Text apply_rename(Arena *arena, Text mnemonic, const Rename *rename)
@@ -145,7 +143,7 @@ static Text apply_rename(Arena *arena, Text mnemonic, const Rename *rename)
             (rename->is_at_end && end != mnemonic.size))
             continue;
         Text rest = apply_rename(arena, (Text){mnemonic.data + end, mnemonic.size - end}, rename);
-        return format_text(arena, "%.*s%.*s%.*s", (int)at, mnemonic.data, TEXT_ARG(rename->after),
+        return text_format(arena, "%.*s%.*s%.*s", (int)at, mnemonic.data, TEXT_ARG(rename->after),
                            TEXT_ARG(rest));
     }
     return mnemonic;

@@ -27,7 +27,7 @@ typedef struct {
 static Text join_words(Arena *arena, Text start, Words words)
 {
     for (unsigned i = 0; i < words.count; i++)
-        start = format_text(arena, "%.*s %.*s", TEXT_ARG(start), TEXT_ARG(words.items[i]));
+        start = text_format(arena, "%.*s %.*s", TEXT_ARG(start), TEXT_ARG(words.items[i]));
     return start;
 }
 
@@ -79,7 +79,7 @@ static void expand_alternatives(PatternFiles *files, const Line *line, Text text
                 count = alternatives.count;
                 choice = alternatives.items[index];
             }
-            chosen = format_text(arena, "%.*s%.*s%.*s", TEXT_ARG(chosen), TEXT_ARG(plain),
+            chosen = text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(chosen), TEXT_ARG(plain),
                                  TEXT_ARG(choice));
         }
         add_pattern(files, line, chosen);
@@ -110,7 +110,7 @@ static Text substitute(Arena *arena, Text text, const Choice *choice, Words row)
             text_consume(&value, "\"");
         }
         result =
-            format_text(arena, "%.*s%.*s%.*s", TEXT_ARG(result), TEXT_ARG(before), TEXT_ARG(value));
+            text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(result), TEXT_ARG(before), TEXT_ARG(value));
     }
     return join_words(arena, result, words_from(row, choice->variables.count));
 }

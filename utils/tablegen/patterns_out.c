@@ -247,7 +247,7 @@ static void put_condition(Buffer *out, const Translation *t, Terms calls)
     }
     const char *name = calls.count ? map_get(&writer->conditions, buffer_text(&body)) : "NULL";
     if (!name) {
-        name = format_text(writer->arena, "condition_%u", writer->conditions.count).data;
+        name = text_format(writer->arena, "condition_%u", writer->conditions.count).data;
         map_put(writer->arena, &writer->conditions, text_copy(writer->arena, buffer_text(&body)),
                 (void *)name);
         put_format(&writer->functions, "static bool %s(const Match *match) { return %.*s; }\n",

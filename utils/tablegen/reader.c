@@ -18,23 +18,6 @@ void fail(const Line *line, const char *format, ...)
     exit(1);
 }
 
-static Text keep_buffer(Arena *arena, Buffer *buffer)
-{
-    Text text = text_copy(arena, buffer_text(buffer));
-    buffer_release(buffer);
-    return text;
-}
-
-Text format_text(Arena *arena, const char *format, ...)
-{
-    Buffer out = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    put_format_list(&out, format, arguments);
-    va_end(arguments);
-    return keep_buffer(arena, &out);
-}
-
 Text replace_char(Arena *arena, Text text, char placeholder, Text replacement)
 {
     Buffer out = {0};
@@ -44,7 +27,7 @@ Text replace_char(Arena *arena, Text text, char placeholder, Text replacement)
         else
             put_char(&out, text.data[i]);
     }
-    return keep_buffer(arena, &out);
+    return buffer_keep(arena, &out);
 }
 
 Text take_until(Text *rest, const char *stops)
@@ -66,7 +49,7 @@ static Text read_file(Arena *arena, const char *path)
     for (int c; (c = getc(file)) != EOF;)
         put_char(&contents, (char)c);
     fclose(file);
-    return keep_buffer(arena, &contents);
+    return buffer_keep(arena, &contents);
 }
 
 // A grouped word keeps its opening mark and loses the closing one. Brackets may span lines.
@@ -129,7 +112,7 @@ static void push_substituted(Arena *arena, const Map *lets, Line *line, Text wor
         fail(line, "@%.*s is not defined", TEXT_ARG(name));
     if (head.size || word.size) {
         push_substituted(arena, lets, line,
-                         format_text(arena, "%.*s%.*s%.*s", TEXT_ARG(head),
+                         text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(head),
                                      TEXT_ARG(words->items[0]), TEXT_ARG(word)));
         return;
     }
@@ -242,7 +225,7 @@ static Words expand_range(Arena *arena, const Line *line, Text range)
     uint64_t last = parse_number(line, range);
     Words numbers = {0};
     for (uint64_t n = first; n <= last; n++)
-        VEC_PUSH(arena, &numbers, format_text(arena, "%u", (unsigned)n));
+        VEC_PUSH(arena, &numbers, text_format(arena, "%u", (unsigned)n));
     return numbers;
 }
 
@@ -258,7 +241,7 @@ static void expand_into(Arena *arena, const Line *line, Text pattern, Words *nam
     if (choices.count == 1 && text_contains(choices.items[0], ".."))
         choices = expand_range(arena, line, choices.items[0]);
     for (unsigned i = 0; i < choices.count; i++) {
-        Text name = format_text(arena, "%.*s%.*s%.*s", TEXT_ARG(head), TEXT_ARG(choices.items[i]),
+        Text name = text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(head), TEXT_ARG(choices.items[i]),
                                 TEXT_ARG(rest));
         expand_into(arena, line, name, names);
     }

@@ -39,5 +39,4 @@ Words expand_all(Arena *arena, const Line *line, Words patterns);
 uint64_t parse_number(const Line *line, Text text);
 // Takes the characters before the first of `stops` off the front of `rest`.
 Text take_until(Text *rest, const char *stops);
-Text format_text(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 Text replace_char(Arena *arena, Text text, char placeholder, Text replacement);

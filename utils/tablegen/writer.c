@@ -51,10 +51,10 @@ void put_pooled_array(Buffer *out, ArrayPool *pool, const char *type, Buffer *el
         put_string(out, "NULL");
         return;
     }
-    Text key = format_text(pool->arena, "%s %.*s", type, TEXT_ARG(buffer_text(elements)));
+    Text key = text_format(pool->arena, "%s %.*s", type, TEXT_ARG(buffer_text(elements)));
     const char *name = map_get(&pool->names, key);
     if (!name) {
-        name = format_text(pool->arena, "array%u", pool->names.count).data;
+        name = text_format(pool->arena, "array%u", pool->names.count).data;
         map_put(pool->arena, &pool->names, key, (void *)name);
         put_format(&pool->definitions, "static const %s %s[] = {%.*s};\n", type, name,
                    TEXT_ARG(buffer_text(elements)));
@@ -79,9 +79,9 @@ static bool file_holds(const char *path, Text contents)
 void save_output(const char *stem, const char *suffix, Buffer *contents)
 {
     Arena arena = {0};
-    const char *path = format_text(&arena, "%s%s", stem, suffix).data;
-    Text text =
-        format_text(&arena, "// Written by mirlab-tablegen.\n%.*s", TEXT_ARG(buffer_text(contents)));
+    const char *path = text_format(&arena, "%s%s", stem, suffix).data;
+    Text text = text_format(&arena, "// Written by mirlab-tablegen.\n%.*s",
+                            TEXT_ARG(buffer_text(contents)));
     if (!file_holds(path, text)) {
         FILE *file = fopen(path, "wb");
         if (!file || fwrite(text.data, 1, text.size, file) != text.size || fclose(file) != 0)

@@ -3,8 +3,6 @@
 #include "mir/type_spelling.h"
 #include "targets/amdgpu/amdgpu.h"
 
-#include <ctype.h>
-
 void put_query_types(Buffer *out, const Query *query)
 {
     for (unsigned i = 0; i < MAX_TYPE_INDICES && type_is_valid(query->types[i]); i++) {
@@ -62,11 +60,11 @@ void put_rule_text(Buffer *out, RuleOrigin origin)
         Text line = text_split(&rest, '\n');
         line = text_split(&line, '#');
         for (size_t i = 0; i < line.size; i++) {
-            bool is_space = isspace((unsigned char)line.data[i]);
-            put_string(out, needs_space && !is_space ? " " : "");
-            if (!is_space)
+            bool is_gap = is_space(line.data[i]);
+            put_string(out, needs_space && !is_gap ? " " : "");
+            if (!is_gap)
                 put_char(out, line.data[i]);
-            needs_space = is_space;
+            needs_space = is_gap;
         }
     }
 }

@@ -15,21 +15,13 @@ typedef struct {
 
 typedef VEC(RowGroup *) RowGroups;
 
-static Text keep(Arena *arena, Buffer *scratch)
-{
-    Text text = text_copy(arena, buffer_text(scratch));
-    buffer_release(scratch);
-    *scratch = (Buffer){0};
-    return text;
-}
-
 static Text cell_text(const Comparison *comparison, Arena *arena, const Decision *decision)
 {
     if (!comparison->is_detailed)
         return text_of(action_name(decision->action));
     Buffer text = {0};
     put_decision(&text, decision);
-    return keep(arena, &text);
+    return buffer_keep(arena, &text);
 }
 
 static Text features_text(Arena *arena, const MatrixRow *row)
@@ -38,7 +30,7 @@ static Text features_text(Arena *arena, const MatrixRow *row)
     for (unsigned i = 0; i < row->features.count; i++)
         put_format(&text, "%s%s", i > 0 ? ", " : "",
                    amdgpu_target.feature_names[row->features.items[i]]);
-    return keep(arena, &text);
+    return buffer_keep(arena, &text);
 }
 
 static Text rule_text(Arena *arena, RuleOrigin origin)
@@ -47,7 +39,7 @@ static Text rule_text(Arena *arena, RuleOrigin origin)
     put_rule_place(&text, origin);
     put_string(&text, origin.file ? ": " : " matches");
     put_rule_text(&text, origin);
-    return keep(arena, &text);
+    return buffer_keep(arena, &text);
 }
 
 static RowGroups group_rows(const Comparison *comparison, Arena *arena, MatrixRows rows)
@@ -63,7 +55,7 @@ static RowGroups group_rows(const Comparison *comparison, Arena *arena, MatrixRo
             if (comparison->format == FORMAT_HTML)
                 put_unsigned(&key, (uintptr_t)row->decisions[i].origin.text.data);
         }
-        Text answers = keep(arena, &key);
+        Text answers = buffer_keep(arena, &key);
         RowGroup *group = map_get(&by_answers, answers);
         if (!group) {
             group = ARENA_NEW(arena, RowGroup);
@@ -96,7 +88,7 @@ static Text types_text(Arena *arena, const RowGroup *group)
         }
         put_char(&text, '\n');
     }
-    return keep(arena, &text);
+    return buffer_keep(arena, &text);
 }
 
 static void put_padded(Buffer *out, Text text, size_t width, const char *colour)
@@ -234,7 +226,7 @@ static void put_json_cells(const Comparison *comparison, Arena *arena, const Mat
         put_string(out, i > 0 ? ", " : "");
         put_json_string(out, text_of(comparison->columns.items[i].label));
         put_string(out, ": ");
-        put_json_string(out, keep(arena, &cell));
+        put_json_string(out, buffer_keep(arena, &cell));
     }
     put_char(out, '}');
 }

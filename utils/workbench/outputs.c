@@ -5,8 +5,6 @@
 #include "utils/commands/commands.h"
 #include "utils/encoding.h"
 
-#include <ctype.h>
-
 typedef struct {
     const Comparison *comparison;
     Worker workers[2]; // by whether the rules are the edited ones
@@ -16,20 +14,11 @@ typedef struct {
     unsigned printed;
 } Comparer;
 
-static Text take_digits(Text *rest)
-{
-    Text digits = {rest->data, 0};
-    while (digits.size < rest->size && isdigit((unsigned char)rest->data[digits.size]))
-        digits.size++;
-    *rest = (Text){rest->data + digits.size, rest->size - digits.size};
-    return digits;
-}
-
 static void put_renumbered(Buffer *out, Arena *arena, Map *numbers, Text line)
 {
     for (put_text(out, text_split(&line, '%')); line.size > 0;
          put_text(out, text_split(&line, '%'))) {
-        Text old = take_digits(&line);
+        Text old = text_take_digits(&line);
         put_char(out, '%');
         if (old.size == 0)
             continue;
@@ -55,10 +44,8 @@ static Text comparable_code(Arena *arena, const Function *function)
         put_renumbered(&code, arena, &numbers, line);
         put_char(&code, '\n');
     }
-    Text text = text_copy(arena, buffer_text(&code));
     buffer_release(&body);
-    buffer_release(&code);
-    return text;
+    return buffer_keep(arena, &code);
 }
 
 // A function that cannot be encoded merely has no size.
@@ -135,14 +122,11 @@ static Columns columns_of_run_lines(const Comparison *comparison, const Source *
         if (!llc_parse(&call, &pipeline, NULL) || !check_gpu(&pipeline.gpu, &faults))
             continue;
         pipeline.on_failure = ON_FAILURE_MARK;
-        Buffer label = {0};
-        put_format(
-            &label, "%.*s (line %u)",
+        Text label = text_format(
+            arena, "%.*s (line %u)",
             TEXT_ARG(pipeline.gpu.processor.size > 0 ? pipeline.gpu.processor : TEXT("default")),
             source_position(source, runs.items[i].offset).line);
-        comparison_add_column(comparison, &columns, text_copy(arena, buffer_text(&label)).data,
-                              &pipeline);
-        buffer_release(&label);
+        comparison_add_column(comparison, &columns, label.data, &pipeline);
     }
     if (faults.error_count > 0 || columns.count == 0)
         diagnose(comparison->call->diagnostics, SEVERITY_NOTE, "%s has %s that mirlab can%s follow",

@@ -68,8 +68,8 @@ const Metadata *metadata_field(const Metadata *node, const char *field);
 Text metadata_field_text(const Metadata *node, const char *field);
 Text metadata_element(const Metadata *tuple, unsigned index);
 
-// Calls `claim` on a node and, wherever that gives true, on what the node refers to, in the order in
-// which llc numbers them.
+// Calls `claim` on a node and, wherever that gives true, on what the node refers to, in the order
+// in which llc numbers them.
 void metadata_walk(Arena *arena, const Metadata *root, bool (*claim)(void *, const Metadata *),
                    void *context);
 

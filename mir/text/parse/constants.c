@@ -56,7 +56,8 @@ static Float parse_float(Scanner *in, FloatFormat format)
 {
     const char *start = in->at;
     bool is_hex = scan_accept_prefix(in, "0x");
-    if (is_hex && float_hex_letters[format] != ' ' && scan_char(in, 0) == float_hex_letters[format]) {
+    if (is_hex && float_hex_letters[format] != ' ' &&
+        scan_char(in, 0) == float_hex_letters[format]) {
         in->at++;
         return parse_float_bits(in, format);
     }

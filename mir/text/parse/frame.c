@@ -7,7 +7,8 @@ static void read_alloca_name(Mapping *mapping, StackObjectHeader *header)
     Parser *parser = mapping->parser;
     const YamlNode *name = mapping_take_filled(mapping, "name");
     if (name && !find_ir_local(parser, name->text))
-        node_fail(parser, name, "alloca instruction named '%.*s' isn't defined in the function '%.*s'",
+        node_fail(parser, name,
+                  "alloca instruction named '%.*s' isn't defined in the function '%.*s'",
                   TEXT_ARG(name->text), TEXT_ARG(parser->function->name));
     header->name = name ? name->text : (Text){0};
 }

@@ -103,8 +103,7 @@ static void check_implicit_operands(const Scanner *in, const Instr *instr, const
             continue;
         Buffer name = {0};
         instr->function->target->put_reg_name(&name, (Reg){*ids});
-        Text kept = text_copy(in->arena, buffer_text(&name));
-        buffer_release(&name);
+        Text kept = buffer_keep(in->arena, &name);
         scan_fail(in, in->at, "missing implicit register operand 'implicit%s $%s'",
                   is_def ? "-def" : "", kept.data);
     }

@@ -1,4 +1,5 @@
-// Reads the entries of a YAML mapping in a function's header. A key that nobody asks for is an error.
+// Reads the entries of a YAML mapping in a function's header. A key that nobody asks for is an
+// error.
 #pragma once
 
 #include "mir/text/parse/parser.h"

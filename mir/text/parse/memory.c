@@ -11,7 +11,8 @@ static uint32_t parse_memory_flags(const Parser *parser, Scanner *in)
         if (index >= 0)
             flags |= (uint32_t)MEMORY_VOLATILE << index;
         else if (scan_char(in, 0) == '"')
-            flags |= named_value(in, parser->target->memory_flags, scan_string(in), "target MMO flag");
+            flags |=
+                named_value(in, parser->target->memory_flags, scan_string(in), "target MMO flag");
         else
             break;
     }
@@ -64,7 +65,8 @@ static const IrValue *parse_ir_constant(const Parser *parser, Scanner *in)
 static MemoryBase parse_custom_base(const Parser *parser, Scanner *in)
 {
     Text name = scan_string(in);
-    for (const char *const *known = parser->target->function_info->custom_base_names; *known; known++)
+    for (const char *const *known = parser->target->function_info->custom_base_names; *known;
+         known++)
         if (text_is(name, *known))
             return (MemoryBase){BASE_TARGET_CUSTOM, .name = *known};
     scan_fail(in, name.data, "unknown custom pseudo source value '%.*s'", TEXT_ARG(name));
@@ -106,7 +108,8 @@ static void parse_address(Parser *parser, Scanner *in, MemoryOperand *memory)
     if (memory->base.kind == BASE_IR_VALUE)
         memory->address_space = memory->base.value->address_space;
     else if (memory->base.kind != BASE_UNKNOWN)
-        memory->address_space = parser->target->function_info->base_address_space(memory->base.kind);
+        memory->address_space =
+            parser->target->function_info->base_address_space(memory->base.kind);
 }
 
 static void parse_property(Parser *parser, Scanner *in, MemoryOperand *memory)
@@ -125,7 +128,8 @@ static void parse_property(Parser *parser, Scanner *in, MemoryOperand *memory)
         while (field->key.size > 0 && !scan_accept_word(in, field->key.data))
             field++;
         if (field->key.size == 0)
-            scan_expected(in, "'align', 'addrspace', '!tbaa', '!alias.scope', '!noalias' or '!range'");
+            scan_expected(in,
+                          "'align', 'addrspace', '!tbaa', '!alias.scope', '!noalias' or '!range'");
         *(const Metadata **)field_member(field, memory) = parse_metadata(parser, in);
     }
 }

@@ -8,7 +8,7 @@
 
 // What the text has said so far about a virtual register.
 typedef struct {
-    Text spelling; // of its first mention, without the '%'
+    Text spelling;    // of its first mention, without the '%'
     bool is_declared; // it has a class, a bank or `_`
 } RegMention;
 

@@ -4,8 +4,8 @@
 
 // In the order of their bits, from REG_DEF on, and then the one that stands for two.
 static const char *const reg_flag_names[] = {
-    "def", "implicit", "dead", "killed", "undef", "internal", "early-clobber", "debug-use",
-    "renamable", "implicit-def", NULL};
+    "def",           "implicit",  "dead",      "killed",       "undef", "internal",
+    "early-clobber", "debug-use", "renamable", "implicit-def", NULL};
 
 Reg parse_physical_reg(Parser *parser, Scanner *in)
 {
@@ -38,8 +38,9 @@ Reg parse_virtual_reg_name(Parser *parser, Scanner *in)
     if (is_numbered) {
         uint64_t number = scan_unsigned(in, MAX_REGISTER_NUMBER);
         Text key = {(const char *)&number, sizeof number};
-        entry = number < parser->small_number_limit ? &parser->small_numbers[number]
-                                                    : entry_in(in->arena, &parser->large_numbers, key);
+        entry = number < parser->small_number_limit
+                    ? &parser->small_numbers[number]
+                    : entry_in(in->arena, &parser->large_numbers, key);
     } else if (spelling.size > 0) {
         entry = entry_in(in->arena, &parser->reg_names, scan_take(in, CHAR_REG_NAME));
     } else {
@@ -98,7 +99,8 @@ void parse_reg_constraint(Parser *parser, Scanner *in, Reg reg)
     VirtualReg *info = reg_info(parser->function, reg);
     RegMention *mention = &parser->mentions.items[reg_index(reg)];
     if (mention->is_declared && (info->reg_class != found.reg_class || info->bank != found.bank))
-        scan_fail(in, name.data, "conflicting register classes or banks for '%%%.*s', previously: %s",
+        scan_fail(in, name.data,
+                  "conflicting register classes or banks for '%%%.*s', previously: %s",
                   TEXT_ARG(mention->spelling), reg_constraint_name(parser->function, reg));
     mention->is_declared = true;
     info->reg_class = found.reg_class;
@@ -123,7 +125,8 @@ static _Noreturn void reject_type(const Scanner *in)
     uint64_t number = 0;
     if ((text_consume(&bits, "i") || text_consume(&bits, "f") || text_consume(&bits, "bf")) &&
         text_to_unsigned(bits, &number))
-        scan_fail(in, in->at, "'%.*s' is how LLVM after 22 spells this type; in LLVM 22 it is 's%.*s'",
+        scan_fail(in, in->at,
+                  "'%.*s' is how LLVM after 22 spells this type; in LLVM 22 it is 's%.*s'",
                   TEXT_ARG(word), TEXT_ARG(bits));
     scan_expected(in, "a type: sN, pA, <M x sN> or <M x pA>");
 }
@@ -164,8 +167,8 @@ Type parse_type(Parser *parser, Scanner *in)
 
 bool reg_operand_is_next(const Scanner *in)
 {
-    static const char *const others[] = {"bb", "stack", "fixed-stack", "const", "jump-table",
-                                         "subreg", "ir", "ir-block"};
+    static const char *const others[] = {"bb",         "stack",  "fixed-stack", "const",
+                                         "jump-table", "subreg", "ir",          "ir-block"};
     char first = scan_char(in, 0);
     if (first == '$' || (first == '%' && char_is(scan_char(in, 1), CHAR_DIGIT)))
         return true;
@@ -177,7 +180,8 @@ bool reg_operand_is_next(const Scanner *in)
         return true;
     }
     Scanner ahead = *in;
-    return first >= '_' && (scan_accept_word(&ahead, "_") || scan_choice(&ahead, reg_flag_names) >= 0);
+    return first >= '_' &&
+           (scan_accept_word(&ahead, "_") || scan_choice(&ahead, reg_flag_names) >= 0);
 }
 
 static unsigned parse_reg_flags(Scanner *in, unsigned flags)
@@ -241,6 +245,7 @@ Operand parse_reg_operand(Parser *parser, Scanner *in, unsigned reg_flags)
         scan_fail(in, start, "generic virtual registers must have a type");
 
     if (reg_flags & (reg_flags & REG_DEF ? REG_KILLED : REG_DEAD))
-        scan_fail(in, start, "cannot have a %s operand", reg_flags & REG_DEF ? "killed def" : "dead use");
+        scan_fail(in, start, "cannot have a %s operand",
+                  reg_flags & REG_DEF ? "killed def" : "dead use");
     return operand;
 }

@@ -100,7 +100,8 @@ static bool successors_are_implied(const Block *block)
 static bool print_successors(const Printer *printer, const Block *block)
 {
     const Successor *normalized = normalized_successors(block);
-    bool with_probabilities = !printer->options.simplify || !has_even_probabilities(block, normalized);
+    bool with_probabilities =
+        !printer->options.simplify || !has_even_probabilities(block, normalized);
     if ((!with_probabilities || block->successors.count == 0) && successors_are_implied(block))
         return false;
     put_string(printer->out, "    successors:");

@@ -1,5 +1,6 @@
-// The comments that explain inline assembly's immediates. Operand 1 holds its effects. Groups follow:
-// an immediate with the group's kind (bits 0-2), size (3-15) and constraint (16-30), then its operands.
+// The comments that explain inline assembly's immediates. Operand 1 holds its effects. Groups
+// follow: an immediate with the group's kind (bits 0-2), size (3-15) and constraint (16-30), then
+// its operands.
 #include "mir/text/function_info.h"
 
 enum { KIND_IMMEDIATE = 5, KIND_MEMORY = 6, INTEL_DIALECT = 1 << 2 };
@@ -29,7 +30,8 @@ static void print_group(const Printer *printer, uint32_t group)
     if (group & GROUP_IS_TIED) {
         put_format(out, " tiedto:$%u", constraint);
     } else if (kind == KIND_MEMORY) {
-        put_format(out, ":%s", memory_constraints[constraint < COUNT_OF(memory_constraints) ? constraint : 0]);
+        put_format(out, ":%s",
+                   memory_constraints[constraint < COUNT_OF(memory_constraints) ? constraint : 0]);
     } else if (kind != KIND_IMMEDIATE && constraint > 0) {
         put_char(out, ':');
         printer->function->target->function_info->put_asm_class(out, constraint - 1);

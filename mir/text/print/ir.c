@@ -92,7 +92,8 @@ static void put_stand_ins(Buffer *out, const MirFile *file, Text triple)
     put_text(out, text_split(&(Text){name.data, name.size}, '\n'));
     put_string(out, "'\n  source_filename = ");
     put_quoted(out, name);
-    put_format(out, "\n  target datalayout = \"%s\"\n  target triple = ", file->module->target->data_layout);
+    put_format(out, "\n  target datalayout = \"%s\"\n  target triple = ",
+               file->module->target->data_layout);
     put_quoted(out, triple);
     put_char(out, '\n');
     for (uint32_t i = 0; i < file->functions.count; i++) {
@@ -116,7 +117,8 @@ static void tidy_lines(Buffer *out, size_t start)
     put_char(out, '\n');
 }
 
-void put_ir_document(Buffer *out, Arena *arena, const MirFile *file, Text triple, PrintOptions options)
+void put_ir_document(Buffer *out, Arena *arena, const MirFile *file, Text triple,
+                     PrintOptions options)
 {
     const Module *module = file->module;
     if (!module->has_text && options.brief)

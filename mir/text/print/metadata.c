@@ -60,7 +60,8 @@ static void put_node(Buffer *out, const Numbering *numbering, const Metadata *no
 }
 
 // A location that is inlined at itself would never end.
-static void put_location(Buffer *out, const Numbering *numbering, const Metadata *node, unsigned depth)
+static void put_location(Buffer *out, const Numbering *numbering, const Metadata *node,
+                         unsigned depth)
 {
     const DebugLocation *location = &node->location;
     put_format(out, "!DILocation(line: %u", location->line);

@@ -178,7 +178,8 @@ void print_operand(const Printer *printer, const Operand *operand)
     Buffer *out = printer->out;
     const Target *target = printer->function->target;
     if (operand->target_flags)
-        put_format(out, "target-flags(%s) ", name_of_value(target->operand_flags, operand->target_flags));
+        put_format(out, "target-flags(%s) ",
+                   name_of_value(target->operand_flags, operand->target_flags));
     switch ((OperandKind)operand->kind) {
     case OPERAND_REG:
         print_reg(printer, operand->reg);

@@ -10,7 +10,7 @@ typedef struct {
     Arena *arena;
     const Module *module;
     bool as_written;
-    Map slots; // of the nodes that only the function reaches, by address
+    Map slots;                   // of the nodes that only the function reaches, by address
     VEC(const Metadata *) nodes; // those nodes, in order
 } Numbering;
 

@@ -124,7 +124,7 @@ static bool looks_typed(Text text)
         if (text_is(text, words[i]))
             return true;
     char number[64] = {0};
-    if (text.size >= sizeof number || !(isdigit((unsigned char)*text.data) || *text.data == '.'))
+    if (text.size >= sizeof number || !(is_digit(*text.data) || *text.data == '.'))
         return false;
     memcpy(number, text.data, text.size);
     char *end = NULL;

@@ -10,7 +10,7 @@
 
 void put_symbol_name(Buffer *out, Text name)
 {
-    bool is_plain = name.size > 0 && !isdigit((unsigned char)name.data[0]) && name.data[0] != '.';
+    bool is_plain = name.size > 0 && !is_digit(name.data[0]) && name.data[0] != '.';
     for (size_t i = 0; i < name.size; i++)
         is_plain &=
             isalnum((unsigned char)name.data[i]) || name.data[i] == '_' || name.data[i] == '.';

@@ -72,7 +72,7 @@ static void put_cache_policy(Buffer *out, const Instr *instr, unsigned policy)
     static const char *const usual_names[] = {"glc", "slc", "dlc", "", "scc"};
     static const char *const gfx940_names[] = {"sc0", "nt", "", "", "sc1"};
     const Subtarget *subtarget = instr->function->subtarget;
-    if (has_feature(subtarget, FEATURE_GFX12_INSTS)) {
+    if (has_feature(subtarget, FEATURE_CACHE_SCOPES)) {
         put_hint_and_scope(out, instr, policy);
         return;
     }

@@ -98,7 +98,7 @@ static int reg_code(const Subtarget *subtarget, Reg reg)
     case FILE_AGPR:
         return has_feature(subtarget, FEATURE_MAI_INSTS) ? CODE_AGPR + first : NO_CODE;
     case FILE_TTMP:
-        if (has_feature(subtarget, FEATURE_GFX9_INSTS))
+        if (has_feature(subtarget, FEATURE_16_TRAP_TEMPORARIES))
             return 108 + first;
         return end <= 12 ? 112 + first : NO_CODE;
     case FILE_SPECIAL:

@@ -11,7 +11,8 @@ static bool hoist(Instr *instr, Reg source, Instr **last)
     Instr *def = reg_def(instr->function, source);
     bool is_between = def && def->block == block && instr_comes_before(def, instr) &&
                       (!*last || instr_comes_before(*last, def));
-    if (is_between && (def->opcode != OP_COPY || !reg_is_virtual(instr_reg(def, 1)) || !hoist(def, instr_reg(def, 1), last)))
+    if (is_between && (def->opcode != OP_COPY || !reg_is_virtual(instr_reg(def, 1)) ||
+                       !hoist(def, instr_reg(def, 1), last)))
         return false;
     Instr *position = *last ? (*last)->next : block->first;
     if (position != instr)
@@ -46,15 +47,18 @@ static bool lower_pseudo(Instr *instr, Instr **last_hoisted)
         return true;
     case OP_SI_ELSE:
         mask = new_class_reg(&s, CLASS_SREG_64_XEXEC);
-        hoist(build_loose(&s, OP_S_OR_SAVEEXEC_B64, def(mask), operand_argument(operands[1])), operands[1].reg, last_hoisted);
+        hoist(build_loose(&s, OP_S_OR_SAVEEXEC_B64, def(mask), operand_argument(operands[1])),
+              operands[1].reg, last_hoisted);
         build_loose(&s, OP_S_AND_B64, operand_argument(operands[0]), use(EXEC), use(mask));
-        build_loose(&s, OP_S_XOR_B64, def(EXEC), use(EXEC), use_part(operands[0].reg, operands[0].sub_reg));
+        build_loose(&s, OP_S_XOR_B64, def(EXEC), use(EXEC),
+                    use_part(operands[0].reg, operands[0].sub_reg));
         build_branch(&s, OP_S_CBRANCH_EXECZ, instr);
         return true;
     case OP_SI_IF_BREAK:
         mask = new_class_reg(&s, CLASS_SREG_64_XEXEC);
         build_loose(&s, OP_S_AND_B64, def(mask), use(EXEC), operand_argument(operands[1]));
-        build_loose(&s, OP_S_OR_B64, operand_argument(operands[0]), use(mask), operand_argument(operands[2]));
+        build_loose(&s, OP_S_OR_B64, operand_argument(operands[0]), use(mask),
+                    operand_argument(operands[2]));
         return true;
     case OP_SI_LOOP:
         build_loose(&s, OP_S_ANDN2_B64, def(EXEC), use(EXEC), operand_argument(operands[0]));
@@ -64,7 +68,8 @@ static bool lower_pseudo(Instr *instr, Instr **last_hoisted)
         build_branch(&s, OP_S_CBRANCH_EXECNZ, instr);
         return true;
     case OP_SI_END_CF:
-        hoist(build_loose(&s, OP_S_OR_B64, def(EXEC), use(EXEC), operand_argument(operands[0])), operands[0].reg, last_hoisted);
+        hoist(build_loose(&s, OP_S_OR_B64, def(EXEC), use(EXEC), operand_argument(operands[0])),
+              operands[0].reg, last_hoisted);
         return true;
     default:
         return false;
@@ -73,7 +78,7 @@ static bool lower_pseudo(Instr *instr, Instr **last_hoisted)
 
 void lower_control_flow(Function *function)
 {
-    FOR_EACH_BLOCK (block, function) {
+    FOR_EACH_BLOCK(block, function) {
         Instr *last_hoisted = NULL;
         for (Instr *instr = block->first, *next; instr; instr = next) {
             next = instr->next;

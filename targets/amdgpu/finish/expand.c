@@ -192,8 +192,7 @@ static bool is_needless(const Instr *instr)
 
 const Instr *expand_pseudos(Function *function)
 {
-    FOR_EACH_OLD_INSTR(instr, function)
-    {
+    FOR_EACH_OLD_INSTR(instr, function) {
         Selector s = selector_at(instr);
         Expansion *expansion = expansion_of(instr->opcode);
         if (instr->opcode == OP_COPY && !expand_copy(&s, instr))

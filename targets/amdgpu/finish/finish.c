@@ -123,9 +123,9 @@ void correct_successors(Function *function)
 static void replace_stand_ins(Function *function)
 {
     FOR_EACH_OLD_INSTR(instr, function)
-    for (unsigned i = 0; i < instr->operand_count; i++)
-        if (operand_is_reg(&instr->operands[i]))
-            instr_set_reg(instr, i, conventional_reg(instr_reg(instr, i)));
+        for (unsigned i = 0; i < instr->operand_count; i++)
+            if (operand_is_reg(&instr->operands[i]))
+                instr_set_reg(instr, i, conventional_reg(instr_reg(instr, i)));
 }
 
 // Before allocation, which could not make sense of what the others do with their operands.

@@ -18,17 +18,21 @@ static void build_cache_invalidation(Selector *s)
 {
     const Subtarget *subtarget = s->function->subtarget;
     bool has_cheaper = isa_encoding(subtarget, OP_BUFFER_WBINVL1_VOL) &&
-                       !has_feature(subtarget, FEATURE_AMDPAL_OS) && !has_feature(subtarget, FEATURE_MESA3D_OS);
+                       !has_feature(subtarget, FEATURE_AMDPAL_OS) &&
+                       !has_feature(subtarget, FEATURE_MESA3D_OS);
     build_bare(&s->builder, has_cheaper ? OP_BUFFER_WBINVL1_VOL : OP_BUFFER_WBINVL1);
 }
 
 static void order_access(Instr *instr, const MemoryOperand *memory)
 {
     Selector s = selector_at(instr);
-    bool is_volatile = (memory->flags & MEMORY_VOLATILE) && isa_is(instr->opcode, TRAIT_VECTOR_MEMORY);
-    bool is_acquire = instr_is(instr, OPCODE_LOADS) && (acquires(memory->ordering) || acquires(memory->failure_ordering));
+    bool is_volatile =
+        (memory->flags & MEMORY_VOLATILE) && isa_is(instr->opcode, TRAIT_VECTOR_MEMORY);
+    bool is_acquire = instr_is(instr, OPCODE_LOADS) &&
+                      (acquires(memory->ordering) || acquires(memory->failure_ordering));
     const Operand *policy = isa_operand(instr, ROLE_CPOL);
-    if (policy && !instr_is(instr, OPCODE_STORES) && (is_volatile || memory->ordering >= ORDERING_MONOTONIC))
+    if (policy && !instr_is(instr, OPCODE_STORES) &&
+        (is_volatile || memory->ordering >= ORDERING_MONOTONIC))
         instr_set_operand(instr, operand_index(policy), imm_operand(policy->imm | CACHE_GLC));
     if (releases(memory->ordering) || releases(memory->failure_ordering))
         build_full_wait(&s);
@@ -41,7 +45,7 @@ static void order_access(Instr *instr, const MemoryOperand *memory)
 
 void order_memory(Function *function)
 {
-    FOR_EACH_OLD_INSTR (instr, function) {
+    FOR_EACH_OLD_INSTR(instr, function) {
         if (instr->opcode == OP_ATOMIC_FENCE) {
             Selector s = selector_at(instr);
             build_full_wait(&s);

@@ -49,8 +49,7 @@ static void shrink(Instr *instr, Opcode short_form)
 
 void shrink_instrs(Function *function)
 {
-    FOR_EACH_OLD_INSTR(instr, function)
-    {
+    FOR_EACH_OLD_INSTR(instr, function) {
         Opcode short_form = isa_short_form(instr->opcode);
         if (isa_encoding(function->subtarget, short_form))
             shrink(instr, short_form);

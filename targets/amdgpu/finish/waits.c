@@ -4,7 +4,8 @@
 #include "targets/amdgpu/finish/steps.h"
 #include "targets/amdgpu/function_info.h"
 
-// Vector memory; exports and the data of some stores; and the data shares, scalar memory and messages.
+// Vector memory; exports and the data of some stores; and the data shares, scalar memory and
+// messages.
 typedef enum { VM, EXP, LGKM, COUNTER_COUNT } Counter;
 
 enum { NO_WAIT = 63, SCALAR_SLOTS = 106 + 64, SLOT_COUNT = SCALAR_SLOTS + 1024 };
@@ -42,9 +43,10 @@ static Units slots_of(const Operand *operand)
 // A count that is too large for its field is one that never waits.
 static void build_wait(Selector *s, Wait wait)
 {
-    bool has_long_vm = has_feature(s->function->subtarget, FEATURE_GFX9_INSTS);
+    bool has_long_vm = has_feature(s->function->subtarget, FEATURE_6_BIT_VMCNT);
     unsigned vm = MIN(wait.counts[VM], has_long_vm ? 63U : 15U);
-    unsigned bits = (vm & 15) | (vm >> 4) << 14 | MIN(wait.counts[EXP], 7U) << 4 | MIN(wait.counts[LGKM], 15U) << 8;
+    unsigned bits = (vm & 15) | (vm >> 4) << 14 | MIN(wait.counts[EXP], 7U) << 4 |
+                    MIN(wait.counts[LGKM], 15U) << 8;
     build_loose(s, OP_S_WAITCNT, imm(bits));
 }
 
@@ -120,7 +122,8 @@ static void note_instr(Scoreboard *board, const Instr *instr)
     // A flat access may go to either memory.
     if (isa_is(opcode, TRAIT_VECTOR_MEMORY) && instr_is(instr, OPCODE_LOADS | OPCODE_STORES))
         issue(board, instr, VM, !isa_is(opcode, TRAIT_FLAT));
-    if (isa_is(opcode, TRAIT_DS | TRAIT_SMEM | TRAIT_FLAT) || opcode == OP_S_SENDMSG || opcode == OP_S_SENDMSGHALT)
+    if (isa_is(opcode, TRAIT_DS | TRAIT_SMEM | TRAIT_FLAT) || opcode == OP_S_SENDMSG ||
+        opcode == OP_S_SENDMSGHALT)
         issue(board, instr, LGKM, isa_is(opcode, TRAIT_DS) && !is_gds);
     bool reads_data_late = isa_is(opcode, TRAIT_VECTOR_MEMORY) && instr_is(instr, OPCODE_STORES) &&
                            !has_feature(board->subtarget, FEATURE_CI_INSTS);
@@ -132,8 +135,8 @@ static void note_instr(Scoreboard *board, const Instr *instr)
 static bool wants_all_finished(const Instr *instr)
 {
     Opcode opcode = instr->opcode;
-    return (instr_is(instr, OPCODE_TERMINATOR) && opcode != OP_S_ENDPGM) || opcode == OP_S_BARRIER ||
-           opcode == OP_S_SENDMSG || opcode == OP_S_SENDMSGHALT ||
+    return (instr_is(instr, OPCODE_TERMINATOR) && opcode != OP_S_ENDPGM) ||
+           opcode == OP_S_BARRIER || opcode == OP_S_SENDMSG || opcode == OP_S_SENDMSGHALT ||
            (isa_is(opcode, TRAIT_BUFFER) && instr_is(instr, OPCODE_SIDE_EFFECTS));
 }
 
@@ -141,7 +144,7 @@ static bool wants_all_finished(const Instr *instr)
 static void refresh_vcc_flag(const Scoreboard *board, Selector *s, const Instr *instr)
 {
     bool reads_flag = instr->opcode == OP_S_CBRANCH_VCCZ || instr->opcode == OP_S_CBRANCH_VCCNZ;
-    if (reads_flag && board->has_scalar_loads && !has_feature(board->subtarget, FEATURE_GFX8_INSTS))
+    if (reads_flag && board->has_scalar_loads && has_feature(board->subtarget, FEATURE_VCCZ_BUG))
         build_loose(s, OP_S_MOV_B64, def((Reg){REG_VCC}), use((Reg){REG_VCC}));
 }
 
@@ -154,11 +157,13 @@ static void forget_outstanding(Scoreboard *board)
 static void insert_block_waits(Scoreboard *board, Block *block)
 {
     Selector s = {plain_builder(block->function), block->function};
-    FOR_EACH_INSTR (instr, block) {
+    FOR_EACH_INSTR(instr, block) {
         builder_at(&s.builder, instr);
         if (instr->opcode == OP_S_WAITCNT && instr_imm(instr, 0) == 0)
             forget_outstanding(board);
-        apply_wait(board, &s, wants_all_finished(instr) ? wait_for_all(board) : wait_for_operands(board, instr));
+        apply_wait(board, &s,
+                   wants_all_finished(instr) ? wait_for_all(board)
+                                             : wait_for_operands(board, instr));
         refresh_vcc_flag(board, &s, instr);
         note_instr(board, instr);
     }
@@ -179,6 +184,6 @@ void insert_waits(Function *function)
         builder_move(&s.builder, function->first_block, function->first_block->first);
         build_full_wait(&s);
     }
-    FOR_EACH_BLOCK (block, function)
+    FOR_EACH_BLOCK(block, function)
         insert_block_waits(board, block);
 }

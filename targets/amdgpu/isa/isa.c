@@ -106,5 +106,7 @@ unsigned isa_value_bits(unsigned value_type)
 
 unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode)
 {
-    return has_feature(subtarget, FEATURE_GFX10_INSTS) && !isa_is(opcode, TRAIT_NARROW_BUS) ? 2 : 1;
+    return has_feature(subtarget, FEATURE_DOUBLE_CONSTANT_BUS) && !isa_is(opcode, TRAIT_NARROW_BUS)
+               ? 2
+               : 1;
 }

@@ -22,7 +22,8 @@ OffsetSum base_and_offset(const Function *function, Reg value, bool without_wrap
         is_constant_or_copy(function, instr_reg(def, 2), &constant))
         return (OffsetSum){instr_reg(def, 1), (uint32_t)wide_to_signed(constant)};
 
-    const Instr *sum = def && def->opcode == G_PTRTOINT ? reg_def(function, instr_reg(def, 1)) : NULL;
+    const Instr *sum =
+        def && def->opcode == G_PTRTOINT ? reg_def(function, instr_reg(def, 1)) : NULL;
     if (!sum || sum->opcode != G_PTR_ADD || !reg_constant(function, instr_reg(sum, 2), &constant))
         return (OffsetSum){value, 0};
     const Instr *cast = reg_def(function, instr_reg(sum, 1));
@@ -32,7 +33,7 @@ OffsetSum base_and_offset(const Function *function, Reg value, bool without_wrap
 
 uint32_t max_buffer_immediate(const Subtarget *subtarget)
 {
-    return has_feature(subtarget, FEATURE_GFX12_INSTS) ? 0x7fffff : 0xfff;
+    return has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 0x7fffff : 0xfff;
 }
 
 bool split_buffer_offset(const Subtarget *subtarget, uint32_t offset, uint32_t align,

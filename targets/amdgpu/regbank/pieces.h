@@ -6,7 +6,8 @@
 // A scalar of that size, or as many of a vector's lanes as fill it.
 static inline Type type_with_bits(Type type, unsigned bits)
 {
-    return type_is_vector(type) ? vector_type(bits / type_element_bits(type), type) : scalar_type(bits);
+    return type_is_vector(type) ? vector_type(bits / type_element_bits(type), type)
+                                : scalar_type(bits);
 }
 
 RegList build_pieces_in_bank(Builder *b, RegBankId bank, Type piece, Reg value);

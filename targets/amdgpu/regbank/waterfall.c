@@ -55,7 +55,8 @@ static Reg build_picked_value(Builder *b, Loop *loop, Reg value)
     RegList wanted = build_compared_parts(b, BANK_SGPR, picked);
     for (unsigned i = 0; i < own.count; i++) {
         Reg match = build_icmp(b, ICMP_EQ, VCC, wanted.items[i], own.items[i]);
-        loop->matches = reg_is_valid(loop->matches) ? build_and(b, VCC, loop->matches, match) : match;
+        loop->matches =
+            reg_is_valid(loop->matches) ? build_and(b, VCC, loop->matches, match) : match;
     }
     return picked;
 }
@@ -141,8 +142,8 @@ void build_waterfall(Builder *b, Instr *first, Instr *last, RegList values, Firs
     loop.read = read;
     builder_move(b, loop.head, NULL);
     if (reg_is_valid(carried))
-        build_machine(b, OP_PHI, def_operand(carried), use_operand(initial), block_operand(loop.before),
-                  use_operand(previous), block_operand(loop.body));
+        build_machine(b, OP_PHI, def_operand(carried), use_operand(initial),
+                      block_operand(loop.before), use_operand(previous), block_operand(loop.body));
     build_picked_values(b, &loop, values);
     build_mask_changes(b, &loop, saved, previous);
     builder_move(b, loop.after, loop.after->first);

@@ -65,7 +65,7 @@ static unsigned special_sgpr_count(const Function *function)
 static unsigned sgpr_share(const Function *function)
 {
     uint64_t waves = attribute_number(function, "amdgpu-waves-per-eu");
-    if (has(function, FEATURE_GFX10_INSTS))
+    if (has(function, FEATURE_FIXED_SGPR_SHARE))
         return 108;
     if (waves == 0 || waves > (has(function, FEATURE_GFX90A_INSTS) ? 8 : 10))
         waves = 1;
@@ -84,10 +84,7 @@ static unsigned usable_sgpr_count(const Function *function)
     unsigned count = asked > special + 4 && asked <= share ? (unsigned)asked : share;
     if (has(function, FEATURE_SGPR_INIT_BUG))
         count = INIT_BUG_SGPRS;
-    unsigned addressable = has(function, FEATURE_GFX10_INSTS)  ? 106
-                           : has(function, FEATURE_GFX8_INSTS) ? 102
-                                                               : 104;
-    return MIN(count - special, MIN(share, addressable));
+    return MIN(count - special, MIN(share, amdgpu_sgpr_count(function->subtarget)));
 }
 
 static Reg highest_sgprs(const Function *function, unsigned count)

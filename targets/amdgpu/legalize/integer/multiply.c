@@ -192,7 +192,7 @@ Outcome lower_long_multiply(Builder *b, Instr *multiply)
     Product p = {.b = b,
                  .count = count,
                  .digits = ARENA_ARRAY(b->arena, Reg, count),
-                 .top_uses_mad = !has_feature(subtarget, FEATURE_GFX10_INSTS),
+                 .top_uses_mad = has_feature(subtarget, FEATURE_CHEAP_MAD_64_32),
                  .odd_columns_apart = has_feature(subtarget, FEATURE_FULL_RATE_64_OPS)};
     build_factors(&p, instr_source(multiply, 0), instr_source(multiply, 1));
     build_columns(&p);

@@ -50,7 +50,7 @@ typedef struct {
 static Reg build_high_product(Builder *b, const Sum *sum, Reg x, Reg y)
 {
     Opcode opcode = sum->is_signed ? G_SMULH : G_UMULH;
-    if (builds_for(b, FEATURE_GFX9_INSTS))
+    if (builds_for(b, FEATURE_SCALAR_MUL_HI))
         return build_op(b, opcode, SGPR(S32), x, y);
     x = build_copy(b, VGPR(S32), x);
     Reg high = build_op(b, opcode, VGPR(S32), x, build_copy(b, VGPR(S32), y));
@@ -82,7 +82,8 @@ static void build_addition(Builder *b, Sum *sum, Reg addend)
     RegPair high =
         build_pair(b, G_UADDE, word, sum->condition, sum->words.second, parts.second, low.second);
     sum->words = (RegPair){low.first, high.first};
-    sum->carry = sum->is_signed ? build_xor(b, sum->condition, sum->carry, high.second) : high.second;
+    sum->carry =
+        sum->is_signed ? build_xor(b, sum->condition, sum->carry, high.second) : high.second;
 }
 
 bool expand_multiply_add(Builder *b, Mapped *mapped)
@@ -95,7 +96,8 @@ bool expand_multiply_add(Builder *b, Mapped *mapped)
         !type_equal(instr_type(instr, 1), S1))
         return false;
     bool is_scalar = bank_of(b, addend) == BANK_SGPR;
-    Sum sum = {instr->opcode == G_AMDGPU_MAD_I64_I32, bank_of(b, addend), is_scalar ? SGPR(S32) : VCC};
+    Sum sum = {instr->opcode == G_AMDGPU_MAD_I64_I32, bank_of(b, addend),
+               is_scalar ? SGPR(S32) : VCC};
 
     sum.words.first = build_mul(b, SGPR(S32), x, y);
     sum.words.second = build_high_product(b, &sum, x, y);

@@ -58,7 +58,8 @@ bool widen_boolean_constant(Builder *b, Mapped *mapped)
     if (!type_equal(instr_type(instr, 0), S1))
         return true;
     if (instr->opcode == G_CONSTANT)
-        instr_set_operand(instr, 1, int_operand(wide_zext(b->arena, instr->operands[1].integer, 32)));
+        instr_set_operand(instr, 1,
+                          int_operand(wide_zext(b->arena, instr->operands[1].integer, 32)));
     widen_result(b, instr, 0, dest_reg(b, bank_dest(operand_bank(instr, 0), S32)));
     return true;
 }

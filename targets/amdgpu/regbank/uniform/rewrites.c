@@ -1,4 +1,5 @@
-// The rewrites that rules.banks names, but for those of loads. Their operands are converted already.
+// The rewrites that rules.banks names, but for those of loads. Their operands are converted
+// already.
 #include "regbank/repair.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
@@ -23,9 +24,12 @@ bool rewrite_mask_extension(Builder *b, Mapped *mapped)
     Dest word = VGPR(is_long ? S32 : instr_type(instr, 0));
     Reg one = build_constant(b, word, true_value(instr));
     Reg zero = build_constant(b, word, 0);
-    Reg low = build_select(b, is_long ? word : DEST(instr_result(instr)), instr_source(instr, 0), one, zero);
+    Reg low = build_select(b, is_long ? word : DEST(instr_result(instr)), instr_source(instr, 0),
+                           one, zero);
     if (is_long) {
-        Reg high = instr->opcode == G_SEXT ? low : instr->opcode == G_ZEXT ? zero : build_undef(b, word);
+        Reg high = instr->opcode == G_SEXT   ? low
+                   : instr->opcode == G_ZEXT ? zero
+                                             : build_undef(b, word);
         build_merge(b, instr_result(instr), REGS(low, high));
     }
     return replaced(instr);
@@ -95,8 +99,9 @@ bool rewrite_in_halves(Builder *b, Mapped *mapped)
     RegPair y = build_halves(b, BANK_VGPR, instr_source(instr, 2 - skipped));
     Reg low = build_single(b, instr->opcode, half, instr->flags,
                            reg_list_slice(REGS(condition, x.first, y.first), skipped, 3 - skipped));
-    Reg high = build_single(b, instr->opcode, half, instr->flags,
-                            reg_list_slice(REGS(condition, x.second, y.second), skipped, 3 - skipped));
+    Reg high =
+        build_single(b, instr->opcode, half, instr->flags,
+                     reg_list_slice(REGS(condition, x.second, y.second), skipped, 3 - skipped));
     build_merge(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }

@@ -3,6 +3,7 @@
 
 #include "mir/query.h"
 #include "targets/amdgpu/function_info.h"
+#include "targets/amdgpu/regbank/offsets.h"
 #include "targets/amdgpu/select/custom/custom.h"
 
 // The places of a group's arguments. Only some forms have the last.
@@ -18,14 +19,9 @@ enum {
     FORMAT_RAW_FLOAT = 22 << 12 | 1 << 24 | 3 << 28,
 };
 
-static int64_t largest_offset(const Subtarget *subtarget)
-{
-    return has_feature(subtarget, FEATURE_GFX12_INSTS) ? (1 << 23) - 1 : (1 << 12) - 1;
-}
-
 static bool fits_offset(const Match *match, int64_t offset)
 {
-    return (uint32_t)offset <= largest_offset(match->subtarget);
+    return (uint32_t)offset <= max_buffer_immediate(match->subtarget);
 }
 
 static bool set_buffer_address(Group *group, Reg resource, Argument scalar, int64_t offset)
@@ -155,17 +151,16 @@ bool match_stack(const Match *match, Group *group)
         if (wide_is_all_ones(constant))
             return set_stack_address(match, group, imm(0), -1) &&
                    add_vector_address(group, use(pointer));
-        int64_t low = wide_to_signed(constant) & largest_offset(match->subtarget);
+        int64_t low = wide_to_signed(constant) & max_buffer_immediate(match->subtarget);
         group->build = build_high_offset;
         return set_stack_address(match, group, imm(0), low) &&
                add_vector_address(group, imm(wide_to_signed(constant) - low));
     }
 
-    // Before GFX9 the base is checked against the buffer's size by itself.
     Address address = split_address(function, pointer);
     if (address.offset == 0 || !fits_offset(match, address.offset) ||
-        !(has_feature(match->subtarget, FEATURE_GFX9_INSTS) ||
-          is_known_positive(function, address.base)))
+        (has_feature(match->subtarget, FEATURE_PRIVATE_BASE_CHECK) &&
+         !is_known_positive(function, address.base)))
         address = (Address){pointer};
     return set_stack_address(match, group, imm(0), address.offset) &&
            add_vector_address(group,
@@ -200,7 +195,7 @@ bool match_buffer_offset(const Match *match, Group *group)
 
 bool match_buffer_policy(const Match *match, Group *group)
 {
-    int64_t swizzle = has_feature(match->subtarget, FEATURE_GFX12_INSTS) ? 1 << 6 : 1 << 3;
+    int64_t swizzle = has_feature(match->subtarget, FEATURE_CACHE_SCOPES) ? 1 << 6 : 1 << 3;
     int64_t flags = group->origin->imm;
     return set_group(group, with_role(ROLE_CPOL, imm(flags & POLICY_BITS & ~swizzle)),
                      with_role(ROLE_SWZ, imm((flags & swizzle) != 0)));

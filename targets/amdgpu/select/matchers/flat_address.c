@@ -17,9 +17,9 @@ static bool has(const Match *match, FeatureId feature)
 // The offset field holds the numbers from -limit up to, and not including, limit.
 static int64_t offset_limit(const Match *match)
 {
-    return has(match, FEATURE_GFX12_INSTS) ? 1 << 23
-           : has(match, FEATURE_GFX10)     ? 1 << 11
-                                           : 1 << 12;
+    return has(match, FEATURE_24_BIT_OFFSETS) ? 1 << 23
+           : has(match, FEATURE_GFX10)        ? 1 << 11
+                                              : 1 << 12;
 }
 
 static bool fits_offset(const Match *match, int64_t offset)
@@ -43,7 +43,7 @@ bool match_flat(const Match *match, Group *group)
     bool folds =
         address.offset != 0 && (address.flags & FLAG_INBOUNDS) &&
         fits_offset(match, address.offset) &&
-        (address.offset > 0 || has(match, FEATURE_GFX12_INSTS)) &&
+        (address.offset > 0 || has(match, FEATURE_NEGATIVE_FLAT_OFFSETS)) &&
         !(has(match, FEATURE_FLAT_SEGMENT_OFFSET_BUG) && accessed_space(match) <= SPACE_GLOBAL);
     return set_vector_address(group, address, folds);
 }
@@ -147,11 +147,10 @@ static bool is_small_negative(int64_t offset)
     return offset < 0 && offset > LOWEST_SCRATCH_OFFSET;
 }
 
-// Before GFX12 the hardware takes the base as unsigned.
 static bool folds_scratch_offset(const Match *match, Address address)
 {
     return fits_scratch_offset(match, address.offset) &&
-           ((address.flags & FLAG_NUW) || has(match, FEATURE_GFX12_INSTS) ||
+           ((address.flags & FLAG_NUW) || has(match, FEATURE_SIGNED_SCRATCH_BASE) ||
             is_small_negative(address.offset) || is_known_positive(match->function, address.base));
 }
 
@@ -219,7 +218,7 @@ static bool has_unsigned_parts(const Match *match, const Instr *sum, Address add
     bool cannot_wrap =
         (sum->flags & FLAG_NUW) &&
         (address.offset == 0 || (address.flags & FLAG_NUW) || is_small_negative(address.offset));
-    return cannot_wrap || has(match, FEATURE_GFX12_INSTS) ||
+    return cannot_wrap || has(match, FEATURE_SIGNED_SCRATCH_BASE) ||
            (is_known_positive(match->function, instr_reg(sum, 1)) &&
             is_known_positive(match->function, instr_reg(sum, 2)));
 }

@@ -28,17 +28,17 @@ static bool is_constant_sum(ScalarSum sum)
     return reg_is_valid(sum.base) && !reg_is_valid(sum.index);
 }
 
-// As the offset field holds it. Before VI that counts dwords.
+// As the offset field holds it.
 static bool encode_offset(const Subtarget *subtarget, int64_t offset, int64_t *field)
 {
-    if (!has_feature(subtarget, FEATURE_GFX8_INSTS)) {
+    if (!has_feature(subtarget, FEATURE_SCALAR_BYTE_OFFSETS)) {
         *field = offset / 4;
         return offset % 4 == 0 && *field >= 0 && *field <= UINT8_MAX;
     }
     *field = offset;
-    if (!has_feature(subtarget, FEATURE_GFX9_INSTS))
+    if (!has_feature(subtarget, FEATURE_SIGNED_SCALAR_OFFSETS))
         return offset >= 0 && offset < 1 << 20;
-    int64_t limit = has_feature(subtarget, FEATURE_GFX12_INSTS) ? 1 << 23 : 1 << 19;
+    int64_t limit = has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 1 << 23 : 1 << 19;
     return offset >= -limit && offset < limit;
 }
 
@@ -138,7 +138,7 @@ bool match_buffer_index(const Match *match, Group *group)
 {
     OffsetSum sum = base_and_offset(match->function, group_reg(group), true);
     int64_t field;
-    if (!has_feature(match->subtarget, FEATURE_GFX9_INSTS) || !reg_is_valid(sum.base) ||
+    if (!has_feature(match->subtarget, FEATURE_SCALAR_OFFSET_SUMS) || !reg_is_valid(sum.base) ||
         sum.offset == 0 || !encode_offset(match->subtarget, sum.offset, &field))
         return set_group(group, with_role(ROLE_SOFFSET, use(group_reg(group))));
     return set_group(group, with_role(ROLE_SOFFSET, use(sum.base)), offset_argument(field));
