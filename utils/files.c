@@ -207,6 +207,9 @@ bool output_commit(Output *output, Diagnostics *diagnostics)
         output->temporary = NULL;
     }
     output_discard(output);
+    // A reader that has had enough, such as `head`, needs no message.
+    if (output->error == EPIPE)
+        return false;
     return !output->error || report(diagnostics, "write", output->path, output->error);
 }
 

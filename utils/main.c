@@ -1,7 +1,10 @@
 // Finds the command that the call names.
 #include "utils/commands/commands.h"
 
+#include <malloc.h>
 #include <signal.h>
+
+enum { HEAP_STEP_BYTES = 2 << 20 };
 
 static const Command *const commands[] = {
     &llc_command,   &legalize_command,      &explain_command,  &compare_command,
@@ -67,6 +70,9 @@ int main(int argc, const char **argv)
     // A closed pipe and a limit on file size are errors like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    // Taking memory from the system and giving it back in small steps would slow a short run.
+    mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
+    mallopt(M_MMAP_THRESHOLD, HEAP_STEP_BYTES);
     Arena arena = {0};
     Diagnostics diagnostics = {0};
     Call call = {

@@ -1,7 +1,7 @@
 // Finds an opcode's actions among the tables of the families.
 #include "legalizer/actions/actions.h"
 
-#include <threads.h>
+#include <pthread.h>
 
 typedef struct {
     Retype widen;
@@ -14,7 +14,7 @@ typedef struct {
 
 // Written once, before the first read, and constant from then on.
 static OpcodeActions by_opcode[FIRST_TARGET_OPCODE];
-static once_flag indexed = ONCE_FLAG_INIT;
+static pthread_once_t indexed = PTHREAD_ONCE_INIT;
 
 static void index_row(const ActionRow *row)
 {
@@ -43,7 +43,7 @@ static void index_tables(void)
 
 static const OpcodeActions *actions_of(const Instr *instr)
 {
-    call_once(&indexed, index_tables);
+    pthread_once(&indexed, index_tables);
     return &by_opcode[instr->opcode < FIRST_TARGET_OPCODE ? instr->opcode : NO_OPCODE];
 }
 

@@ -77,6 +77,11 @@ typedef struct {
     bool is_expanding;
     bool is_compiled;
     RuleList rules;
+    // Of a `let`: its latest expansion, which serves again in the same block for the same
+    // arguments.
+    const Node *expansion;
+    const void *expanded_in;
+    NodeList expanded_with;
 } Definition;
 
 typedef struct {

@@ -160,14 +160,28 @@ static Definition *find_let(const Parser *p, Text name)
     return definition && definition->kind == DEFINES_LET ? definition : NULL;
 }
 
+static bool is_expanded(const Parser *p, const Definition *let, NodeList arguments)
+{
+    bool is_same = let->expansion && let->expanded_in == p->compilation->operands.items &&
+                   let->expanded_with.count == arguments.count;
+    for (unsigned i = 0; is_same && i < arguments.count; i++)
+        is_same = let->expanded_with.items[i] == arguments.items[i];
+    return is_same;
+}
+
 static const Node *expand_let(Parser *p, Definition *let, Text name, NodeList arguments)
 {
+    if (is_expanded(p, let, arguments))
+        return make_node(p, NODE_NAMED, let->expansion->kind, name.data, NODES(let->expansion));
     Parser inner = parser_enter(p, let, name, arguments);
     parser_expect(&inner, "=");
     if (parser_at(&inner, "{"))
         parser_fail(p, name, "'%.*s' is a set, which may stand only after 'in'", TEXT_ARG(name));
     const Node *body = parse_choice(&inner);
     parser_leave(&inner, let);
+    let->expansion = p->compilation->has_failed ? NULL : body;
+    let->expanded_in = p->compilation->operands.items;
+    let->expanded_with = arguments;
     return make_node(p, NODE_NAMED, body->kind, name.data, NODES(body));
 }
 

@@ -35,6 +35,9 @@ static inline bool text_equal(Text a, Text b)
 
 static inline bool text_is(Text text, const char *string)
 {
+    // Searches through tables of names mostly end here, without measuring the string.
+    if (text.size > 0 && text.data[0] != string[0])
+        return false;
     return text_equal(text, text_of(string));
 }
 

@@ -158,7 +158,7 @@ static Status run_update_checks(Call *call)
     batch.output = output_to(call->output);
     tasks_run(&(Tasks){batch.tests.count, threads, &batch, update_test, report_test});
     workers_release(batch.workers, threads);
-    output_commit(&batch.output, call->diagnostics);
+    batch.error_count += !output_commit(&batch.output, call->diagnostics);
     return batch.error_count + call->diagnostics->error_count > 0 ? STATUS_FAILED : STATUS_OK;
 }
 
