@@ -25,6 +25,14 @@ typedef struct {
     bool is_address;
 } Shape;
 
+// A pointer that is only stored or returned may have any bits.
+static bool is_passed_on(const Operand *use)
+{
+    const Instr *user = use->parent;
+    return operand_is_implicit(use) || (user->opcode == G_STORE && operand_index(use) == 0) ||
+           (user->opcode == OP_COPY && reg_is_physical(instr_result(user)));
+}
+
 static Shape shape_of(const Instr *reader, unsigned input_bits)
 {
     bool has_result = reader && reader->operand_count > 0 && operand_is_def(&reader->operands[0]);
@@ -34,14 +42,14 @@ static Shape shape_of(const Instr *reader, unsigned input_bits)
         return (Shape){MIN(input_bits, 32), MIN(input_bits, 32)};
 
     // Where it is only truncated or taken apart, the pieces are what the function works on.
-    Shape shape = {element, element, type_has_pointers(type)};
+    Shape shape = {element, element};
     unsigned widest = 0;
     FOR_EACH_USE(use, reader->function, instr_result(reader)) {
         Opcode opcode = use->parent->opcode;
         bool regroups = opcode == G_BITCAST || opcode == G_UNMERGE_VALUES;
         unsigned bits =
             opcode == G_TRUNC || regroups ? type_element_bits(instr_type(use->parent, 0)) : element;
-        shape.is_address |= opcode == G_INTTOPTR;
+        shape.is_address |= opcode == G_INTTOPTR || (type_has_pointers(type) && !is_passed_on(use));
         if (regroups && reg_only_use(reader->function, instr_result(reader)))
             shape.stride = bits;
         widest = MAX(widest, bits);

@@ -32,12 +32,15 @@ def changes_of(line: str, rng: random.Random) -> list[str]:
     return [change for change in changes if change != line]
 
 
-def mutate(document: str, rng: random.Random) -> str:
+def mutate(document: str, rng: random.Random) -> tuple[str, str]:
+    """Gives the mutant, and what was changed; that is empty if nothing could be."""
     lines = document.split("\n")
     options = [(i, change) for i, line in enumerate(lines) for change in changes_of(line, rng)]
-    if options:
-        index, lines[index] = rng.choice(options)
-    return "\n".join(lines)
+    if not options:
+        return document, ""
+    index, change = rng.choice(options)
+    old, lines[index] = lines[index], change
+    return "\n".join(lines), f"{old.strip()} -> {change.split(' = ')[-1]}"
 
 
 def verdicts(mirlab: str, gpu: str, before: Path, after: str) -> dict[str, str]:
@@ -53,15 +56,17 @@ def judge_mutants(mirlab: str, gpu: str, test: Path, rng: random.Random) -> dict
     output = subprocess.run([mirlab, "legalize", f"-mcpu={gpu}", test], text=True,
                             capture_output=True, check=False).stdout
     correct = verdicts(mirlab, gpu, test, output)
-    mutated = []
+    changes = {}
 
     def replace(found: re.Match[str]) -> str:
-        mutant = mutate(found[0], rng) if correct.get(found[1]) == "ok" else found[0]
-        mutated.extend([found[1]] * (mutant != found[0]))
+        if correct.get(found[1]) != "ok":
+            return found[0]
+        mutant, changes[found[1]] = mutate(found[0], rng)
         return mutant
 
     judged = verdicts(mirlab, gpu, test, re.sub(r"(?ms)^name: +(\S+).*?^\.\.\.$", replace, output))
-    return {f"{test.name} {name} on {gpu}": judged[name] for name in mutated}
+    return {f"{test.name} {name} on {gpu}: {change}": judged[name]
+            for name, change in changes.items() if change}
 
 
 def main() -> int:
