@@ -94,10 +94,9 @@ static void build_step(Emission *emission, unsigned index)
     inherit(instr, emission->match->root, emission->pattern->flags);
     if (step->reg_class)
         constrain_operand(s, instr, 0, step->reg_class);
-    for (unsigned i = 0; i < step->input_count; i++) {
+    for (unsigned i = 0; i < step->input_count; i++)
         if (step->inputs[i].reg_class)
             constrain_operand(s, instr, instr_result_count(instr) + i, step->inputs[i].reg_class);
-    }
     constrain_instr(s, instr);
     if (is_last || instr_result_count(instr) == 0)
         return;

@@ -10,10 +10,9 @@ typedef struct {
 
 static const Argument *argument_with_role(const Filling *filling, unsigned role)
 {
-    for (unsigned i = 0; role && i < filling->count; i++) {
+    for (unsigned i = 0; role && i < filling->count; i++)
         if (filling->items[i].role == role)
             return &filling->items[i];
-    }
     return NULL;
 }
 

@@ -213,10 +213,9 @@ static KnownBits known_shift(Arena *arena, ShiftBy shift, KnownBits x, KnownBits
 
     known = shift(arena, x, (unsigned)least);
     uint64_t greatest = known_greatest(arena, amount, bits - 1);
-    for (uint64_t i = least + 1; i <= greatest && !is_blank(x) && !is_blank(known); i++) {
+    for (uint64_t i = least + 1; i <= greatest && !is_blank(x) && !is_blank(known); i++)
         if ((i & wide_word(amount.zeros, 0)) == 0 && (i & least) == least)
             known = known_either(arena, known, shift(arena, x, (unsigned)i));
-    }
     return known;
 }
 

@@ -42,10 +42,9 @@ void block_remove_successor(Block *block, Block *successor)
 static void rename_incoming_block(Block *block, const Block *from, Block *to)
 {
     for (Instr *phi = block->first; phi && instr_is(phi, OPCODE_PHI); phi = phi->next) {
-        for (unsigned i = 2; i < phi->operand_count; i += 2) {
+        for (unsigned i = 2; i < phi->operand_count; i += 2)
             if (phi->operands[i].block == from)
                 instr_set_operand(phi, i, block_operand(to));
-        }
     }
 }
 

@@ -50,19 +50,17 @@ Instr *block_first_terminator(const Block *block)
 
 bool block_has_successor(const Block *block, const Block *successor)
 {
-    for (unsigned i = 0; i < block->successors.count; i++) {
+    for (unsigned i = 0; i < block->successors.count; i++)
         if (block->successors.items[i].block == successor)
             return true;
-    }
     return false;
 }
 
 bool block_has_live_in(const Block *block, Reg reg)
 {
-    for (unsigned i = 0; i < block->live_ins.count; i++) {
+    for (unsigned i = 0; i < block->live_ins.count; i++)
         if (reg_equal(block->live_ins.items[i].reg, reg))
             return true;
-    }
     return false;
 }
 
@@ -97,10 +95,9 @@ BlockList function_reverse_post_order(const Function *function)
 
 Reg function_live_in(const Function *function, Reg physical)
 {
-    for (unsigned i = 0; i < function->live_ins.count; i++) {
+    for (unsigned i = 0; i < function->live_ins.count; i++)
         if (reg_equal(function->live_ins.items[i].physical, physical))
             return function->live_ins.items[i].virtual;
-    }
     return NO_REG;
 }
 

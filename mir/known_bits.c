@@ -58,11 +58,10 @@ static bool widen_to(const Question *q, KnownBits *known, KnownBits other)
 static KnownBits of_phi(const Question *q)
 {
     KnownBits known = no_value_yet(q);
-    for (unsigned i = 1; i < q->def->operand_count; i += 2) {
+    for (unsigned i = 1; i < q->def->operand_count; i += 2)
         if (q->def->operands[i].sub_reg || !type_is_valid(instr_type(q->def, i)) ||
             !widen_to(q, &known, operand(q, i)))
             return nothing(q);
-    }
     return known;
 }
 

@@ -14,10 +14,9 @@ static bool is_never_nan(Search *search, Reg reg, bool signaling_only);
 
 static bool all_lanes_never_nan(Search *search, const Instr *vector, bool signaling_only)
 {
-    for (unsigned i = 1; i < vector->operand_count; i++) {
+    for (unsigned i = 1; i < vector->operand_count; i++)
         if (!is_never_nan(search, instr_reg(vector, i), signaling_only))
             return false;
-    }
     return true;
 }
 

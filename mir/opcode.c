@@ -55,19 +55,17 @@ bool opcode_is_variadic(const OpcodeInfo *info)
 
 char opcode_operand_letter(const OpcodeInfo *info, unsigned index)
 {
-    for (const char *letter = info->signature; *letter; letter++) {
+    for (const char *letter = info->signature; *letter; letter++)
         if (*letter != '=' && index-- == 0)
             return *letter;
-    }
     return '*';
 }
 
 unsigned opcode_type_count(const OpcodeInfo *info)
 {
     unsigned count = 0;
-    for (const char *letter = info->signature; *letter; letter++) {
+    for (const char *letter = info->signature; *letter; letter++)
         if (is_digit(*letter) && (unsigned)(*letter - '0') >= count)
             count = (unsigned)(*letter - '0') + 1;
-    }
     return count;
 }

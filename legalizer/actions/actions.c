@@ -34,10 +34,9 @@ static void index_tables(void)
     const ActionRow *const *groups[] = {integer_actions, float_actions, vector_actions,
                                         memory_actions};
     for (unsigned i = 0; i < COUNT_OF(groups); i++) {
-        for (const ActionRow *const *table = groups[i]; *table; table++) {
+        for (const ActionRow *const *table = groups[i]; *table; table++)
             for (const ActionRow *row = *table; row->opcodes[0]; row++)
                 index_row(row);
-        }
     }
 }
 

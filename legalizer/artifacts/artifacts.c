@@ -14,10 +14,9 @@ void build_replacement(Combiner *c, Reg reg, Reg value)
 
 static bool is_taken_apart(const Combiner *c, Reg reg)
 {
-    FOR_EACH_USE(use, c->function, reg) {
+    FOR_EACH_USE(use, c->function, reg)
         if (use->parent->opcode == G_UNMERGE_VALUES || use->parent->opcode == G_TRUNC)
             return true;
-    }
     return false;
 }
 

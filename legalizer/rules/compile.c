@@ -63,15 +63,13 @@ static const CustomLowering *parse_lowering(Parser *p)
     const CustomLowering *const *tables = p->compilation->book->target->lowerings;
     Suggestion suggestion = {.word = parser_expect_name(p, "the name of a lowering")};
     for (const CustomLowering *const *table = tables; *table; table++) {
-        for (const CustomLowering *custom = *table; custom->name; custom++) {
+        for (const CustomLowering *custom = *table; custom->name; custom++)
             if (text_is(suggestion.word, custom->name))
                 return custom;
-        }
     }
-    for (const CustomLowering *const *table = tables; *table; table++) {
+    for (const CustomLowering *const *table = tables; *table; table++)
         for (const CustomLowering *custom = *table; custom->name; custom++)
             suggestion_offer(&suggestion, text_of(custom->name));
-    }
     parser_fail_unknown(p, "lowering", &suggestion);
     return NULL;
 }

@@ -178,10 +178,9 @@ Decision rulebook_decide(Rulebook *book, const RuleContext *context, const Query
 
 bool query_is_scalable(const Query *query)
 {
-    for (unsigned i = 0; i < MAX_TYPE_INDICES; i++) {
+    for (unsigned i = 0; i < MAX_TYPE_INDICES; i++)
         if (type_is_scalable(query->types[i]))
             return true;
-    }
     return type_is_scalable(query->memory.type);
 }
 

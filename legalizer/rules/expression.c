@@ -112,12 +112,11 @@ static const Node *make_call(Parser *p, const RuleFunction *function, const char
     if (strlen(letters) != arguments.count)
         parser_fail(p, (Text){start, 0}, "'%s' takes %zu arguments, not %u", function->name,
                     strlen(letters), arguments.count);
-    for (unsigned i = 0; i < arguments.count && letters[i]; i++) {
+    for (unsigned i = 0; i < arguments.count && letters[i]; i++)
         if (arguments.items[i]->kind != kind_of_letter(letters[i]))
             parser_fail(p, (Text){start, 0}, "'%s' needs %s, not %s", function->name,
                         kind_names[kind_of_letter(letters[i])],
                         kind_names[arguments.items[i]->kind]);
-    }
     Node *node = make_node(p, NODE_CALL, kind_of_letter(function->signature[0]), start, arguments);
     node->function = function;
     return node;
@@ -146,10 +145,9 @@ static const Node *find_binding(const Parser *p, Text name)
 {
     const Bindings *scopes[] = {&p->parameters, &p->compilation->operands};
     for (unsigned s = 0; s < COUNT_OF(scopes); s++) {
-        for (unsigned i = 0; i < scopes[s]->count; i++) {
+        for (unsigned i = 0; i < scopes[s]->count; i++)
             if (text_equal(scopes[s]->items[i].name, name))
                 return scopes[s]->items[i].value;
-        }
     }
     return NULL;
 }
@@ -189,10 +187,9 @@ static const Node *refuse_name(Parser *p, Text name)
 {
     Suggestion suggestion = {.word = name};
     const Map *names = &p->compilation->book->names;
-    for (unsigned i = 0; i < names->capacity; i++) {
+    for (unsigned i = 0; i < names->capacity; i++)
         if (names->entries[i].value)
             suggestion_offer(&suggestion, names->entries[i].key);
-    }
     for (const RuleFunction *function = builtin_rule_functions; function->name; function++)
         suggestion_offer(&suggestion, text_of(function->name));
     for (unsigned i = 0; i < p->compilation->operands.count; i++)
@@ -277,10 +274,9 @@ static const Node *parse_property(Parser *p, const Node *owner, const char *star
     parser_advance(p);
     parser_expect_name(p, "a property");
     Text name = parser_origin(p, dot).text;
-    for (unsigned i = 0; i < COUNT_OF(of_memory) && owner->kind == KIND_MEMORY; i++) {
+    for (unsigned i = 0; i < COUNT_OF(of_memory) && owner->kind == KIND_MEMORY; i++)
         if (text_is(name, of_memory[i].name))
             return make_node(p, of_memory[i].op, of_memory[i].kind, start, (NodeList){0});
-    }
     const RuleFunction *function = find_in_table(builtin_rule_functions, name);
     if (function && owner->kind == KIND_TYPE)
         return make_call(p, function, start, NODES(owner));

@@ -150,10 +150,9 @@ Rulebook *rulebook_open(Arena *arena, const LegalizerTarget *target, const Sourc
     book->arena = arena;
     book->target = target;
     book->diagnostics = diagnostics;
-    for (const Source *file = files; file->name; file++) {
+    for (const Source *file = files; file->name; file++)
         if (!index_file(&(Indexer){.book = book, .file = file}))
             return NULL;
-    }
     return book;
 }
 
@@ -171,11 +170,10 @@ static bool check_intrinsic(Rulebook *book, unsigned index)
 {
     const IntrinsicRules *entry = &book->intrinsic_rules.items[index];
     Indexer indexer = {.book = book, .file = entry->block->origin.file};
-    for (unsigned i = 0; i < index; i++) {
+    for (unsigned i = 0; i < index; i++)
         if (text_equal(book->intrinsic_rules.items[i].pattern, entry->pattern))
             return refuse(&indexer, entry->pattern, "%.*s has a block already",
                           TEXT_ARG(entry->pattern));
-    }
     if (text_ends_with(entry->pattern, "*") ||
         book->target->target->intrinsic_named(entry->pattern))
         return true;
@@ -184,15 +182,13 @@ static bool check_intrinsic(Rulebook *book, unsigned index)
 
 bool rulebook_check(Rulebook *book)
 {
-    for (unsigned i = 0; i < book->intrinsic_rules.count; i++) {
+    for (unsigned i = 0; i < book->intrinsic_rules.count; i++)
         if (!check_intrinsic(book, i))
             return false;
-    }
     // A faulty shorthand would be reported for each of its users, so one fault ends the check.
-    for (unsigned i = 0; i < book->blocks.count; i++) {
+    for (unsigned i = 0; i < book->blocks.count; i++)
         if (!compile_block(book, book->blocks.items[i]))
             return false;
-    }
     return true;
 }
 

@@ -123,10 +123,9 @@ static Instr *build_reusing(Builder *b, Instr *equal, const InstrRequest *reques
 // One COPY cannot define several given registers. llc counts those in a given bank among them.
 static bool can_take_over_results(const InstrRequest *request)
 {
-    for (unsigned i = 0; i < request->dest_count; i++) {
+    for (unsigned i = 0; i < request->dest_count; i++)
         if (reg_is_valid(request->dests[i].reg) || request->dests[i].bank)
             return request->dest_count == 1;
-    }
     return true;
 }
 

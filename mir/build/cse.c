@@ -124,10 +124,9 @@ static bool key_matches(const CseTable *table, const Key *key, const Instr *inst
         instr->flags != request->flags ||
         instr->operand_count != request->dest_count + request->source_count)
         return false;
-    for (unsigned i = 0; i < request->source_count; i++) {
+    for (unsigned i = 0; i < request->source_count; i++)
         if (!operands_equal(&request->sources[i], &instr->operands[request->dest_count + i]))
             return false;
-    }
     for (unsigned i = 0; i < request->dest_count; i++) {
         Dest wanted = result_shape(table, key, i);
         Dest found = result_shape(table, &(Key){.instr = instr}, i);

@@ -1,11 +1,11 @@
 // Bump allocation in chunks that double in size.
 #include "mir/support/arena.h"
 
+#include "mir/support/bits.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "mir/support/bits.h"
 
 enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 4 << 20 };
 

@@ -59,10 +59,9 @@ static void put_line_with_caret(Buffer *out, Text line, size_t caret)
         put_text(out, is_control ? TEXT("?") : (Text){line.data + i, 1});
     }
     put_char(out, '\n');
-    for (size_t i = begin; i < caret; i++) {
+    for (size_t i = begin; i < caret; i++)
         if (!continues_character(line.data[i]))
             put_string(out, line.data[i] == '\t' ? "\t" : " ");
-    }
     put_string(out, "^\n");
 }
 

@@ -2,9 +2,9 @@
 // of each smaller format, so rounding twice gives the same as rounding once.
 #include "mir/support/floats.h"
 
-#include <math.h>
-
 #include "mir/support/bits.h"
+
+#include <math.h>
 
 enum { DOUBLE_FRACTION_BITS = 52 };
 

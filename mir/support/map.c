@@ -30,10 +30,9 @@ static void grow(Arena *arena, Map *map)
     Map old = *map;
     map->capacity = old.capacity ? 4 * old.capacity : 16;
     map->entries = ARENA_ARRAY(arena, MapEntry, map->capacity);
-    for (uint32_t i = 0; i < old.capacity; i++) {
+    for (uint32_t i = 0; i < old.capacity; i++)
         if (old.entries[i].value)
             *find_slot(map, old.entries[i].key) = old.entries[i];
-    }
 }
 
 void *map_get(const Map *map, Text key)

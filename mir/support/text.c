@@ -1,11 +1,11 @@
 // Borrowed text, and a growing buffer to write text into.
 #include "mir/support/text.h"
 
+#include "mir/support/bits.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "mir/support/bits.h"
 
 bool text_ends_with(Text text, const char *suffix)
 {
@@ -17,10 +17,9 @@ bool text_ends_with(Text text, const char *suffix)
 bool text_contains(Text text, const char *needle)
 {
     size_t size = strlen(needle);
-    for (size_t i = 0; i + size <= text.size; i++) {
+    for (size_t i = 0; i + size <= text.size; i++)
         if (size == 0 || (text.data[i] == *needle && memcmp(text.data + i, needle, size) == 0))
             return true;
-    }
     return false;
 }
 

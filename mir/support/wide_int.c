@@ -1,9 +1,9 @@
 // Integers of any width. An operation fills a Draft word by word, and `finish` cuts it to size.
 #include "mir/support/wide_int.h"
 
-#include <stdlib.h>
-
 #include "mir/support/bits.h"
+
+#include <stdlib.h>
 
 __extension__ typedef unsigned __int128 DoubleWord;
 
@@ -143,10 +143,9 @@ bool wide_equal(WideInt a, WideInt b)
 
 int wide_compare_unsigned(WideInt a, WideInt b)
 {
-    for (unsigned i = word_count(a.bits); i-- > 0;) {
+    for (unsigned i = word_count(a.bits); i-- > 0;)
         if (wide_word(a, i) != wide_word(b, i))
             return wide_word(a, i) < wide_word(b, i) ? -1 : 1;
-    }
     return 0;
 }
 
@@ -340,10 +339,9 @@ typedef struct {
 
 static bool reaches(const Draft *draft, WideInt x)
 {
-    for (unsigned i = draft->count; i-- > 0;) {
+    for (unsigned i = draft->count; i-- > 0;)
         if (draft->words[i] != wide_word(x, i))
             return draft->words[i] > wide_word(x, i);
-    }
     return true;
 }
 

@@ -175,12 +175,11 @@ static void read_mode(Mapping *owner, FloatMode *mode)
 static void narrow_implicit_vcc(Function *function)
 {
     FOR_EACH_BLOCK(block, function) {
-        FOR_EACH_INSTR(instr, block) {
+        FOR_EACH_INSTR(instr, block)
             for (unsigned i = instr->operand_count; instr->opcode != OP_INLINEASM && i-- > 0 &&
                                                     operand_is_implicit(&instr->operands[i]);)
                 if (instr_reg(instr, i).id == REG_VCC)
                     instr_set_reg(instr, i, (Reg){REG_VCC_LO});
-        }
     }
 }
 

@@ -150,10 +150,9 @@ static void put_nodes(Translation *t, const Term *term, unsigned parent, unsigne
     }
     put_qualifiers(t, term);
     put_format(&t->nodes, ", .parent = %u, .source = %u}, ", parent, source);
-    for (unsigned i = 0; is_instr && i < term->children.count; i++) {
+    for (unsigned i = 0; is_instr && i < term->children.count; i++)
         if (!text_is(term->children.items[i]->name, "_"))
             put_nodes(t, term->children.items[i], index, i);
-    }
 }
 
 static unsigned index_of_name(const Translation *t, Text name)
@@ -203,10 +202,9 @@ static unsigned put_steps(Translation *t, const Term *term, Text label)
 {
     unsigned count = term->children.count;
     unsigned *steps = ARENA_ARRAY(t->writer->arena, unsigned, count);
-    for (unsigned i = count; i-- > 0;) {
+    for (unsigned i = count; i-- > 0;)
         if (is_operation(term->children.items[i]))
             steps[i] = put_steps(t, term->children.items[i], TEXT(""));
-    }
     Buffer inputs = {0};
     for (unsigned i = 0; i < count; i++)
         put_input(&inputs, t, term->children.items[i], steps[i]);

@@ -46,10 +46,9 @@ static bool always_moves(const Builder *b, const Funnel *f)
     const Instr *vector = def_with_opcode(b->function, f->amount, G_BUILD_VECTOR);
     if (!vector)
         return lane_moves(b, f->amount, f->bits);
-    for (unsigned i = 1; i < vector->operand_count; i++) {
+    for (unsigned i = 1; i < vector->operand_count; i++)
         if (!lane_moves(b, instr_reg(vector, i), f->bits))
             return false;
-    }
     return true;
 }
 

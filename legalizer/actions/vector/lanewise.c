@@ -66,10 +66,9 @@ static Outcome fewer_lanewise(Builder *b, Instr *instr, unsigned type_index, Typ
 
     RegList pieces[MAX_LANEWISE_OPERANDS] = {0};
     unsigned result_count = instr_result_count(instr);
-    for (unsigned i = result_count; i < instr_explicit_count(instr); i++) {
+    for (unsigned i = result_count; i < instr_explicit_count(instr); i++)
         if (is_vector_operand(instr, i))
             pieces[i] = build_sub_vectors(b, instr_reg(instr, i), lanes);
-    }
     for (unsigned first = 0; first < total; first += lanes)
         build_piece(b, instr, pieces, first / lanes, MIN(lanes, total - first));
     for (unsigned i = 0; i < result_count; i++)
@@ -84,10 +83,9 @@ static Outcome more_lanewise(Builder *b, Instr *instr, unsigned type_index, Type
         return OUTCOME_UNABLE;
 
     unsigned lanes = type_lanes(type);
-    for (unsigned i = 1; i < instr_explicit_count(instr); i++) {
+    for (unsigned i = 1; i < instr_explicit_count(instr); i++)
         if (is_vector_operand(instr, i))
             pad_source(b, instr, i, vector_type(lanes, instr_type(instr, i)));
-    }
     pad_result(b, instr, 0, vector_type(lanes, instr_type(instr, 0)));
     return OUTCOME_CHANGED;
 }

@@ -19,10 +19,9 @@ static const struct {
 
 static Opcode step_of(Opcode reduction)
 {
-    for (unsigned i = 0; i < COUNT_OF(steps); i++) {
+    for (unsigned i = 0; i < COUNT_OF(steps); i++)
         if (steps[i].reduction == reduction)
             return steps[i].step;
-    }
     return NO_OPCODE;
 }
 
@@ -31,10 +30,9 @@ static Reg build_combined(Builder *b, Opcode step, Type type, RegList values)
 {
     Reg *items = values.items;
     if (is_pow2(values.count)) {
-        for (size_t count = values.count / 2; count > 0; count /= 2) {
+        for (size_t count = values.count / 2; count > 0; count /= 2)
             for (size_t i = 0; i < count; i++)
                 items[i] = build_op(b, step, type, items[2 * i], items[2 * i + 1]);
-        }
     } else {
         for (unsigned i = 1; i < values.count; i++)
             items[0] = build_op(b, step, type, items[0], items[i]);

@@ -40,12 +40,8 @@ static Opcode opcode_for_half(const Instr *instr)
                                                       : "";
     name.size -= strlen(tail);
     bool needs_d16 = (is_load || is_high) && !text_ends_with(name, "_D16");
-    Buffer whole = {0};
-    put_format(&whole, "%.*s%s%s%s", TEXT_ARG(name), needs_d16 ? "_D16" : "", is_high ? "_HI" : "",
-               tail);
-    Opcode opcode = isa_opcode_named(buffer_text(&whole));
-    buffer_release(&whole);
-    return opcode;
+    return isa_opcode_named(text_format(instr->function->arena, "%.*s%s%s%s", TEXT_ARG(name),
+                                        needs_d16 ? "_D16" : "", is_high ? "_HI" : "", tail));
 }
 
 Opcode machine_opcode(const Instr *instr)

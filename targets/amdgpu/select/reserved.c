@@ -94,10 +94,9 @@ static Reg highest_sgprs(const Function *function, unsigned count)
 
 static bool is_live_in(const Function *function, Reg reg)
 {
-    for (unsigned i = 0; i < function->live_ins.count; i++) {
+    for (unsigned i = 0; i < function->live_ins.count; i++)
         if (reg_equal(function->live_ins.items[i].physical, reg))
             return true;
-    }
     return false;
 }
 
@@ -114,10 +113,9 @@ static bool needs_frame_pointer(const Function *function)
     Text policy;
     if (ir_attribute(function->ir, "frame-pointer", &policy) && text_is(policy, "all"))
         return true;
-    for (unsigned i = 0; i < function->frame.objects.count; i++) {
+    for (unsigned i = 0; i < function->frame.objects.count; i++)
         if (function->frame.objects.items[i].is_variable_sized)
             return true;
-    }
     return false;
 }
 

@@ -239,13 +239,10 @@ static Outcome lower_atomic(Builder *b, BufferAccess *access, const char *operat
 // `data` is the shape up to the descriptor.
 static bool has_access_shape(BufferAccess *access, const char *data)
 {
-    Buffer shape = {0};
-    put_format(&shape, "%sr%s44%si%c", data, access->has_index ? "4" : "",
-               access->is_typed ? "i" : "", 0);
-    bool matches = intrinsic_has_shape(access->instr, shape.data);
-    buffer_release(&shape);
+    Text shape = text_format(access->instr->function->arena, "%sr%s44%si", data,
+                             access->has_index ? "4" : "", access->is_typed ? "i" : "");
     access->first = (unsigned)strlen(data);
-    return matches && access->instr->memory_count > 0;
+    return intrinsic_has_shape(access->instr, shape.data) && access->instr->memory_count > 0;
 }
 
 Outcome lower_buffer_access(Builder *b, Instr *instr)

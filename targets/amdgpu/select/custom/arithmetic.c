@@ -65,10 +65,9 @@ bool select_scalar_carry(Selector *s, Instr *instr)
                     : instr->opcode == G_USUBO ? OP_S_SUB_U32
                     : instr->opcode == G_UADDE ? OP_S_ADDC_U32
                                                : OP_S_SUBB_U32;
-    for (unsigned i = 0; i < instr->operand_count; i++) {
+    for (unsigned i = 0; i < instr->operand_count; i++)
         if (i != 1 && !constrain_reg(function, instr_reg(instr, i), CLASS_SREG_32))
             return false;
-    }
     if (instr->opcode == G_UADDE || instr->opcode == G_USUBE)
         build_loose(s, OP_COPY, def((Reg){REG_SCC}), use(instr_last_reg(instr)));
     Instr *operation = build_loose(s, opcode, def(instr_result(instr)), use(instr_source(instr, 0)),

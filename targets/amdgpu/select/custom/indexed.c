@@ -39,15 +39,11 @@ static Argument element_number(unsigned element, unsigned bits)
 }
 
 // The pseudo instruction for the smallest tuple that holds `lanes` elements, or NO_OPCODE.
-static Opcode indexed_opcode(const char *family, unsigned lanes)
+static Opcode indexed_opcode(const Selector *s, const char *family, unsigned lanes)
 {
     Opcode opcode = NO_OPCODE;
-    for (; !opcode && lanes <= 32; lanes++) {
-        Buffer name = {0};
-        put_format(&name, "%s_V%u", family, lanes);
-        opcode = isa_opcode_named(buffer_text(&name));
-        buffer_release(&name);
-    }
+    for (; !opcode && lanes <= 32; lanes++)
+        opcode = isa_opcode_named(text_format(s->function->arena, "%s_V%u", family, lanes));
     return opcode;
 }
 
@@ -87,7 +83,7 @@ bool select_indexed_read(Selector *s, Instr *instr)
     Indexing at = split_index(s->function, instr_last_reg(instr), type);
     bool is_scalar = is_sgpr(s->function, vector);
     if (!is_scalar && uses_index_mode(s)) {
-        build_loose(s, indexed_opcode("V_INDIRECT_REG_READ_GPR_IDX_B32", type_lanes(type)),
+        build_loose(s, indexed_opcode(s, "V_INDIRECT_REG_READ_GPR_IDX_B32", type_lanes(type)),
                     def(instr_result(instr)), use(vector), use(at.index),
                     element_number(at.first, bits));
         return replaced(instr);
@@ -113,7 +109,7 @@ bool select_indexed_write(Selector *s, Instr *instr)
     Indexing at = split_index(s->function, instr_last_reg(instr), type);
     bool is_scalar = is_sgpr(s->function, vector);
     if (!is_scalar && uses_index_mode(s)) {
-        build_loose(s, indexed_opcode("V_INDIRECT_REG_WRITE_GPR_IDX_B32", type_lanes(type)),
+        build_loose(s, indexed_opcode(s, "V_INDIRECT_REG_WRITE_GPR_IDX_B32", type_lanes(type)),
                     def(instr_result(instr)), use(vector), use(instr_reg(instr, 2)), use(at.index),
                     element_number(at.first, bits));
         return replaced(instr);
@@ -123,7 +119,7 @@ bool select_indexed_write(Selector *s, Instr *instr)
                          : bits == 64 ? "S_INDIRECT_REG_WRITE_MOVREL_B64"
                                       : "S_INDIRECT_REG_WRITE_MOVREL_B32";
     build_loose(s, OP_COPY, def((Reg){REG_M0}), use(at.index));
-    build_loose(s, indexed_opcode(family, type_lanes(type)), def(instr_result(instr)), use(vector),
-                use(instr_reg(instr, 2)), element_number(at.first, bits));
+    build_loose(s, indexed_opcode(s, family, type_lanes(type)), def(instr_result(instr)),
+                use(vector), use(instr_reg(instr, 2)), element_number(at.first, bits));
     return replaced(instr);
 }

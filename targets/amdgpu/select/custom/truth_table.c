@@ -20,10 +20,9 @@ static const uint8_t input_tables[MAX_INPUTS] = {0xf0, 0xcc, 0xaa};
 
 static int table_of_input(const Inputs *inputs, Reg reg)
 {
-    for (unsigned i = 0; i < inputs->count; i++) {
+    for (unsigned i = 0; i < inputs->count; i++)
         if (reg_equal(inputs->regs[i], reg))
             return input_tables[i];
-    }
     return NO_TABLE;
 }
 

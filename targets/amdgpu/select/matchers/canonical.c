@@ -46,14 +46,12 @@ static const IntrinsicId canonicalizing_intrinsics[] = {
 
 static bool canonicalizes(const Instr *instr)
 {
-    for (unsigned i = 0; i < COUNT_OF(canonicalizing_opcodes); i++) {
+    for (unsigned i = 0; i < COUNT_OF(canonicalizing_opcodes); i++)
         if (instr->opcode == canonicalizing_opcodes[i])
             return true;
-    }
-    for (unsigned i = 0; i < COUNT_OF(canonicalizing_intrinsics); i++) {
+    for (unsigned i = 0; i < COUNT_OF(canonicalizing_intrinsics); i++)
         if (instr_intrinsic(instr) == canonicalizing_intrinsics[i])
             return true;
-    }
     return false;
 }
 
