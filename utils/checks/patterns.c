@@ -1,6 +1,7 @@
 // The conventions are those of LLVM's update_mir_test_checks.py, so that both give the same file.
 #include "utils/checks/patterns.h"
 
+#include "mir/support/bits.h"
 #include "mir/support/map.h"
 #include "mir/text/scanner.h"
 
@@ -169,6 +170,8 @@ void put_patterns(Buffer *out, Arena *arena, Printed printed, PatternOptions opt
             continue;
         }
         put_repeated(out, ' ', depth > margin ? depth - margin : 0);
+        // Where a pass has split a lone block, LLVM's script cuts the margin into the new labels.
+        depth = MIN(MAX(depth, margin), line.size);
         put_pattern(&namer, (Text){line.data + depth, line.size - depth});
         put_char(out, '\n');
     }

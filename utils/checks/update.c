@@ -1,5 +1,5 @@
-// For each function in turn: does every run, and writes checks under the first prefix of each run
-// on which all runs with that prefix agree.
+// For each function in turn: does every run, and writes its checks under a prefix on which all runs
+// with that prefix agree.
 #include "utils/checks/update.h"
 
 #include "targets/amdgpu/amdgpu.h"
@@ -149,24 +149,26 @@ static bool report_conflict(const Updater *updater, const Results *results, uint
     return false;
 }
 
+// Of the run's prefixes on which all runs agree, the first that most runs share.
 static bool write_checks(Updater *updater, Results *results, uint32_t run)
 {
     const Strings *names = &updater->update->runs.items[run].prefixes;
-    Prefix *prefix = NULL;
+    Prefix *best = NULL;
     for (uint32_t i = 0; i < names->count; i++) {
-        prefix = prefix_named(updater, names->items[i]);
-        if (prefix->runs & ~results->agreeing[run])
-            continue;
-        if (prefix->written_for != updater->function_count) {
-            editor_put_checks(&updater->editor, &results->site, prefix->name,
-                              results->document->name, results->patterns[run],
-                              results->written == 0);
-            results->written |= run_bit(run);
-            prefix->written_for = updater->function_count;
-        }
-        return true;
+        Prefix *prefix = prefix_named(updater, names->items[i]);
+        if (!(prefix->runs & ~results->agreeing[run]) &&
+            (!best || __builtin_popcountll(prefix->runs) > __builtin_popcountll(best->runs)))
+            best = prefix;
     }
-    return report_conflict(updater, results, run, prefix);
+    if (!best)
+        return report_conflict(updater, results, run, prefix_named(updater, VEC_LAST(names)));
+    if (best->written_for != updater->function_count) {
+        editor_put_checks(&updater->editor, &results->site, best->name, results->document->name,
+                          results->patterns[run], results->written == 0);
+        results->written |= run_bit(run);
+        best->written_for = updater->function_count;
+    }
+    return true;
 }
 
 static size_t count_lines(Text text)

@@ -176,7 +176,7 @@ static bool try_groups(Draft *draft, RunSets groups, Update *update)
     return is_generated;
 }
 
-// Larger groups come first, as a run takes the first of its prefixes that holds.
+// Larger groups come first, as is the custom.
 static int compare_groups(const void *a, const void *b)
 {
     RunSet left = *(const RunSet *)a;
