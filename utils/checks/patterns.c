@@ -43,8 +43,9 @@ static const char *const short_names[][2] = {{"IMPLICIT_DEF", "DEF"},
 static Text family_name(Arena *arena, Text opcode)
 {
     text_consume(&opcode, "G_");
+    // LLVM's script keeps as many letters as this suffix has, instead of dropping it.
     if (text_ends_with(opcode, "_PSEUDO"))
-        opcode.size -= strlen("_PSEUDO");
+        opcode.size = strlen("_PSEUDO");
     for (size_t i = 0; i < COUNT_OF(short_names); i++)
         if (text_is(opcode, short_names[i][0]))
             return text_of(short_names[i][1]);
