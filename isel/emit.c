@@ -55,9 +55,11 @@ static void build_input(Emission *emission, const StepInput *input, ArgumentList
     Selector *s = emission->selector;
     Argument *first = &arguments->items[arguments->count];
     if (input->kind == INPUT_OF_NAME) {
-        const Group *group = &emission->match->groups[input->value];
-        memcpy(first, group->arguments, group->count * sizeof(Argument));
-        arguments->count += group->count;
+        Group group = emission->match->groups[input->value];
+        if (group.is_built_for_each_use)
+            group.build(s, &group);
+        memcpy(first, group.arguments, group.count * sizeof(Argument));
+        arguments->count += group.count;
     } else {
         *first = input->kind == INPUT_OF_STEP  ? use(emission->values[input->value])
                  : input->kind == INPUT_OF_REG ? use((Reg){(uint32_t)input->value})
@@ -112,7 +114,7 @@ void build_pattern(Selector *s, const Pattern *pattern, Match *match)
 {
     for (unsigned i = 0; i < pattern->node_count; i++) {
         Group *group = &match->groups[pattern->nodes[i].name];
-        if (pattern->nodes[i].kind == NODE_NAME && group->build)
+        if (pattern->nodes[i].kind == NODE_NAME && group->build && !group->is_built_for_each_use)
             group->build(s, group);
     }
     Emission emission = {s, pattern, match};

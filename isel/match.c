@@ -111,6 +111,7 @@ static bool bind(Match *match, const PatternNode *node, const Operand *operand)
     Group *group = &match->groups[node->name];
     group->origin = operand;
     group->build = NULL;
+    group->is_built_for_each_use = false;
     group->count = 1;
     group->arguments[0] = argument_of(operand);
     return !node->matcher || node->matcher(match, group);

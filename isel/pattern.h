@@ -12,6 +12,7 @@ typedef struct Group {
     unsigned count;
     // Set by a matcher whose arguments need instructions; called once the whole pattern matches.
     void (*build)(Selector *s, struct Group *group);
+    bool is_built_for_each_use; // right before the instruction that takes it
 } Group;
 
 typedef struct {

@@ -199,15 +199,17 @@ static Outcome lower_element(Builder *b, Instr *instr)
 {
     Type vector = instr_type(instr, 1);
     WideInt constant;
+    // As in llc, an insertion just past the last lane changes nothing.
     if (reg_constant(b->function, instr_last_reg(instr), &constant) &&
-        wide_limited(constant, UINT32_MAX) < type_lanes(vector)) {
+        wide_limited(constant, UINT32_MAX) < type_lanes(vector) + is_insert(instr)) {
         RegList lanes = build_sub_vectors(b, instr_reg(instr, 1), 1);
-        Reg *lane = &lanes.items[wide_word(constant, 0)];
+        uint64_t index = wide_word(constant, 0);
         if (is_insert(instr)) {
-            *lane = instr_reg(instr, 2);
+            if (index < lanes.count)
+                lanes.items[index] = instr_reg(instr, 2);
             build_merge(b, instr_result(instr), lanes);
         } else {
-            build_copy(b, instr_result(instr), *lane);
+            build_copy(b, instr_result(instr), lanes.items[index]);
         }
         return OUTCOME_REPLACED;
     }

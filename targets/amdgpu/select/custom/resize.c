@@ -70,8 +70,11 @@ bool select_truncation(Selector *s, Instr *instr)
         return replaced(instr);
     }
     SubRegId part = SUB_REG_NONE;
-    if (reg_bits(function, source) > 32)
+    if (reg_bits(function, source) > 32) {
         part = amdgpu_sub_reg_at(0, MAX(type_bits(type) / 32, 1) * 32);
+        if (!part)
+            return false;
+    }
     instr_set_operand(instr, 1, use_part(source, part).operand);
     instr_set_opcode(instr, OP_COPY);
     return true;

@@ -52,8 +52,10 @@ static bool set_modified(Group *group, Modified source)
 static bool fold_into_group(const Match *match, Group *group, unsigned folds)
 {
     Modified source = fold_modifiers(match->function, group_reg(group), folds);
-    if (source.modifiers && !is_vgpr(match->function, source.reg))
+    if (source.modifiers && !is_vgpr(match->function, source.reg)) {
         group->build = build_copy_to_origin_bank;
+        group->is_built_for_each_use = true;
+    }
     return set_modified(group, source);
 }
 
