@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
-project(mirlab VERSION 0.1.0 LANGUAGES C)
+project(mirlab VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "GlobalISel legalization and MIR testing workbench for AMD GPUs")
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -13,6 +14,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_FLAGS_RELEASE "-O2")
+# The program and the shared library are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
@@ -35,8 +39,7 @@ elseif(MIRLAB_SANITIZE_THREADS)
   add_link_options(-fsanitize=thread)
 else()
   # Loading shared libraries and relocating tables would take longer than most runs do.
-  add_compile_options(-fno-pie)
-  add_link_options(-static)
+  string(APPEND CMAKE_EXE_LINKER_FLAGS " -static")
 endif()
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR})
 

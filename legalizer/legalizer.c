@@ -30,6 +30,7 @@ typedef struct {
     VEC(Lineage) lineages;
     Lineage current; // for the instructions that are created now
     uint64_t visits;
+    uint64_t most_instrs;
     LegalizeResult result;
 } Legalizer;
 
@@ -194,6 +195,7 @@ static bool is_within_bounds(Legalizer *legalizer, Instr *instr)
     if (lineage.chain_length > MAX_CHAIN)
         return fail_for_cycle(legalizer, instr);
     if (lineage_of(legalizer, lineage.root)->descendants > MAX_EXPANSION ||
+        instr->function->instr_id_count > legalizer->most_instrs ||
         ++legalizer->visits > (uint64_t)MAX_VISITS_PER_INSTR * instr->function->instr_id_count)
         return fail(legalizer, instr, FAILURE_TOO_LARGE);
     return true;
@@ -261,6 +263,7 @@ LegalizeResult legalize_function(Function *function, Rulebook *rules, LegalizeLi
         .rules = rules,
         .context = {function->subtarget, module_options(function->module)},
         .listener = listener,
+        .most_instrs = MAX_EXPANSION + (uint64_t)MAX_MEAN_EXPANSION * function->instr_id_count,
     };
     BlockList blocks = function_reverse_post_order(function);
     for (unsigned i = 0; i < blocks.count; i++) {

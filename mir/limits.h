@@ -9,5 +9,7 @@ enum {
     MAX_REGISTER_NUMBER = (1 << 30) - 1,
     MAX_NESTING = 256,
     // Instructions that legalizing one instruction of the input may create.
-    MAX_EXPANSION = 1 << 20,
+    MAX_EXPANSION = 1 << 19,
+    // A whole function may have as many, and this many more for each instruction of the input.
+    MAX_MEAN_EXPANSION = 1000,
 };

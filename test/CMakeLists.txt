@@ -8,6 +8,9 @@ foreach(source ${unit_tests})
   add_test(NAME unit/${name} COMMAND test_${name})
 endforeach()
 
+target_sources(test_api PRIVATE ../utils/api/mirlab.c)
+target_link_libraries(test_api commands)
+
 set(mirlab ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mirlab)
 add_test(NAME lit COMMAND lit-22 -sv --param build=${PROJECT_BINARY_DIR} ${CMAKE_CURRENT_SOURCE_DIR})
 

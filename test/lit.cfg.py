@@ -1,6 +1,7 @@
 """Runs the tests in this folder: lit-22 --param build=FOLDER test."""
 
 import os
+import re
 from pathlib import Path
 from typing import Any
 
@@ -20,5 +21,9 @@ settings.excludes = ["Inputs"]
 settings.test_source_root = str(tests)
 settings.test_exec_root = str(build / "test")
 settings.substitutions.append(("%root", str(tests.parent)))
+settings.substitutions.append(("%build", str(build)))
+cache = (build / "CMakeCache.txt").read_text()
+if not re.search(r"MIRLAB_(SANITIZE|FUZZ)\w*:BOOL=ON", cache):
+    settings.available_features.add("no-sanitizer")
 settings.environment["PATH"] = os.pathsep.join(
     [str(build / "bin"), str(build / "test"), "/usr/lib/llvm-22/bin", os.environ["PATH"]])

@@ -2,10 +2,12 @@ file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c checks/*.c workbench/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands STATIC ${sources})
 target_link_libraries(commands PUBLIC amdgpu)
+target_compile_definitions(commands PUBLIC MIRLAB_VERSION="${PROJECT_VERSION}")
 
 add_executable(mirlab main.c)
 target_link_libraries(mirlab PRIVATE commands)
-target_compile_definitions(mirlab PRIVATE MIRLAB_VERSION="${PROJECT_VERSION}")
 
 # A faulty built-in rule fails the build, not some later run.
 add_custom_command(TARGET mirlab POST_BUILD COMMAND mirlab rules --check)
+
+add_subdirectory(install)

@@ -42,7 +42,7 @@ bool call_parse(Call *call, const Option *own)
 {
     static const Option none[] = {{0}};
     CodegenOptions *options = &call->options;
-    *options = (CodegenOptions){.opt_level = 2, .insert_is_artifact = true};
+    *options = DEFAULT_CODEGEN_OPTIONS;
     bool wants_help = false;
     const Option shared[] = {
         {"mcpu", "GPU", "the processor, such as fiji or gfx900", .list = &call->processors},
@@ -66,7 +66,9 @@ bool call_parse(Call *call, const Option *own)
         {0},
     };
     const Option *const lists[] = {own ? own : none, shared, NULL};
-    if (!options_parse(call->arena, call->words, lists, &call->operands, call->diagnostics))
+    if (call->describe)
+        call->describe(call->description, lists[0], shared);
+    else if (!options_parse(call->arena, call->words, lists, &call->operands, call->diagnostics))
         point_to_help(call);
     else if (wants_help)
         call->status = print_help(call, lists[0], shared);
@@ -206,7 +208,8 @@ static bool replace_rule_file(Call *call, Source *files, const char *path)
     for (size_t i = 0; amdgpu_legalizer.rule_files[i].name; i++) {
         Text name = text_of(amdgpu_legalizer.rule_files[i].name);
         if (text_equal(name, suggestion.word))
-            return file_read(call->arena, path, &files[i], call->diagnostics);
+            return file_read(call->arena, path, &files[i], call->diagnostics) &&
+                   check_encoding(&files[i], call->diagnostics);
         suggestion_offer(&suggestion, name);
     }
     return report_unknown(call->diagnostics, "rule file", &suggestion);

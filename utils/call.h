@@ -8,6 +8,8 @@ typedef enum { STATUS_OK, STATUS_FAILED, STATUS_WRONG_CALL } Status;
 
 typedef struct Call Call;
 
+typedef void (*DescribeOptions)(Buffer *out, const Option *own, const Option *shared);
+
 typedef struct {
     const char *name;
     const char *usage; // what follows the name
@@ -21,6 +23,8 @@ struct Call {
     Strings words; // after the command's name
     Arena *arena;
     Diagnostics *diagnostics; // printed when the command returns
+    DescribeOptions describe; // if set, the command only has this write to `description`
+    Buffer *description;
 
     // The rest is set by call_parse.
     Status status; // to return if that fails

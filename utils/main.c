@@ -1,5 +1,6 @@
 // Finds the command that the call names.
 #include "utils/commands/commands.h"
+#include "utils/manual.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -30,6 +31,10 @@ static Status answer_without_command(Text word, Diagnostics *diagnostics)
     } else if (text_is(word, "--help") || text_is(word, "-help") || text_is(word, "-h") ||
                text_is(word, "help")) {
         put_overview(&output.pending);
+    } else if (text_is(word, "--manual")) {
+        put_manual(&output.pending, commands, COUNT_OF(commands));
+    } else if (text_is(word, "--bash-completion")) {
+        put_bash_completion(&output.pending, commands, COUNT_OF(commands));
     } else {
         Suggestion suggestion = {word};
         for (size_t i = 0; i < COUNT_OF(commands); i++)

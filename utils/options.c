@@ -110,16 +110,22 @@ bool options_parse(Arena *arena, Strings words, const Option *const *lists, Stri
     return true;
 }
 
+void put_option_usage(Buffer *out, const Option *option)
+{
+    bool is_letter = option->name[1] == '\0';
+    put_format(out, "%s%s", is_letter ? "-" : "--", option->name);
+    if (option->value_name)
+        put_format(out, "%c%s", is_letter ? ' ' : '=', option->value_name);
+}
+
 void put_options_help(Buffer *out, const Option *options)
 {
     for (const Option *option = options; option->name; option++) {
         if (!option->help)
             continue;
         size_t start = out->size;
-        bool is_letter = option->name[1] == '\0';
-        put_format(out, "  %s%s", is_letter ? "-" : "--", option->name);
-        if (option->value_name)
-            put_format(out, "%c%s", is_letter ? ' ' : '=', option->value_name);
+        put_string(out, "  ");
+        put_option_usage(out, option);
         size_t width = out->size - start;
         put_repeated(out, ' ', width < HELP_COLUMN ? HELP_COLUMN - width : 1);
         put_format(out, "%s\n", option->help);

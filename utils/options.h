@@ -17,6 +17,8 @@ typedef struct {
 // `lists` ends in NULL. What is no option goes to `operands`.
 bool options_parse(Arena *arena, Strings words, const Option *const *lists, Strings *operands,
                    Diagnostics *diagnostics);
+// "--name=VALUE"
+void put_option_usage(Buffer *out, const Option *option);
 void put_options_help(Buffer *out, const Option *options);
 
 // "error: unknown WHAT 'word'", and the suggestion if there is one. Gives false.

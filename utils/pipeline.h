@@ -19,6 +19,8 @@ typedef struct {
     bool overrides_attributes; // a function's "target-cpu" and "target-features" do not count
 } Gpu;
 
+#define DEFAULT_CODEGEN_OPTIONS ((CodegenOptions){.opt_level = 2, .insert_is_artifact = true})
+
 // What to do where a pass gives up on a function.
 typedef enum {
     ON_FAILURE_MARK,    // set failedISel and go on

@@ -100,7 +100,7 @@ static bool same_letter(char a, char b)
 }
 
 // Insertions, deletions, replacements and swaps of neighbours, with case disregarded.
-static size_t edit_distance(Text a, Text b)
+static size_t edit_distance(Text a, Text b, size_t limit)
 {
     size_t rows[3][LONGEST_SUGGESTION + 1] = {0};
     for (size_t i = 0; i <= a.size; i++) {
@@ -118,6 +118,9 @@ static size_t edit_distance(Text a, Text b)
                 same_letter(a.data[i - 2], b.data[j - 1]))
                 row[j] = MIN(row[j], two_above[j - 2] + 1);
         }
+        // Distances never fall along the diagonal that ends in the result.
+        if (i + b.size >= a.size && row[i + b.size - a.size] > limit)
+            return limit + 1;
     }
     return rows[a.size % 3][b.size];
 }
@@ -126,9 +129,9 @@ void suggestion_offer(Suggestion *suggestion, Text candidate)
 {
     if (suggestion->word.size > LONGEST_SUGGESTION || candidate.size > LONGEST_SUGGESTION)
         return;
-    size_t distance = edit_distance(suggestion->word, candidate);
-    bool is_near = distance <= (suggestion->word.size + 2) / 3;
-    if (is_near && (suggestion->best.size == 0 || distance < suggestion->distance)) {
+    size_t limit = suggestion->best.size ? suggestion->distance : (suggestion->word.size + 2) / 3;
+    size_t distance = edit_distance(suggestion->word, candidate, limit);
+    if (distance <= limit && (suggestion->best.size == 0 || distance < suggestion->distance)) {
         suggestion->best = candidate;
         suggestion->distance = distance;
     }

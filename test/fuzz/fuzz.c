@@ -48,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .source = {"input", {(const char *)data, size}},
         .worker = {amdgpu_legalizer.rule_files},
         .pipeline = {.gpu = {processor, text_of(processor)},
-                     .options = {.opt_level = 2, .insert_is_artifact = true},
+                     .options = DEFAULT_CODEGEN_OPTIONS,
                      .on_failure = ON_FAILURE_EXPLAIN},
     };
     fuzz(&trial);

@@ -12,10 +12,9 @@ static void legalize_samples(Trial *trial, Opcode opcode)
         Sample sample = {opcode, {types[i]}};
         if (!sample_complete(&sample, 1))
             continue;
-        Function *function =
-            sample_function(&trial->worker, &trial->pipeline, &sample, &trial->diagnostics);
-        if (function && worker_run_passes(&trial->worker, &trial->pipeline, function))
-            put_function(&trial->out, function, trial->pipeline.print);
+        const Job *job = sample_job(&trial->arena, &trial->pipeline, &sample, &trial->diagnostics);
+        if (job)
+            trial_process(trial, job, 0, "legalizer");
         arena_reset(&trial->worker.arena);
     }
 }
@@ -31,7 +30,6 @@ void fuzz(Trial *trial)
     if (!book || !rulebook_check(book))
         return;
     trial->worker.rules = book;
-    pipeline_add_pass(&trial->arena, &trial->pipeline, "legalizer", &trial->diagnostics);
     for (Opcode opcode = 1; opcode < FIRST_TARGET_OPCODE; opcode++)
         if (opcode_needs_legalizing(opcode) && opcode_has_sample(opcode) &&
             text_contains(trial->source.text, shared_opcodes[opcode].name))

@@ -177,6 +177,8 @@ Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test)
     b = &plain;
     Destination to = destination_of(instr, test);
     ChunkList chunks = plan_chunks(b->arena, &to, length);
+    if (chunks.count * 8 > MAX_EXPANSION)
+        return OUTCOME_UNABLE;
     raise_alignment(&b->function->frame, &to, type_bytes(chunks.items[0].type));
     if (instr->opcode == G_MEMSET)
         build_block_fill(b, instr, chunks);
