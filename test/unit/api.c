@@ -22,7 +22,8 @@ static void check_passes(mirlab_context *context)
     CHECK(!mirlab_print(context, MIRLAB_PRINT_BRIEF) && says(context, "no file"));
     CHECK(!mirlab_set_gpu(context, "fijj", NULL, NULL) && says(context, "'fiji'"));
     CHECK(mirlab_set_gpu(context, "gfx900", NULL, NULL) && !*mirlab_messages(context));
-    CHECK(!parse(context, "name: f\nbody: |\n  bb.0:\n    G_FMULL\n") && says(context, "t.mir:4:5"));
+    CHECK(!parse(context, "name: f\nbody: |\n  bb.0:\n    G_FMULL\n") &&
+          says(context, "t.mir:4:5"));
     CHECK(!mirlab_run_passes(context, "legalizer") && says(context, "no file"));
     CHECK(parse(context, square));
     CHECK(!mirlab_run_passes(context, "legaliser") && says(context, "'legalizer'"));

@@ -65,8 +65,7 @@ mirlab_context *mirlab_create(void)
 {
     mirlab_context *context = heap_resize(NULL, sizeof *context);
     *context = (mirlab_context){
-        .pipeline = {.options = DEFAULT_CODEGEN_OPTIONS,
-                     .on_failure = ON_FAILURE_EXPLAIN},
+        .pipeline = {.options = DEFAULT_CODEGEN_OPTIONS, .on_failure = ON_FAILURE_EXPLAIN},
         .worker = {amdgpu_legalizer.rule_files},
     };
     end_call(context);

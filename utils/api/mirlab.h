@@ -43,8 +43,8 @@ void mirlab_destroy(mirlab_context *context);
 // The errors, warnings and notes of the last call, a line or more for each.
 const char *mirlab_messages(const mirlab_context *context);
 
-// For later calls of mirlab_parse and mirlab_decide. The three are llc's -mcpu, -mtriple and -mattr,
-// and each may be NULL. A processor wins over the attributes of a function.
+// For later calls of mirlab_parse and mirlab_decide. The three are llc's -mcpu, -mtriple and
+// -mattr, and each may be NULL. A processor wins over the attributes of a function.
 bool mirlab_set_gpu(mirlab_context *context, const char *processor, const char *triple,
                     const char *features);
 // Reads and verifies a file, in place of the last one. The text is copied; `name` is for messages.

@@ -89,7 +89,8 @@ static void read_operands(Table *table, const Line *line, TableOpcode *opcode)
             put_char(&signature, VEC_LAST(&opcode->operands).kind->letter);
     }
     if (opcode->sum.signature.size == 0)
-        opcode->sum.signature = buffer_keep(table->arena, &signature);
+        opcode->sum.signature = text_copy(table->arena, buffer_text(&signature));
+    buffer_release(&signature);
 }
 
 // Of A|B|'text the first that is there: an operand that the opcode has, or the literal text.
