@@ -58,7 +58,7 @@ static bool take_half(View *view, const Instr *instr)
 static bool step_back(const Function *function, View *view)
 {
     const Instr *instr = reg_def(function, view->reg);
-    if (!instr)
+    if (!instr || instr->operand_count == instr_result_count(instr))
         return false;
     Reg source = instr_source(instr, 0);
     if (instr->opcode == G_FNEG) {
