@@ -127,6 +127,15 @@ bool match_high_half(const Match *match, Group *group)
            wide_limited(amount, UINT32_MAX) == 16 && set_group(group, use(instr_reg(shift, 1)));
 }
 
+// The absolute value is taken first, so nothing folds from under it.
+static Modified fold_inner_modifiers(const Function *function, Modified outer)
+{
+    if (outer.modifiers & SOURCE_ABS)
+        return outer;
+    Modified inner = fold_modifiers(function, outer.reg, FOLD_ALL);
+    return (Modified){inner.reg, outer.modifiers ^ inner.modifiers};
+}
+
 bool match_extended(const Match *match, Group *group)
 {
     const Function *function = match->function;
@@ -137,14 +146,12 @@ bool match_extended(const Match *match, Group *group)
         return false;
 
     source.reg = through_bitcast(function, instr_reg(extension, 1));
-    if (!(source.modifiers & SOURCE_ABS)) {
-        Modified inner = fold_modifiers(function, source.reg, FOLD_ALL);
-        source = (Modified){inner.reg, source.modifiers ^ inner.modifiers};
-    }
+    source = fold_inner_modifiers(function, source);
     source.modifiers |= SOURCE_OP_SEL_HI;
     Reg dword = dword_above(function, source.reg);
     if (reg_is_valid(dword))
-        source = (Modified){dword, source.modifiers | SOURCE_OP_SEL};
+        source =
+            fold_inner_modifiers(function, (Modified){dword, source.modifiers | SOURCE_OP_SEL});
     return set_modified(group, source);
 }
 
