@@ -154,6 +154,14 @@ static uint64_t take_digit(Stimulus *s, uint64_t base)
     return digit;
 }
 
+// Some have bit 31 set, which tells the extensions of a 32-bit address apart. None is so high that
+// an access would wrap around.
+static uint64_t draw_address(Stimulus *s)
+{
+    unsigned pages = s->plan == TRY_EDGES ? 8 : (UINT32_C(3) << 30) / POINTER_ALIGNMENT;
+    return (uint64_t)POINTER_ALIGNMENT * (1 + random_below(&s->random, pages));
+}
+
 static WideInt draw_field(Stimulus *s, Shape shape, unsigned flavour, unsigned edge)
 {
     Arena *arena = s->inputs.arena;
@@ -163,10 +171,7 @@ static WideInt draw_field(Stimulus *s, Shape shape, unsigned flavour, unsigned e
                     (s->plan == TRY_EDGES || random_below(&s->random, 4) > 0);
     s->bits_drawn += shape.bits;
     if (shape.is_address && s->has_accesses)
-        return wide_unsigned(
-            arena, shape.bits,
-            (uint64_t)POINTER_ALIGNMENT *
-                (1 + random_below(&s->random, s->plan == TRY_EDGES ? 8 : 1 << 16)));
+        return wide_unsigned(arena, shape.bits, draw_address(s));
     if (s->plan == TRY_ALL && shape.bits <= 16)
         return wide_unsigned(arena, shape.bits, take_digit(s, UINT64_C(1) << shape.bits));
     if (s->plan == TRY_EDGES)

@@ -1,13 +1,20 @@
 #!/usr/bin/env python3
-"""Changes one operation of correct legalizer output, and counts how often `check` notices."""
+"""Changes one operation of correct legalizer output, and counts how often `check` notices.
+
+Some changes leave the meaning as it is. Those that `is_equivalent` can tell from the text are
+counted apart, and `check` must not find them wrong.
+"""
 
 import argparse
+import functools
+import operator
 import random
 import re
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 # An opcode is changed to another of its group.
 GROUPS = [group.split() for group in [
@@ -21,6 +28,12 @@ GROUPS = [group.split() for group in [
     "floatpred(oeq) floatpred(one) floatpred(olt) floatpred(ogt) floatpred(oge) floatpred(ole)"]]
 
 
+class Mutant(NamedTuple):
+    name: str
+    is_equivalent: bool
+    verdict: str = ""
+
+
 def changes_of(line: str, rng: random.Random) -> list[str]:
     words = line.replace(",", " ").split()
     changes = [line.replace(word, rng.choice([other for other in group if other != word]), 1)
@@ -32,15 +45,51 @@ def changes_of(line: str, rng: random.Random) -> list[str]:
     return [change for change in changes if change != line]
 
 
-def mutate(document: str, rng: random.Random) -> tuple[str, str]:
-    """Gives the mutant, and what was changed; that is empty if nothing could be."""
+def constant_of(body: str, register: str) -> int | None:
+    found = re.search(rf"{register}:\S+ = G_CONSTANT i\d+ (-?\d+)", body)
+    return int(found[1]) if found else None
+
+
+def bits_read_by(body: str, use: str, register: str) -> int:
+    """A mask of the register's bits that can matter through this use; -1 is all of them."""
+    if store := re.search(rf"G_STORE {register}\(s\d+\), .*store \(s(\d+)\)", use):
+        return (1 << int(store[1])) - 1
+    found = re.search(r"(%\w+):_\(s(\d+)\) = (\w+) (%\w+)(?:\(\w+\))?(?:, (%\w+))?", use)
+    if not found or not re.fullmatch("COPY|G_(TRUNC|ANYEXT|AND|OR|XOR|SHL|LSHR)", found[3]):
+        return -1
+    needed = bits_read(body, found[1]) & (1 << int(found[2])) - 1
+    constant = constant_of(body, found[5]) if found[5] and found[5] != register else None
+    if found[3] in ("G_SHL", "G_LSHR"):
+        if constant is None or constant < 0:
+            return -1
+        return needed >> constant if found[3] == "G_SHL" else needed << constant
+    return needed & constant if found[3] == "G_AND" and constant is not None else needed
+
+
+@functools.cache
+def bits_read(body: str, register: str) -> int:
+    uses = re.findall(rf"(?m)^.*{register}\b(?!:).*$", body)
+    return functools.reduce(operator.or_, (bits_read_by(body, use, register) for use in uses), 0)
+
+
+def is_equivalent(body: str, old: str, new: str) -> bool:
+    """Does a right shift or an extension fill bits in the other way, which nothing reads?"""
+    shift = re.search(r"(%\w+):_\(s(\d+)\) = G_[LA]SHR %\w+, (%\w+)", old)
+    if shift and "SHR" in new and (amount := constant_of(body, shift[3])) is not None:
+        return bits_read(body, shift[1]) >> max(int(shift[2]) - amount, 0) == 0
+    extension = re.search(r"(%\w+):\S+ = G_[SZ]EXT %\w+\(s(\d+)\)", old)
+    return bool(extension and bits_read(body, extension[1]) >> int(extension[2]) == 0)
+
+
+def mutate(document: str, rng: random.Random) -> tuple[str, Mutant | None]:
     lines = document.split("\n")
     options = [(i, change) for i, line in enumerate(lines) for change in changes_of(line, rng)]
     if not options:
-        return document, ""
+        return document, None
     index, change = rng.choice(options)
     old, lines[index] = lines[index], change
-    return "\n".join(lines), f"{old.strip()} -> {change.split(' = ')[-1]}"
+    return "\n".join(lines), Mutant(f"{old.strip()} -> {change.split(' = ')[-1]}",
+                                    is_equivalent(document.partition("\nbody:")[2], old, change))
 
 
 def verdicts(mirlab: str, gpu: str, before: Path, after: str) -> dict[str, str]:
@@ -52,21 +101,21 @@ def verdicts(mirlab: str, gpu: str, before: Path, after: str) -> dict[str, str]:
     return dict(re.findall(r"(?m)^(\S+): (ok|wrong|skipped)$", output))
 
 
-def judge_mutants(mirlab: str, gpu: str, test: Path, rng: random.Random) -> dict[str, str]:
+def judge_mutants(mirlab: str, gpu: str, test: Path, rng: random.Random) -> list[Mutant]:
     output = subprocess.run([mirlab, "legalize", f"-mcpu={gpu}", test], text=True,
                             capture_output=True, check=False).stdout
     correct = verdicts(mirlab, gpu, test, output)
-    changes = {}
+    mutants = {}
 
     def replace(found: re.Match[str]) -> str:
         if correct.get(found[1]) != "ok":
             return found[0]
-        mutant, changes[found[1]] = mutate(found[0], rng)
-        return mutant
+        document, mutants[found[1]] = mutate(found[0], rng)
+        return document
 
     judged = verdicts(mirlab, gpu, test, re.sub(r"(?ms)^name: +(\S+).*?^\.\.\.$", replace, output))
-    return {f"{test.name} {name} on {gpu}: {change}": judged[name]
-            for name, change in changes.items() if change}
+    return [Mutant(f"{test.name} {name} on {gpu}: {mutant.name}", mutant.is_equivalent,
+                   judged[name]) for name, mutant in mutants.items() if mutant]
 
 
 def main() -> int:
@@ -76,14 +125,18 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     rng = random.Random(options.seed)
-    judged = {}
-    for test in options.tests:
-        judged.update(judge_mutants(options.mirlab, rng.choice(["si", "vi", "gfx9"]), test, rng))
-    missed = [name for name, verdict in judged.items() if verdict != "wrong"]
-    share = 100 * (1 - len(missed) / len(judged))
-    print(*(f"missed: {name}" for name in missed), sep="\n")
-    print(f"caught {len(judged) - len(missed)} of {len(judged)} mutants ({share:.1f}%)")
-    return share < 90
+    mutants = [mutant for test in options.tests for mutant in
+               judge_mutants(options.mirlab, rng.choice(["si", "vi", "gfx9"]), test, rng)]
+    others = [mutant for mutant in mutants if not mutant.is_equivalent]
+    missed = [mutant for mutant in others if mutant.verdict != "wrong"]
+    alarms = [mutant for mutant in mutants if mutant.is_equivalent and mutant.verdict == "wrong"]
+    for label, group in ("missed", missed), ("false alarm", alarms):
+        for mutant in group:
+            print(f"{label}: {mutant.name}")
+    caught = len(others) - len(missed)
+    print(f"caught {caught} of {len(others)} mutants ({caught / len(others):.1%}), or of "
+          f"{len(mutants)} ({caught / len(mutants):.1%}) with those that mean the same")
+    return caught < 0.9 * len(others) or bool(alarms)
 
 
 if __name__ == "__main__":
