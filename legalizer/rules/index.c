@@ -40,7 +40,7 @@ static Text take_word(Text *line)
 static bool refuse_opcode(const Indexer *indexer, Text name)
 {
     Suggestion suggestion = {.word = name};
-    for (Opcode opcode = G_IMPLICIT_DEF; opcode < FIRST_TARGET_OPCODE; opcode++)
+    for (unsigned opcode = G_IMPLICIT_DEF; opcode < FIRST_TARGET_OPCODE; opcode++)
         suggestion_offer(&suggestion, text_of(shared_opcodes[opcode].name));
     if (suggestion.best.size == 0)
         return refuse(indexer, name, "'%.*s' is no generic opcode", TEXT_ARG(name));

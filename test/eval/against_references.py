@@ -51,7 +51,7 @@ INTEGER: dict[str, tuple[str, Callable[..., Results]]] = {
     "G_SHL": ("un", lambda x, n, w: (x << n if n < w else POISON,)),
     "G_ASHR": ("sn", lambda x, n, w: (x >> n if n < w else POISON,)),
     "exact G_LSHR": ("un", lambda x, n, w: (x >> n if n < w and x >> n << n == x else POISON,)),
-    "G_UDIVREM": ("uu", lambda x, y, w: divmod(x, y)),
+    "G_UDIVREM": ("uu", lambda x, y, w: (x // y, x % y)),
     "G_SDIV": ("ss", lambda x, y, w: (quotient(x, y),)),
     "G_SREM": ("ss", lambda x, y, w: (x - y * quotient(x, y),)),
     "G_UMULH": ("uu", lambda x, y, w: (x * y >> w,)),
@@ -174,7 +174,8 @@ def float_of(value: int, bits: int) -> float:
 def some_float(rng: random.Random, bits: int) -> int:
     """Often near 1 and with few digits, where results cancel and tie."""
     _, digits, top = FORMATS[bits]
-    exponent = rng.choice([0, 2 * top - 1, rng.randrange(2 * top), *[top + rng.randint(-14, 14)] * 5])
+    usual = top + rng.randint(-14, 14)
+    exponent = rng.choice([0, 2 * top - 1, rng.randrange(2 * top), *[usual] * 5])
     return (rng.getrandbits(1) * 2 * top + exponent) << digits - 1 | some_bits(rng, digits - 1)
 
 
@@ -185,9 +186,11 @@ def float_faults(mirlab: str, rng: random.Random, opcode: str, mpfr: Mpfr) -> li
     draw = some_bits if opcode == "G_SITOFP" else some_float
     cases = [[draw(rng, source_bits) for _ in range(count)] for _ in range(LANES)]
     faults = []
-    for case, (ours,) in zip(cases, interpret(mirlab, opcode, [source_bits] * count, [bits], cases)):
-        theirs = mpfr.apply(function, bits, [signed(case[0], 64)] if opcode == "G_SITOFP" else
-                            [float_of(x, source_bits) for x in case])
+    results = interpret(mirlab, opcode, [source_bits] * count, [bits], cases)
+    for case, (ours,) in zip(cases, results):
+        operands: list[float] = [signed(x, 64) if opcode == "G_SITOFP" else float_of(x, source_bits)
+                                 for x in case]
+        theirs = mpfr.apply(function, bits, operands)
         value = math.inf if ours is POISON else float_of(ours, bits)
         if ours is POISON or value.hex() != theirs.hex():
             faults.append(f"{opcode} s{bits} {[hex(x) for x in case]}: {value}, not {theirs}")

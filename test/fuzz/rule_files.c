@@ -30,7 +30,7 @@ void fuzz(Trial *trial)
     if (!book || !rulebook_check(book))
         return;
     trial->worker.rules = book;
-    for (Opcode opcode = 1; opcode < FIRST_TARGET_OPCODE; opcode++)
+    for (unsigned opcode = 1; opcode < FIRST_TARGET_OPCODE; opcode++)
         if (opcode_needs_legalizing(opcode) && opcode_has_sample(opcode) &&
             text_contains(trial->source.text, shared_opcodes[opcode].name))
             legalize_samples(trial, opcode);
