@@ -88,7 +88,6 @@ Value machine_compare_exchange(Machine *machine, const Instr *instr, unsigned po
 
 // x * y + z, close enough that rounding it to `format` rounds only once.
 double fused_multiply_add(FloatFormat format, double x, double y, double z);
-bool lane_is_signaling(const Lane *lane, unsigned source);
 // One of the ten bits of G_IS_FPCLASS.
 unsigned float_class_bit(Float x);
 

@@ -14,7 +14,7 @@ static Float source_float(const Lane *lane, unsigned source)
     return x;
 }
 
-bool lane_is_signaling(const Lane *lane, unsigned source)
+static bool lane_is_signaling(const Lane *lane, unsigned source)
 {
     return float_is_signaling(source_float(lane, source));
 }

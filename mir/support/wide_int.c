@@ -428,7 +428,7 @@ static uint64_t divide_by_word(Draft *draft, uint64_t divisor)
     return (uint64_t)rest;
 }
 
-void put_wide_unsigned(Buffer *out, WideInt x)
+static void put_wide_unsigned(Buffer *out, WideInt x)
 {
     if (x.bits <= 64) {
         put_unsigned(out, x.word);

@@ -90,4 +90,3 @@ WideInt wide_lshr(Arena *arena, WideInt x, uint64_t amount);
 WideInt wide_ashr(Arena *arena, WideInt x, uint64_t amount);
 
 void put_wide_signed(Buffer *out, WideInt x);
-void put_wide_unsigned(Buffer *out, WideInt x);

@@ -170,7 +170,7 @@ Text metadata_field_text(const Metadata *node, const char *field)
     return (Text){0};
 }
 
-Text metadata_element(const Metadata *tuple, unsigned index)
+static Text metadata_element(const Metadata *tuple, unsigned index)
 {
     for (Text rest = contents(tuple); rest.size > 0; index--) {
         Text item = next_item(&rest);

@@ -66,7 +66,6 @@ void metadata_resolve(Scanner *in, MetadataTable *table, uint32_t first);
 const Metadata *metadata_field(const Metadata *node, const char *field);
 // The value of a field, or an element of a tuple, as written; empty if there is none.
 Text metadata_field_text(const Metadata *node, const char *field);
-Text metadata_element(const Metadata *tuple, unsigned index);
 
 // Calls `claim` on a node and, wherever that gives true, on what the node refers to, in the order
 // in which llc numbers them.

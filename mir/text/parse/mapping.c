@@ -54,7 +54,8 @@ Block *node_block(Parser *parser, const YamlNode *node)
     return block;
 }
 
-NodeList node_items(const Parser *parser, const YamlNode *node)
+// The node may be NULL.
+static NodeList node_items(const Parser *parser, const YamlNode *node)
 {
     if (!node || is_empty_scalar(node))
         return (NodeList){0};

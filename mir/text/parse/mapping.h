@@ -24,8 +24,7 @@ Scanner node_scan(const Parser *parser, const YamlNode *node);
 uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit);
 Reg node_physical_reg(Parser *parser, const YamlNode *node);
 Block *node_block(Parser *parser, const YamlNode *node);
-// For both, the node may be NULL.
-NodeList node_items(const Parser *parser, const YamlNode *node);
+// The node may be NULL.
 RegList node_regs(Parser *parser, const YamlNode *node);
 
 // The node may be NULL.

@@ -1,7 +1,8 @@
 // Prints a function's document.
 #include "mir/text/function_info.h"
 
-Printer printer_create(Buffer *out, const Function *function, PrintOptions options)
+// With the function's metadata numbered.
+static Printer printer_create(Buffer *out, const Function *function, PrintOptions options)
 {
     options.simplify |= options.brief;
     Printer printer = {out, function, options, .yaml = {out},
@@ -84,7 +85,7 @@ static void print_operand_entry(Printer *printer, Text key, Operand operand)
     yaml_end_entry(&printer->yaml);
 }
 
-void print_reg_entry(Printer *printer, Text key, Reg reg)
+static void print_reg_entry(Printer *printer, Text key, Reg reg)
 {
     if (!reg_is_valid(reg) && printer->options.simplify)
         return;

@@ -38,7 +38,7 @@ void print_frame_reference(const Printer *printer, int index)
         put_format(printer->out, ".%.*s", TEXT_ARG(header->name));
 }
 
-void print_offset(const Printer *printer, int64_t offset)
+static void print_offset(const Printer *printer, int64_t offset)
 {
     if (offset == 0)
         return;

@@ -23,8 +23,6 @@ typedef struct {
     Numbering numbering;
 } Printer;
 
-// With the function's metadata numbered.
-Printer printer_create(Buffer *out, const Function *function, PrintOptions options);
 void number_function_metadata(Numbering *numbering, const Function *function);
 void put_metadata(Buffer *out, const Numbering *numbering, const Metadata *node);
 // "!7 = ...".
@@ -32,7 +30,6 @@ void put_metadata_definition(Buffer *out, const Numbering *numbering, const Meta
 
 // Leaves out those that have their default, where the options say so.
 void print_fields(Printer *printer, const Field *fields, const void *record);
-void print_reg_entry(Printer *printer, Text key, Reg reg);
 // If it is empty, it is printed only with `keep_empty`.
 void print_reg_list(Printer *printer, Text key, RegList regs, NestKind kind, bool keep_empty);
 void print_block_entry(Printer *printer, Text key, const Block *block);
@@ -41,7 +38,6 @@ void print_stack_objects(Printer *printer, bool is_fixed);
 
 void print_reg(const Printer *printer, Reg reg);
 void print_frame_reference(const Printer *printer, int index);
-void print_offset(const Printer *printer, int64_t offset);
 // Registers are printed bare.
 void print_operand(const Printer *printer, const Operand *operand);
 void print_memory_operand(const Printer *printer, const MemoryOperand *memory);

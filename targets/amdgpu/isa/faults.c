@@ -87,7 +87,12 @@ static unsigned operands_in_row(const Instr *instr)
     return count < instr->operand_count ? count : instr->operand_count;
 }
 
-BusUse isa_bus_use(const Instr *instr)
+typedef struct {
+    unsigned values; // different scalar registers and literals
+    unsigned literals;
+} BusUse;
+
+static BusUse bus_use(const Instr *instr)
 {
     enum { MOST = 8 };
     const Operand *seen[MOST];
@@ -110,7 +115,7 @@ BusUse isa_bus_use(const Instr *instr)
 static const char *find_bus_fault(const Instr *instr)
 {
     const Subtarget *subtarget = instr->function->subtarget;
-    BusUse use = isa_bus_use(instr);
+    BusUse use = bus_use(instr);
     if (use.literals > 1)
         return "an instruction can have only one literal";
     if (!isa_is(instr->opcode, TRAIT_VALU))

@@ -109,11 +109,5 @@ unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);
 // Does this explicit operand of a target instruction take a word after the instruction?
 bool isa_is_literal(const Operand *operand);
 
-typedef struct {
-    unsigned values; // different scalar registers and literals
-    unsigned literals;
-} BusUse;
-
-BusUse isa_bus_use(const Instr *instr);
 // For the verifier: what is wrong with the instruction, or NULL.
 const char *isa_find_fault(const Instr *instr);

@@ -5,8 +5,6 @@
 
 // Must a single-precision `x` be scaled before an instruction that flushes denormals sees it?
 bool may_be_denormal(const Builder *b, Reg x);
-bool flushes_single_denormals(const FloatMode *mode);
-bool flushes_other_denormals(const FloatMode *mode);
 // Turns the hardware's single-precision denormals on or off.
 void build_denormal_switch(Builder *b, bool keep);
 

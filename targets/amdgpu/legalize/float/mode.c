@@ -10,12 +10,12 @@ enum {
     KEEP_OUTPUT_DENORMALS = 2,
 };
 
-bool flushes_single_denormals(const FloatMode *mode)
+static bool flushes_single_denormals(const FloatMode *mode)
 {
     return !mode->fp32_input_denormals && !mode->fp32_output_denormals;
 }
 
-bool flushes_other_denormals(const FloatMode *mode)
+static bool flushes_other_denormals(const FloatMode *mode)
 {
     return !mode->fp64_fp16_input_denormals && !mode->fp64_fp16_output_denormals;
 }

@@ -3,10 +3,8 @@
 
 #include "targets/amdgpu/regbank/pieces.h"
 
-// Runs after one of the legalizer's actions, which know no banks. The registers from index `first`
+// Concludes one of the legalizer's actions, which know no banks. The registers from index `first`
 // on get the bank, or vcc if they are conditions.
-void place_new_regs(Builder *b, uint32_t first, RegBankId bank);
-// Concludes the action, and places its registers.
 bool conclude_in_bank(Builder *b, Instr *instr, Outcome outcome, uint32_t first, RegBankId bank);
 // Reads the first lane of, or loops over, the operands whose demand says so.
 bool make_operands_scalar(Builder *b, Mapped *mapped);

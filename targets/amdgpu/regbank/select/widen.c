@@ -14,7 +14,7 @@ static void place_extension(Builder *b, Instr *extension, RegBankId bank)
     instr_erase(extension);
 }
 
-void place_new_regs(Builder *b, uint32_t first, RegBankId bank)
+static void place_new_regs(Builder *b, uint32_t first, RegBankId bank)
 {
     Function *function = b->function;
     for (uint32_t i = first, end = function->regs.count; i < end; i++) {
