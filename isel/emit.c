@@ -50,12 +50,14 @@ static void inherit(Instr *instr, const Instr *root, unsigned pattern_flags)
     instr_set_flags(instr, flags);
 }
 
-static void build_input(Emission *emission, const StepInput *input, ArgumentList *arguments)
+static void build_input(Emission *emission, Opcode user, const StepInput *input,
+                        ArgumentList *arguments)
 {
     Selector *s = emission->selector;
     Argument *first = &arguments->items[arguments->count];
     if (input->kind == INPUT_OF_NAME) {
         Group group = emission->match->groups[input->value];
+        group.user = user;
         if (group.is_built_for_each_use)
             group.build(s, &group);
         memcpy(first, group.arguments, group.count * sizeof(Argument));
@@ -69,8 +71,9 @@ static void build_input(Emission *emission, const StepInput *input, ArgumentList
 
     if (input->role)
         first->role = input->role;
-    if (input->sub_reg) {
+    if (input->sub_reg)
         first->operand.sub_reg = input->sub_reg;
+    if (input->sub_reg && !input->reg_class) {
         Reg whole = first->operand.reg;
         constrain_reg(s->function, whole, s->target->natural_class(s->function, whole));
     }
@@ -90,7 +93,7 @@ static void build_step(Emission *emission, unsigned index)
     arguments.count = 0;
     add_results(emission, step, is_last, &arguments);
     for (unsigned i = 0; i < step->input_count; i++)
-        build_input(emission, &step->inputs[i], &arguments);
+        build_input(emission, step->opcode, &step->inputs[i], &arguments);
 
     Instr *instr = build_unconstrained(s, step->opcode, arguments.items, arguments.count);
     inherit(instr, emission->match->root, emission->pattern->flags);

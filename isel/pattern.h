@@ -13,6 +13,7 @@ typedef struct Group {
     // Set by a matcher whose arguments need instructions; called once the whole pattern matches.
     void (*build)(Selector *s, struct Group *group);
     bool is_built_for_each_use; // right before the instruction that takes it
+    Opcode user;                // that instruction's
 } Group;
 
 typedef struct {

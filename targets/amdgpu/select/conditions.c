@@ -15,6 +15,11 @@ bool is_unused(const Match *match)
     return !reg_is_used(match->function, instr_result(match->root));
 }
 
+bool is_used_once(const Match *match)
+{
+    return reg_only_use(match->function, instr_result(match->root)) != NULL;
+}
+
 bool fills_lane_mask(const Match *match)
 {
     return type_bits(instr_type(match->root, 0)) == amdgpu_wave_size(match->subtarget);

@@ -6,6 +6,7 @@
 // Of the root's first operand.
 bool has_bits_within(const Match *match, unsigned bits);
 bool is_unused(const Match *match);
+bool is_used_once(const Match *match);
 bool fills_lane_mask(const Match *match);
 bool has_no_nans(const Match *match);
 // The root's second result is a lane mask, and is unused.

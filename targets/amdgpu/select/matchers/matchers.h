@@ -5,6 +5,8 @@
 
 // modifiers.c: a source with the negations and absolute values folded into it.
 bool match_mods(const Match *match, Group *group);
+// The same, and a scalar register from under the modifiers is always copied to a vector one.
+bool match_bus_mods(const Match *match, Group *group);
 // For instructions that merely move bits, and so cannot stand in for a subtraction from zero.
 bool match_exact_mods(const Match *match, Group *group);
 bool match_negation(const Match *match, Group *group);

@@ -42,6 +42,13 @@ static void build_copy_to_origin_bank(Selector *s, Group *group)
     group->arguments[0].operand.reg = copy;
 }
 
+// llc does not see to that in most instructions that can choose halves.
+static void build_usual_copy(Selector *s, Group *group)
+{
+    if (isa_operand_index(group->user, ROLE_OP_SEL) < 0)
+        build_copy_to_origin_bank(s, group);
+}
+
 static bool set_modified(Group *group, Modified source)
 {
     group->arguments[0].operand.reg = source.reg;
@@ -53,7 +60,7 @@ static bool fold_into_group(const Match *match, Group *group, unsigned folds)
 {
     Modified source = fold_modifiers(match->function, group_reg(group), folds);
     if (source.modifiers && !is_vgpr(match->function, source.reg)) {
-        group->build = build_copy_to_origin_bank;
+        group->build = build_usual_copy;
         group->is_built_for_each_use = true;
     }
     return set_modified(group, source);
@@ -62,6 +69,14 @@ static bool fold_into_group(const Match *match, Group *group, unsigned folds)
 bool match_mods(const Match *match, Group *group)
 {
     return fold_into_group(match, group, FOLD_ALL);
+}
+
+bool match_bus_mods(const Match *match, Group *group)
+{
+    match_mods(match, group);
+    if (group->build)
+        group->build = build_copy_to_origin_bank;
+    return true;
 }
 
 bool match_exact_mods(const Match *match, Group *group)
