@@ -22,6 +22,8 @@ endfunction()
 add_differential_test(legalizer)
 add_differential_test(selector --passes legalizer,regbankselect,instruction-select --successes-only
                       --count 200 --at-least 98)
+add_differential_test(patterns --passes legalizer,regbankselect,instruction-select --successes-only
+                      --trees --gpus fiji,gfx900,gfx1100)
 
 foreach(name rows values)
   add_executable(encode_${name} encode/${name}.c)

@@ -13,6 +13,7 @@ import zlib
 from pathlib import Path
 
 from operations import generate
+from trees import generate_tree
 
 BATCH_SIZE = 100
 GAVE_UP = "failedISel:      true"
@@ -89,7 +90,8 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         level = 2 * (first // BATCH_SIZE % 2)
         names = [f"{gpu.replace('-', '_')}_O{level}_{options.seed}_{index}"
                  for index in range(first, min(first + BATCH_SIZE, options.count))]
-        functions = {name: generate(name, name, options.opcodes) for name in names}
+        functions = {name: generate_tree(name, name) if options.trees else
+                     generate(name, name, options.opcodes) for name in names}
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
                      f"-run-pass={options.passes}", "-global-isel-abort=0", "-o", "-"]
         expected = run_cached([options.llc, *arguments], functions, options.cache)
@@ -119,6 +121,8 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=400, help="functions for each GPU")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--opcodes", default="", help="a pattern that each first opcode matches")
+    parser.add_argument("--trees", action="store_true",
+                        help="generate expression trees, which is what selection patterns fold")
     parser.add_argument("--at-least", type=float, default=99, help="percentage that must match")
     parser.add_argument("--successes-only", action="store_true",
                         help="leave out the functions on which llc gives up")

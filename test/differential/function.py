@@ -196,6 +196,15 @@ def block_text(instructions: str) -> str:
     return textwrap.indent(f"liveins: {', '.join(read)}\n" * bool(read) + instructions, "    ")
 
 
+def document(name: str, function: Function, kept: list[str]) -> str:
+    """The function as YAML. It ends by using the registers in `kept`."""
+    uses = "".join(f", implicit {register}" for register in dict.fromkeys(kept))
+    lines = [*function.lines, f"S_ENDPGM 0{uses}"]
+    blocks = re.split(r"bb\.\d+:\n", "".join(f"{line}\n" for line in lines))
+    body = "".join(f"  bb.{number}:\n{block_text(block)}" for number, block in enumerate(blocks))
+    return f"---\nname: {name}\ntracksRegLiveness: true\nbody: |\n{body}...\n"
+
+
 def generate(name: str, seed: str, opcodes: str = "") -> str:
     """One YAML document. Its first operation matches the pattern `opcodes`."""
     rng = random.Random(seed)
@@ -205,8 +214,4 @@ def generate(name: str, seed: str, opcodes: str = "") -> str:
         # Each hang costs seconds and gives nothing to compare with, so few are risked.
         if not any(map(hangs_llc, function.types.values())) or function.chance(0.01):
             break
-    kept = [f", implicit {function.keep(result)}" for result in function.unused]
-    lines = [*function.lines, "S_ENDPGM 0" + "".join(dict.fromkeys(kept))]
-    blocks = re.split(r"bb\.\d+:\n", "".join(f"{line}\n" for line in lines))
-    body = "".join(f"  bb.{number}:\n{block_text(block)}" for number, block in enumerate(blocks))
-    return f"---\nname: {name}\ntracksRegLiveness: true\nbody: |\n{body}...\n"
+    return document(name, function, [function.keep(result) for result in function.unused])

@@ -151,10 +151,11 @@ bool match_stack(const Match *match, Group *group)
         if (wide_is_all_ones(constant))
             return set_stack_address(match, group, imm(0), -1) &&
                    add_vector_address(group, use(pointer));
-        int64_t low = wide_to_signed(constant) & max_buffer_immediate(match->subtarget);
+        uint32_t whole = (uint32_t)wide_to_signed(constant);
+        int64_t low = whole & max_buffer_immediate(match->subtarget);
         group->build = build_high_offset;
         return set_stack_address(match, group, imm(0), low) &&
-               add_vector_address(group, imm(wide_to_signed(constant) - low));
+               add_vector_address(group, imm(whole - low));
     }
 
     Address address = split_address(function, pointer);
