@@ -70,6 +70,8 @@ bool call_parse(Call *call, const Option *own)
         call->describe(call->description, lists[0], shared);
     else if (!options_parse(call->arena, call->words, lists, &call->operands, call->diagnostics))
         point_to_help(call);
+    else if (wants_help && call->is_run_line)
+        call_refuse(call, "a call for help gives no MIR");
     else if (wants_help)
         call->status = print_help(call, lists[0], shared);
     else if (options->opt_level > 3)

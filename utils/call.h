@@ -25,6 +25,7 @@ struct Call {
     Diagnostics *diagnostics; // printed when the command returns
     DescribeOptions describe; // if set, the command only has this write to `description`
     Buffer *description;
+    bool is_run_line; // the words come from a test, not from the user
 
     // The rest is set by call_parse.
     Status status; // to return if that fails

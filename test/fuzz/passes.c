@@ -5,6 +5,9 @@
 #include "test/fuzz/fuzz.h"
 #include "utils/encoding.h"
 
+// A function that the legalizer makes longer would take minutes and gigabytes under the sanitizers.
+enum { MOST_INSTRS = 20000 };
+
 static const char *const pipelines[] = {
     "regbankselect",
     "instruction-select",
@@ -32,6 +35,8 @@ static void fuzz_function(Trial *trial, const Job *job, size_t index)
     if (!before)
         return;
     const Function *after = trial_process(trial, job, index, "legalizer");
+    if (after && after->instr_id_count > MOST_INSTRS)
+        return;
     if (after && !after->properties.failed_isel)
         check_refinement(&trial->worker.arena, before, after, &amdgpu_semantics,
                          (CheckOptions){.trials = 1});

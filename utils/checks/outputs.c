@@ -12,7 +12,8 @@ static const Job *create_job(Arena *arena, const MirFile *file, const RunLine *r
     Call call = {.command = &llc_command,
                  .words = run->arguments,
                  .arena = arena,
-                 .diagnostics = diagnostics};
+                 .diagnostics = diagnostics,
+                 .is_run_line = true};
     Pipeline *pipeline = ARENA_NEW(arena, Pipeline);
     if (!llc_parse(&call, pipeline, NULL) || !check_gpu(&pipeline->gpu, diagnostics))
         return NULL;
