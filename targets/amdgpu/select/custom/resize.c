@@ -63,12 +63,13 @@ bool select_truncation(Selector *s, Instr *instr)
         build_pair_truncation(s, result, source, result_class);
         return replaced(instr);
     }
-    if (!type_is_scalar(type))
-        return false;
+    // As in llc, this also takes the low half for a pair of bytes.
     if (result_class == CLASS_VGPR_16 && reg_bits(function, source) == 32) {
         build_loose(s, OP_COPY, def(result), use_part(source, SUB_REG_LO16));
         return replaced(instr);
     }
+    if (!type_is_scalar(type))
+        return false;
     SubRegId part = SUB_REG_NONE;
     if (reg_bits(function, source) > 32) {
         part = amdgpu_sub_reg_at(0, MAX(type_bits(type) / 32, 1) * 32);

@@ -89,34 +89,58 @@ static RegList unsigned_dwords(const Function *function, Reg tuple, unsigned *mo
     return dwords;
 }
 
-static void build_tuple(Selector *s, Group *group, RegList dwords)
+static Reg build_tuple(Selector *s, Reg like, RegList dwords)
 {
-    Reg tuple = new_class_reg(s, class_on_bank(s->function, group_reg(group), BANK_VGPR));
+    Reg tuple = new_class_reg(s, class_on_bank(s->function, like, BANK_VGPR));
     Instr *sequence = build_loose(s, OP_REG_SEQUENCE, def(tuple));
     for (unsigned i = 0; i < dwords.count; i++) {
         instr_add(sequence, use_operand(dwords.items[i]));
         instr_add(sequence, imm_operand(amdgpu_sub_reg_at(32 * i, 32)));
     }
-    group->arguments[0].operand.reg = tuple;
+    return tuple;
 }
 
 static void build_unsigned_tuple(Selector *s, Group *group)
 {
     unsigned modifiers;
-    build_tuple(s, group, unsigned_dwords(s->function, group_reg(group), &modifiers));
+    Reg tuple = group_reg(group);
+    group->arguments[0].operand.reg =
+        build_tuple(s, tuple, unsigned_dwords(s->function, tuple, &modifiers));
+}
+
+static bool is_negated(const Function *function, Reg tuple)
+{
+    unsigned modifiers;
+    unsigned_dwords(function, tuple, &modifiers);
+    return modifiers & SOURCE_NEG;
+}
+
+static Reg build_without_negation(Selector *s, Reg tuple)
+{
+    RegList dwords = instr_regs_from(reg_def(s->function, tuple), 1);
+    strip_from_all(s->function, &dwords, G_FNEG);
+    return build_tuple(s, tuple, dwords);
+}
+
+// llc first tries the form of WMMA that takes a constant, and leaves the tuples that it built.
+static void build_idle_tuples(Selector *s, const Instr *root)
+{
+    WideInt value;
+    if (!intrinsic_name_has(root, ".wmma.") ||
+        is_inline_splat(s->function, intrinsic_argument(root, 2), &value))
+        return;
+    for (unsigned i = 0; i < 2; i++)
+        if (is_negated(s->function, intrinsic_argument(root, i)))
+            build_without_negation(s, intrinsic_argument(root, i));
 }
 
 static void build_unnegated_tuple(Selector *s, Group *group)
 {
-    RegList dwords = instr_regs_from(reg_def(s->function, group_reg(group)), 1);
-    strip_from_all(s->function, &dwords, G_FNEG);
-    // llc builds one for nothing while it tries the form of WMMA that takes a constant.
-    WideInt value;
     const Instr *root = group->origin->parent;
-    if (intrinsic_name_has(root, ".wmma.") &&
-        !is_inline_splat(s->function, intrinsic_argument(root, 2), &value))
-        build_tuple(s, group, dwords);
-    build_tuple(s, group, dwords);
+    bool is_left = operand_index(group->origin) == instr_result_count(root) + 1;
+    if (is_left || !is_negated(s->function, intrinsic_argument(root, 0)))
+        build_idle_tuples(s, root);
+    group->arguments[0].operand.reg = build_without_negation(s, group_reg(group));
 }
 
 bool match_matrix_mods(const Match *match, Group *group)
@@ -131,10 +155,8 @@ bool match_matrix_mods(const Match *match, Group *group)
 
 bool match_matrix_negation(const Match *match, Group *group)
 {
-    unsigned modifiers;
-    unsigned_dwords(match->function, group_reg(group), &modifiers);
     group->arguments[0].modifiers = SOURCE_OP_SEL_HI;
-    if (modifiers & SOURCE_NEG) {
+    if (is_negated(match->function, group_reg(group))) {
         group->arguments[0].modifiers |= SOURCE_NEG | SOURCE_NEG_HI;
         group->build = build_unnegated_tuple;
     }
