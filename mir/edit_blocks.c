@@ -1,5 +1,6 @@
 // Changes to blocks and to the edges between them.
 #include "mir/edit.h"
+#include "mir/text/header.h"
 
 Block *block_create(Function *function, Block *position)
 {
@@ -62,6 +63,11 @@ void block_transfer_successors(Block *from, Block *to)
 Block *block_split_after(Instr *last)
 {
     Block *rest = block_create(last->function, last->block);
+    if (last->block->header) {
+        BlockHeader *header = ARENA_NEW(last->function->arena, BlockHeader);
+        header->ir = last->block->header->ir;
+        rest->header = header;
+    }
     while (last->next)
         instr_move(last->next, rest, NULL);
     block_transfer_successors(last->block, rest);

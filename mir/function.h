@@ -41,7 +41,7 @@ struct Block {
     VEC(Successor) successors;
     BlockList predecessors;
     VEC(BlockLiveIn) live_ins;
-    const BlockHeader *header; // NULL for a block that a pass made
+    const BlockHeader *header; // NULL for most blocks that a pass made
 };
 
 typedef struct {

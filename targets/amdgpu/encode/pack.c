@@ -273,6 +273,8 @@ static bool place_immediate(Packer *packer, Role role, int64_t value)
 
 static bool place_operand(Packer *packer, const OperandInfo *info, const Operand *operand)
 {
+    if (info->target_kind == KIND_NOTE)
+        return true;
     if (operand_is_reg(operand))
         return place_reg(packer, info, operand->reg);
     if (info->target_kind == KIND_LITERAL)

@@ -9,7 +9,6 @@ bool match_mods(const Match *match, Group *group);
 bool match_bus_mods(const Match *match, Group *group);
 // For instructions that merely move bits, and so cannot stand in for a subtraction from zero.
 bool match_exact_mods(const Match *match, Group *group);
-bool match_negation(const Match *match, Group *group);
 // A source that is known to be no signaling NaN, and no denormal that should be flushed.
 bool match_canonical_mods(const Match *match, Group *group);
 // As in llc, the modifiers of an integer source end up in the clamp operand.

@@ -9,7 +9,8 @@ typedef struct {
     unsigned modifiers;
 } Modified;
 
-enum { FOLD_SUBTRACTION = 1 << 0, FOLD_ABS = 1 << 1, FOLD_ALL = FOLD_SUBTRACTION | FOLD_ABS };
+// A subtraction from zero also quiets a NaN and flushes a denormal, so it is no exact negation.
+typedef enum { FOLD_EXACT, FOLD_ALL } Folds;
 
 static bool subtracts_from_zero(const Instr *instr)
 {
@@ -19,17 +20,16 @@ static bool subtracts_from_zero(const Instr *instr)
            float_to_double(value) == 0;
 }
 
-static Modified fold_modifiers(const Function *function, Reg reg, unsigned folds)
+static Modified fold_modifiers(const Function *function, Reg reg, Folds folds)
 {
     Modified source = {reg};
     const Instr *instr = def_through_copies(function, reg);
-    if (instr &&
-        (instr->opcode == G_FNEG || ((folds & FOLD_SUBTRACTION) && subtracts_from_zero(instr)))) {
+    if (instr && (instr->opcode == G_FNEG || (folds == FOLD_ALL && subtracts_from_zero(instr)))) {
         source = (Modified){instr_last_reg(instr), SOURCE_NEG};
         // As in llc, an absolute value under a subtraction stays.
         instr = instr->opcode == G_FNEG ? def_through_copies(function, source.reg) : NULL;
     }
-    if (instr && instr->opcode == G_FABS && (folds & FOLD_ABS))
+    if (instr && instr->opcode == G_FABS)
         source = (Modified){instr_reg(instr, 1), source.modifiers | SOURCE_ABS};
     return source;
 }
@@ -56,7 +56,7 @@ static bool set_modified(Group *group, Modified source)
     return true;
 }
 
-static bool fold_into_group(const Match *match, Group *group, unsigned folds)
+static bool fold_into_group(const Match *match, Group *group, Folds folds)
 {
     Modified source = fold_modifiers(match->function, group_reg(group), folds);
     if (source.modifiers && !is_vgpr(match->function, source.reg)) {
@@ -81,12 +81,7 @@ bool match_bus_mods(const Match *match, Group *group)
 
 bool match_exact_mods(const Match *match, Group *group)
 {
-    return fold_into_group(match, group, FOLD_ABS);
-}
-
-bool match_negation(const Match *match, Group *group)
-{
-    return fold_into_group(match, group, FOLD_SUBTRACTION);
+    return fold_into_group(match, group, FOLD_EXACT);
 }
 
 bool match_canonical_mods(const Match *match, Group *group)
@@ -110,7 +105,7 @@ bool match_as_is(const Match *match, Group *group)
 
 bool match_no_mods(const Match *match, Group *group)
 {
-    return fold_modifiers(match->function, group_reg(group), FOLD_ABS).modifiers == 0;
+    return fold_modifiers(match->function, group_reg(group), FOLD_EXACT).modifiers == 0;
 }
 
 static Reg through_bitcast(const Function *function, Reg reg)
