@@ -135,7 +135,7 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
     case ROLE_GDS:
     case ROLE_COMPR:
     case ROLE_VM:
-        if (value)
+        if (value && !is_implied(instr->function->subtarget, role))
             put_format(out, " %s", name);
         break;
     default:

@@ -247,6 +247,12 @@ static bool place_constant(Packer *packer, const OperandInfo *info, const Operan
            place_value(packer, info->target_role, CODE_LITERAL, implied);
 }
 
+// From GFX11 on, every export says which lanes are valid.
+bool is_implied(const Subtarget *subtarget, Role role)
+{
+    return role == ROLE_VM && has_feature(subtarget, FEATURE_GFX11_INSTS);
+}
+
 static bool place_immediate(Packer *packer, Role role, int64_t value)
 {
     static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
@@ -261,6 +267,8 @@ static bool place_immediate(Packer *packer, Role role, int64_t value)
     if (role == ROLE_CPOL &&
         sets_fixed_field(isa_encoding(packer->subtarget, packer->packed->opcode), role))
         value |= 1;
+    if (is_implied(packer->subtarget, role))
+        return true;
     if (role == ROLE_GDS && value && !has_feature(packer->subtarget, FEATURE_GDS))
         return false;
     // A scalar load from a buffer cannot reach before it.

@@ -32,6 +32,8 @@ void put_modifiers(Buffer *out, const PackedInstr *packed, const char *syntax);
 
 // A real opcode that has no operand of this name may still set the field.
 bool sets_fixed_field(const Encoding *encoding, Role role);
+// Does the GPU act as if this flag were set, with neither a field nor a word for it?
+bool is_implied(const Subtarget *subtarget, Role role);
 
 static inline bool is_high_half(const Operand *operand)
 {

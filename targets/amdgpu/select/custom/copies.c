@@ -97,28 +97,24 @@ bool select_whole_wave_copy(Selector *s, Instr *instr)
     return replaced(instr);
 }
 
-static bool is_masked_within(const Function *function, Reg mask, unsigned depth)
+// Is every inactive lane's bit known to be clear?
+static bool is_masked_by_exec(const Function *function, Reg mask, unsigned depth)
 {
     const Instr *instr = reg_def(function, mask);
     if (!instr || depth == 0)
         return false;
     switch (instr->opcode) {
     case OP_COPY:
-        return is_masked_within(function, instr_reg(instr, 1), depth - 1);
+        return is_masked_by_exec(function, instr_reg(instr, 1), depth - 1);
     case G_AND:
     case G_OR:
     case G_XOR:
-        return is_masked_within(function, instr_reg(instr, 1), depth / 2) &&
-               is_masked_within(function, instr_reg(instr, 2), depth / 2);
+        return is_masked_by_exec(function, instr_reg(instr, 1), depth / 2) &&
+               is_masked_by_exec(function, instr_reg(instr, 2), depth / 2);
     default:
         return instr->opcode == G_ICMP || instr->opcode == G_FCMP ||
                instr_intrinsic(instr) == INTRINSIC_AMDGCN_CLASS;
     }
-}
-
-bool is_masked_by_exec(const Function *function, Reg mask)
-{
-    return is_masked_within(function, mask, 1 << 16);
 }
 
 static Reg build_active_lanes(Selector *s, Reg mask)
@@ -137,7 +133,7 @@ bool select_branch(Selector *s, Instr *branch)
     bool is_mask = is_lane_mask(function, condition);
     if (!is_mask && !type_equal(instr_type(branch, 0), S32))
         return false;
-    if (is_mask && !is_masked_by_exec(function, condition))
+    if (is_mask && !is_masked_by_exec(function, condition, 1 << 16))
         condition = build_active_lanes(s, condition);
     if (!reg_info(function, condition)->reg_class)
         reg_set_class(function, condition,

@@ -49,5 +49,3 @@ bool select_group_static_size(Selector *s, Instr *instr);
 
 // REG_SEQUENCE of two halves of `bits` each.
 void build_register_pair(Selector *s, Reg pair, Argument low, Argument high, unsigned bits);
-// Is every inactive lane's bit known to be clear?
-bool is_masked_by_exec(const Function *function, Reg mask);

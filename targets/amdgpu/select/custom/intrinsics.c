@@ -34,13 +34,28 @@ bool select_write_lane(Selector *s, Instr *instr)
                isa_is_inline_constant(function->subtarget, VALUE_I32, wide_to_signed(constant))) {
         value = imm(wide_to_signed(constant));
     } else {
-        constrain_reg(function, lane.operand.reg, CLASS_SREG_32);
+        constrain_reg(function, lane.operand.reg, CLASS_SREG_32_XM0);
         build_loose(s, OP_COPY, def((Reg){REG_M0}), lane);
         lane = use((Reg){REG_M0});
     }
     build_target(s, OP_V_WRITELANE_B32, def(instr_result(instr)), value, lane,
                  use(intrinsic_argument(instr, 2)));
     return replaced(instr);
+}
+
+// Was the mask made in this block, with no bits for the lanes that are inactive here?
+static bool has_only_active_lanes(const Block *block, Reg mask, unsigned budget)
+{
+    const Function *function = block->function;
+    const Instr *instr = reg_def(function, mask);
+    if (!instr || instr->block != block || budget == 0)
+        return false;
+    if (instr->opcode == OP_COPY)
+        return is_vcc(function, mask) && is_sgpr(function, instr_reg(instr, 1));
+    if (instr->opcode == G_AND)
+        return has_only_active_lanes(block, instr_reg(instr, 1), budget / 2) ||
+               has_only_active_lanes(block, instr_reg(instr, 2), budget / 2);
+    return instr->opcode == G_ICMP || instr->opcode == G_FCMP;
 }
 
 static bool build_ballot(Selector *s, Reg result, Reg condition)
@@ -54,7 +69,7 @@ static bool build_ballot(Selector *s, Reg result, Reg condition)
             build_loose(s, is_wave32 ? OP_S_MOV_B32 : OP_S_MOV_B64, def(result), imm(0));
         else
             build_loose(s, OP_COPY, def(result), use(exec));
-    } else if (is_masked_by_exec(function, condition)) {
+    } else if (has_only_active_lanes(s->builder.block, condition, 1 << 16)) {
         build_loose(s, OP_COPY, def(result), use(condition));
     } else {
         discard_implicit_defs(build_target(s, is_wave32 ? OP_S_AND_B32 : OP_S_AND_B64, def(result),

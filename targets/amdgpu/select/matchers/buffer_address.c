@@ -9,7 +9,7 @@
 // The places of a group's arguments. Only some forms have the last.
 enum { RESOURCE, SCALAR_OFFSET, CONSTANT_OFFSET, VECTOR_ADDRESS };
 
-enum { POLICY_BITS = 0x1f };
+enum { POLICY_BITS = 0x1f, POLICY_RETURNS = 1 };
 
 // Bits of a resource's last dword.
 enum {
@@ -200,4 +200,11 @@ bool match_buffer_policy(const Match *match, Group *group)
     int64_t flags = group->origin->imm;
     return set_group(group, with_role(ROLE_CPOL, imm(flags & POLICY_BITS & ~swizzle)),
                      with_role(ROLE_SWZ, imm((flags & swizzle) != 0)));
+}
+
+bool match_returning_policy(const Match *match, Group *group)
+{
+    match_buffer_policy(match, group);
+    group->arguments[0].operand.imm |= POLICY_RETURNS;
+    return true;
 }

@@ -63,6 +63,8 @@ bool match_stack_constant(const Match *match, Group *group);
 // Operands of a buffer intrinsic: its scalar offset, and its cache policy with the swizzle bit.
 bool match_buffer_offset(const Match *match, Group *group);
 bool match_buffer_policy(const Match *match, Group *group);
+// The same, for an atomic operation that gives the old value.
+bool match_returning_policy(const Match *match, Group *group);
 
 // share_address.c
 bool match_local(const Match *match, Group *group);
