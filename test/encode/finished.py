@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Takes random functions, or those of the given files, to machine code, and checks the result.
 
 Nearly all that llc selects must encode. The value checker must pass it, and must notice a seeded

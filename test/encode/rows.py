@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Encodes each row of the instruction table, and compares with what llvm-mc makes of our text."""
 
 import argparse

@@ -46,8 +46,6 @@ unsigned isa_inline_code(const Subtarget *subtarget, unsigned value_type, int64_
     int64_t integer = sign_extend((uint64_t)value, bits);
     if (integer >= -16 && integer <= 64)
         return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_BELOW_ZERO - integer);
-    if (isa_value_bits(value_type) == 16 && !has_feature(subtarget, FEATURE_16_BIT_INSTS))
-        return 0;
     unsigned count = FLOAT_COUNT - !has_feature(subtarget, FEATURE_INV_2PI_INLINE_IMM);
     for (unsigned i = 0; i < count; i++)
         if (floats[i] == ((uint64_t)value & low_bits_mask(bits)))
