@@ -205,6 +205,7 @@ static bool legalize_instr(Legalizer *legalizer, Instr *instr)
 {
     Query query = query_of_instr(instr);
     Decision decision = legalizer_decide(&legalizer->builder, &query);
+    legalizer->builder.debug_location = instr->debug_location;
     if (decision.action == ACTION_LEGAL && !legalizer->listener)
         return true;
 
@@ -219,7 +220,11 @@ static bool legalize_instr(Legalizer *legalizer, Instr *instr)
 
 static bool combine_artifact_or_defer(Legalizer *legalizer, Instr *artifact)
 {
+    const Metadata *last_location = legalizer->builder.debug_location;
     begin_step(legalizer, artifact, NULL);
+    // As in llc, what replaces a truncation or a merge starts with the location of the step before.
+    if (artifact->opcode == G_TRUNC || opcode_is_merge(artifact->opcode))
+        legalizer->builder.debug_location = last_location;
     Outcome outcome = combine_artifact(&legalizer->builder, artifact);
     end_step(legalizer, artifact, outcome);
     if (outcome == OUTCOME_UNABLE)
