@@ -98,6 +98,21 @@ static Reg lane_source(const Function *function, Reg scalar)
     return source_of(function, scalar, G_AMDGPU_READANYLANE);
 }
 
+// The same merge in vector registers, if each of its sources was read from one; else NO_REG.
+static Reg build_merge_of_lane_sources(Builder *b, Reg scalar)
+{
+    const Instr *merge = reg_def(b->function, scalar);
+    if (!merge || !opcode_is_merge(merge->opcode))
+        return NO_REG;
+    RegList words = instr_regs_from(merge, 1);
+    for (unsigned i = 0; i < words.count; i++) {
+        words.items[i] = source_of(b->function, words.items[i], G_AMDGPU_READANYLANE);
+        if (!reg_is_valid(words.items[i]))
+            return NO_REG;
+    }
+    return build_merge(b, VGPR(type_of(b, scalar)), words);
+}
+
 static void replace_result(Builder *b, Instr *instr, Reg value)
 {
     Reg result = instr_result(instr);
@@ -117,10 +132,13 @@ static bool combine_round_trip(Builder *b, Instr *copy)
         (reg_is_virtual(result) && reg_info(b->function, result)->reg_class))
         return false;
     Reg uncast = source_of(b->function, scalar, G_BITCAST);
-    Reg value = lane_source(b->function, reg_is_valid(uncast) ? uncast : scalar);
+    Reg read = reg_is_valid(uncast) ? uncast : scalar;
+    Reg value = lane_source(b->function, read);
+    builder_at(b, copy);
+    if (!reg_is_valid(value))
+        value = build_merge_of_lane_sources(b, read);
     if (!reg_is_valid(value))
         return false;
-    builder_at(b, copy);
     replace_result(
         b, copy, reg_is_valid(uncast) ? build_bitcast(b, VGPR(type_of(b, scalar)), value) : value);
     return true;

@@ -113,11 +113,9 @@ static bool match_scalar_base(const Match *match, Group *group, Reg address, int
            is_sgpr(function, base) && set_based_address(group, imm(0), use(base), offset);
 }
 
-bool match_global_base(const Match *match, Group *group)
+static bool match_base(const Match *match, Group *group)
 {
     const Function *function = match->function;
-    if (!accesses_global(match))
-        return false;
     Address address = split_address(function, group_reg(group));
     if (address.offset != 0 && fits_offset(match, address.offset))
         return match_scalar_base(match, group, address.base, address.offset);
@@ -131,6 +129,16 @@ bool match_global_base(const Match *match, Group *group)
             return false;
     }
     return match_scalar_base(match, group, group_reg(group), 0);
+}
+
+bool match_global_base(const Match *match, Group *group)
+{
+    return accesses_global(match) && match_base(match, group);
+}
+
+bool match_flat_base(const Match *match, Group *group)
+{
+    return accessed_space(match) == SPACE_FLAT && match_base(match, group);
 }
 
 static bool fits_scratch_offset(const Match *match, int64_t offset)

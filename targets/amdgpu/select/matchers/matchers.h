@@ -51,6 +51,7 @@ bool match_mods_amount64(const Match *match, Group *group);
 bool match_flat(const Match *match, Group *group);
 bool match_global(const Match *match, Group *group);
 bool match_global_base(const Match *match, Group *group);
+bool match_flat_base(const Match *match, Group *group);
 bool match_scratch(const Match *match, Group *group);
 bool match_scratch_base(const Match *match, Group *group);
 bool match_scratch_sum(const Match *match, Group *group);
