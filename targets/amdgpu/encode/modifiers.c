@@ -58,6 +58,8 @@ static void put_hint_and_scope(Buffer *out, const Instr *instr, unsigned policy)
     unsigned hint = policy & 7;
     unsigned scope = policy >> 3 & 3;
     bool is_store = instr_is(instr, OPCODE_STORES);
+    if (policy & POLICY_SCALE_OFFSET)
+        put_string(out, " scale_offset");
     if (hint && isa_is(instr->opcode, TRAIT_ATOMIC))
         put_format(out, " th:TH_ATOMIC_%s", atomics[hint]);
     else if (hint)

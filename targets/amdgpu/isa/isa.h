@@ -106,6 +106,9 @@ static inline bool isa_is_inline_constant(const Subtarget *subtarget, unsigned v
 // How many different scalar registers and literals a vector instruction may read.
 unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);
 
+// In a cache policy, from GFX1250 on: the index counts in units of the access's size.
+enum { POLICY_SCALE_OFFSET = 1 << 11 };
+
 // Does this explicit operand of a target instruction take a word after the instruction?
 bool isa_is_literal(const Operand *operand);
 

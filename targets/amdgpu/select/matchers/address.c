@@ -3,6 +3,7 @@
 
 #include "mir/known_bits.h"
 #include "mir/query.h"
+#include "mir/support/bits.h"
 
 Address split_address(const Function *function, Reg address)
 {
@@ -43,6 +44,50 @@ Reg extended_dword(const Function *function, Reg reg, bool is_signed)
 bool is_known_positive(const Function *function, Reg reg)
 {
     return known_leading_zeros(reg_known_bits(function, reg)) > 0;
+}
+
+static Reg dword_of(const Function *function, Reg reg, bool is_signed)
+{
+    return reg_bits(function, reg) == 32 ? reg : extended_dword(function, reg, is_signed);
+}
+
+// What the register is `size` times of, or NO_REG.
+static Reg factor_of(const Function *function, Reg reg, uint64_t size, bool is_signed)
+{
+    const Instr *instr = def_through_copies(function, reg);
+    if (!instr)
+        return NO_REG;
+    if (instr->opcode == G_SHL && is_pow2(size) &&
+        equals(function, reg_through_copies(function, instr_reg(instr, 2)), log2_floor(size)))
+        return instr_reg(instr, 1);
+    if (instr_intrinsic(instr) == INTRINSIC_AMDGCN_MUL_U24 && !is_signed &&
+        equals(function, reg_through_copies(function, instr_last_reg(instr)), size))
+        return intrinsic_argument(instr, 0);
+    return instr->opcode == G_MUL &&
+                   equals(function, reg_through_copies(function, instr_reg(instr, 2)), size)
+               ? instr_reg(instr, 1)
+               : NO_REG;
+}
+
+Index index_of(const Match *match, Reg offset, bool is_signed)
+{
+    const Function *function = match->function;
+    const Instr *root = match->root;
+    Reg dword = dword_of(function, offset, is_signed);
+    if (!has_feature(match->subtarget, FEATURE_GFX1250_INSTS) || root->memory_count != 1 ||
+        instr_is(root, OPCODE_LOADS) == instr_is(root, OPCODE_STORES))
+        return (Index){dword};
+    Reg factor = factor_of(function, reg_is_valid(dword) ? dword : offset,
+                           type_bytes(root->memory[0]->type), is_signed);
+    return reg_is_valid(factor) ? (Index){dword_of(function, factor, is_signed), true}
+                                : (Index){dword};
+}
+
+bool add_scaling(Group *group, Index index)
+{
+    if (index.is_scaled)
+        group->arguments[group->count++] = with_role(ROLE_CPOL, imm(POLICY_SCALE_OFFSET));
+    return true;
 }
 
 unsigned accessed_space(const Match *match)

@@ -17,6 +17,17 @@ Address split_address(const Function *function, Reg address);
 Reg extended_dword(const Function *function, Reg reg, bool is_signed);
 bool is_known_positive(const Function *function, Reg reg);
 
+// The dword that an offset extends. From GFX1250 on it may also be one that the offset multiplies
+// by the size of the access, since the hardware can do that.
+typedef struct {
+    Reg reg; // NO_REG if there is none
+    bool is_scaled;
+} Index;
+
+Index index_of(const Match *match, Reg offset, bool is_signed);
+// Ends a group with the policy that scales its index, if need be. Always true.
+bool add_scaling(Group *group, Index index);
+
 // Of the root's memory operand.
 unsigned accessed_space(const Match *match);
 // Global memory, or for a load also constant memory.

@@ -7,8 +7,6 @@
 // A scratch address that is below this, and so no address, cannot be the sum of a valid base.
 enum { LOWEST_SCRATCH_OFFSET = -0x40000000 };
 
-enum { POLICY_SCALE_OFFSET = 1 << 11 };
-
 static bool has(const Match *match, FeatureId feature)
 {
     return has_feature(match->subtarget, feature);
@@ -70,22 +68,6 @@ static bool set_based_address(Group *group, Argument index, Argument base, int64
                      offset_argument(offset));
 }
 
-// On GFX1250 the hardware can multiply the index by the size of the access.
-static bool scale_index(const Match *match, Group *group)
-{
-    const Function *function = match->function;
-    const Instr *shift = def_with_opcode(function, group_reg(group), G_SHL);
-    WideInt amount;
-    if (has(match, FEATURE_GFX1250_INSTS) &&
-        instr_is(match->root, OPCODE_LOADS) != instr_is(match->root, OPCODE_STORES) && shift &&
-        reg_constant_through_casts(function, instr_reg(shift, 2), &amount) &&
-        UINT64_C(1) << wide_limited(amount, 32) == type_bytes(match->root->memory[0]->type)) {
-        group->arguments[0].operand.reg = instr_reg(shift, 1);
-        group->arguments[group->count++] = with_role(ROLE_CPOL, imm(POLICY_SCALE_OFFSET));
-    }
-    return true;
-}
-
 // Can the vector unit add the constant to a scalar base without moving either first?
 static bool is_cheap_vector_sum(const Match *match, int64_t offset)
 {
@@ -100,13 +82,12 @@ static bool match_scalar_base(const Match *match, Group *group, Reg address, int
     const Instr *instr = def_through_copies(function, address);
     if (!instr)
         return false;
-    if (instr->opcode == G_PTR_ADD) {
+    if (instr->opcode == G_PTR_ADD && reg_bits(function, address) == 64) {
         Reg base = reg_through_copies(function, instr_reg(instr, 1));
-        Reg index =
-            extended_dword(function, instr_reg(instr, 2), has(match, FEATURE_GFX1250_INSTS));
-        if (is_sgpr(function, base) && reg_is_valid(index))
-            return set_based_address(group, use(index), use(base), offset) &&
-                   scale_index(match, group);
+        Index index = index_of(match, instr_reg(instr, 2), has(match, FEATURE_GFX1250_INSTS));
+        if (is_sgpr(function, base) && reg_is_valid(index.reg))
+            return set_based_address(group, use(index.reg), use(base), offset) &&
+                   add_scaling(group, index);
     }
     Reg base = reg_through_copies(function, address);
     return instr->opcode != G_IMPLICIT_DEF && instr->opcode != G_CONSTANT &&
@@ -249,7 +230,9 @@ bool match_scratch_sum(const Match *match, Group *group)
     if (!is_sgpr(function, base))
         base = reg_through_copies(function, base);
     Argument argument = frame_index_or_reg(def_through_copies(function, base), base);
+    Index index = index_of(match, instr_reg(sum, 2), true);
     return (!operand_is_reg(&argument.operand) || is_sgpr(function, base)) &&
-           set_based_address(group, use(instr_reg(sum, 2)), argument, address.offset) &&
-           scale_index(match, group);
+           reg_is_valid(index.reg) &&
+           set_based_address(group, use(index.reg), argument, address.offset) &&
+           add_scaling(group, index);
 }

@@ -74,24 +74,26 @@ static void build_scalar_offset(Selector *s, Group *group)
     build_argument_in_register(s, &group->arguments[1], BANK_SGPR);
 }
 
-static Reg dword_index(const Function *function, ScalarSum sum)
+static Index scalar_index(const Match *match, ScalarSum sum)
 {
-    return reg_is_valid(sum.index) && is_sgpr(function, sum.index)
-               ? extended_dword(function, sum.index, false)
-               : NO_REG;
+    bool is_wide = reg_is_valid(sum.index) && reg_bits(match->function, sum.index) == 64;
+    return is_wide && is_sgpr(match->function, sum.index) ? index_of(match, sum.index, false)
+                                                          : (Index){NO_REG};
 }
 
 bool match_scalar_index(const Match *match, Group *group)
 {
     ScalarSum sum = scalar_sum(match->function, group_reg(group));
-    Argument index = use(dword_index(match->function, sum));
+    Index found = scalar_index(match, sum);
+    Argument index = use(found.reg);
     if (is_constant_sum(sum) && sum.offset > 0 && sum.offset <= UINT32_MAX) {
         index = imm(sum.offset);
         group->build = build_scalar_offset;
     } else if (!reg_is_valid(index.operand.reg)) {
         return false;
     }
-    return set_group(group, base_argument(sum.base), with_role(ROLE_SOFFSET, index));
+    return set_group(group, base_argument(sum.base), with_role(ROLE_SOFFSET, index)) &&
+           add_scaling(group, found);
 }
 
 bool match_scalar_index_offset(const Match *match, Group *group)
@@ -102,12 +104,13 @@ bool match_scalar_index_offset(const Match *match, Group *group)
     if (outer.offset == 0 || !encode_offset(match->subtarget, outer.offset, &field))
         return false;
     ScalarSum inner = scalar_sum(function, outer.base);
-    Reg index = dword_index(function, inner);
+    Index index = scalar_index(match, inner);
     // The two offsets together must not be negative.
-    return reg_is_valid(index) &&
-           (field >= 0 || field + wide_to_signed(reg_known_bits(function, index).ones) >= 0) &&
-           set_group(group, base_argument(inner.base), with_role(ROLE_SOFFSET, use(index)),
-                     offset_argument(field));
+    return reg_is_valid(index.reg) &&
+           (field >= 0 || field + wide_to_signed(reg_known_bits(function, index.reg).ones) >= 0) &&
+           set_group(group, base_argument(inner.base), with_role(ROLE_SOFFSET, use(index.reg)),
+                     offset_argument(field)) &&
+           add_scaling(group, index);
 }
 
 bool match_scalar(const Match *match, Group *group)
