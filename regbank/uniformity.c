@@ -11,6 +11,8 @@ typedef struct {
     Cycles cycles;
     bool *is_divergent;      // by register index
     bool *branches_apart;    // by block number
+    bool *is_join;           // by block number
+    bool *is_marked;         // by instruction id
     bool *is_left_apart;     // by the number of a cycle's header
     VEC(const Instr *) work; // divergent, and yet to be followed
 
@@ -22,8 +24,9 @@ typedef struct {
 
 static void mark_instr(Analysis *a, const Instr *instr)
 {
-    if (a->target->of_instr(instr) == UNIFORM_ALWAYS)
+    if (a->is_marked[instr->id] || a->target->of_instr(instr) == UNIFORM_ALWAYS)
         return;
+    a->is_marked[instr->id] = true;
     bool is_news = false;
     if (instr_is(instr, OPCODE_TERMINATOR)) {
         is_news = !a->branches_apart[instr->block->number];
@@ -58,6 +61,9 @@ static bool merges_one_value(const Instr *phi)
 
 static void mark_join(Analysis *a, const Block *block)
 {
+    if (a->is_join[block->number])
+        return;
+    a->is_join[block->number] = true;
     for (const Instr *phi = block->first; phi && instr_is(phi, OPCODE_PHI); phi = phi->next)
         if (!merges_one_value(phi))
             mark_instr(a, phi);
@@ -116,6 +122,23 @@ static void pass_label_on(Analysis *a, const Block *branch, const Block *block, 
     }
 }
 
+// Are the only open paths the two of another divergent branch? Following that finds all that they
+// lead to, and a long chain of branches would otherwise take quadratic time.
+static bool hands_over(const Analysis *a, const Block *branch, const Block *block)
+{
+    const Cycle *cycle = a->cycles.innermost[block->number];
+    return a->pending == 2 && a->branches_apart[block->number] && block->successors.count == 2 &&
+           block->successors.items[0].block != block->successors.items[1].block &&
+           cycle == a->cycles.innermost[branch->number] && !(cycle && cycle->header == block);
+}
+
+static void drop_labels_after(Analysis *a, const Block *block)
+{
+    for (unsigned i = 0; i < block->successors.count; i++)
+        a->labels[a->cycles.places[block->successors.items[i].block->number]] = NULL;
+    a->pending = 0;
+}
+
 static void follow_branch(Analysis *a, const Block *branch)
 {
     const Cycle *cycle = a->cycles.innermost[branch->number];
@@ -134,8 +157,12 @@ static void follow_branch(Analysis *a, const Block *branch)
     for (; a->pending > 0 && place < a->cycles.order.count; place++) {
         const Block *label = a->labels[place];
         a->labels[place] = NULL;
-        if (label && --a->pending > 0)
-            pass_label_on(a, branch, a->cycles.order.items[place], label);
+        if (!label || --a->pending == 0)
+            continue;
+        const Block *block = a->cycles.order.items[place];
+        pass_label_on(a, branch, block, label);
+        if (hands_over(a, branch, block))
+            drop_labels_after(a, block);
     }
 }
 
@@ -190,6 +217,8 @@ const bool *find_divergent_regs(const Function *function, const UniformityTarget
                   .cycles = find_cycles(function),
                   .is_divergent = ARENA_ARRAY(arena, bool, function->regs.count),
                   .branches_apart = ARENA_ARRAY(arena, bool, function->block_count),
+                  .is_join = ARENA_ARRAY(arena, bool, function->block_count),
+                  .is_marked = ARENA_ARRAY(arena, bool, function->instr_id_count),
                   .is_left_apart = ARENA_ARRAY(arena, bool, function->block_count),
                   .labels = ARENA_ARRAY(arena, const Block *, function->block_count)};
     FOR_EACH_BLOCK(block, function)

@@ -1,4 +1,5 @@
 // Bump allocation in chunks that double in size.
+#define _DEFAULT_SOURCE // for madvise
 #include "mir/support/arena.h"
 
 #include "mir/support/bits.h"
@@ -6,8 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 4 << 20 };
+enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 4 << 20, HUGE_PAGE_SIZE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -15,15 +17,36 @@ struct ArenaChunk {
     char bytes[];
 };
 
-void *heap_resize(void *memory, size_t size)
+static void *or_exit(void *memory)
 {
-    void *resized = realloc(memory, size ? size : 1);
-    if (!resized) {
+    if (!memory) {
         // The one place where a library ends the program: no caller could go on.
         (void)fputs("error: out of memory\n", stderr);
         _Exit(1);
     }
-    return resized;
+    return memory;
+}
+
+void *heap_resize(void *memory, size_t size)
+{
+    return or_exit(realloc(memory, size ? size : 1));
+}
+
+// In a huge function, faults and misses of small pages would take half of the time.
+static ArenaChunk *create_chunk(size_t size)
+{
+    size_t whole = sizeof(ArenaChunk) + size;
+    ArenaChunk *chunk = NULL;
+    if (size < LARGEST_CHUNK_SIZE) {
+        chunk = heap_resize(NULL, whole);
+    } else {
+        whole = round_up(whole, HUGE_PAGE_SIZE);
+        chunk = or_exit(aligned_alloc(HUGE_PAGE_SIZE, whole));
+        madvise(chunk, whole, MADV_HUGEPAGE);
+    }
+    chunk->size = whole - sizeof(ArenaChunk);
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, chunk->size);
+    return chunk;
 }
 
 static ArenaChunk *take_chunk(Arena *arena, size_t needed)
@@ -36,11 +59,7 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed)
         }
     }
     size_t size = arena->chunks ? MIN(2 * arena->chunks->size, LARGEST_CHUNK_SIZE) : 0;
-    size = MAX(size, MAX(needed, FIRST_CHUNK_SIZE));
-    ArenaChunk *chunk = heap_resize(NULL, sizeof(ArenaChunk) + size);
-    chunk->size = size;
-    ASAN_POISON_MEMORY_REGION(chunk->bytes, size);
-    return chunk;
+    return create_chunk(MAX(size, MAX(needed, FIRST_CHUNK_SIZE)));
 }
 
 void arena_add_chunk(Arena *arena, size_t size)
