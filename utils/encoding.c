@@ -33,7 +33,8 @@ static bool run_missing_passes(Worker *worker, const Pipeline *pipeline, Functio
            (done->legalized || run_pass(worker, pipeline, function, "legalizer")) &&
            (done->reg_bank_selected || run_pass(worker, pipeline, function, "regbankselect")) &&
            amdgpu_can_finish(function) &&
-           run_pass(worker, pipeline, function, "instruction-select") && verify_function(function);
+           run_pass(worker, pipeline, function, "instruction-select") &&
+           verify_function(function, function->diagnostics);
 }
 
 bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *function,

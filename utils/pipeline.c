@@ -107,7 +107,7 @@ Function *worker_read(Worker *worker, const Job *job, const Document *document,
     const Subtarget *subtarget = choose_subtarget(worker, job, document->ir, diagnostics);
     Function *function =
         function_read(&worker->arena, document, job->module, subtarget, diagnostics);
-    return function && verify_function(function) ? function : NULL;
+    return function && verify_function(function, function->diagnostics) ? function : NULL;
 }
 
 static void put_failure(Buffer *out, const Function *function, PassFailure failure,
@@ -179,7 +179,7 @@ bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *funct
             pass->set_properties(&function->properties);
         if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
             return false;
-        if (pipeline->verifies && !verify_function(function))
+        if (pipeline->verifies && !verify_function(function, function->diagnostics))
             return false;
     }
     return true;

@@ -287,16 +287,16 @@ static bool follows_terminator(const Instr *instr)
            !instr_is(instr, OPCODE_TERMINATOR | OPCODE_DEBUG);
 }
 
-static bool report(const Instr *instr, const char *fault)
+static bool report(Diagnostics *diagnostics, const Instr *instr, const char *fault)
 {
     const Function *function = instr->function;
-    diagnose_at(function->diagnostics, SEVERITY_ERROR, function->source, instr->source_offset,
+    diagnose_at(diagnostics, SEVERITY_ERROR, function->source, instr->source_offset,
                 "bad %s in function '%.*s': %s", instr_info(instr)->name, TEXT_ARG(function->name),
                 fault);
     return false;
 }
 
-static bool verify_block(const Block *block, BlockMarks *marks)
+static bool verify_block(const Block *block, BlockMarks *marks, Diagnostics *diagnostics)
 {
     for (unsigned i = 0; i < block->predecessors.count; i++)
         marks[block->predecessors.items[i]->number].predecessor_of = block;
@@ -307,7 +307,7 @@ static bool verify_block(const Block *block, BlockMarks *marks)
         if (!fault && follows_terminator(instr))
             fault = "only terminators may follow a terminator";
         if (fault)
-            return report(instr, fault);
+            return report(diagnostics, instr, fault);
     }
     return true;
 }
@@ -324,7 +324,7 @@ static const Instr *sole_source(const Instr *instr)
 }
 
 // Passes look through copies and casts, so a ring of them would keep them busy for ever.
-static bool verify_no_rings(const Function *function)
+static bool verify_no_rings(const Function *function, Diagnostics *diagnostics)
 {
     const Instr **walked_from =
         ARENA_ARRAY(function->arena, const Instr *, function->instr_id_count);
@@ -334,13 +334,13 @@ static bool verify_no_rings(const Function *function)
             for (; instr && !walked_from[instr->id]; instr = sole_source(instr))
                 walked_from[instr->id] = start;
             if (instr && walked_from[instr->id] == start && sole_source(instr))
-                return report(instr, "its value is a copy or a cast of itself");
+                return report(diagnostics, instr, "its value is a copy or a cast of itself");
         }
     }
     return true;
 }
 
-bool verify_function(const Function *function)
+bool verify_function(const Function *function, Diagnostics *diagnostics)
 {
     if (function->properties.failed_isel || !function->first_block)
         return true;
@@ -349,7 +349,7 @@ bool verify_function(const Function *function)
     for (unsigned i = 0; i < reachable.count; i++)
         marks[reachable.items[i]->number].is_reachable = true;
     FOR_EACH_BLOCK(block, function)
-        if (!verify_block(block, marks))
+        if (!verify_block(block, marks, diagnostics))
             return false;
-    return verify_no_rings(function);
+    return verify_no_rings(function, diagnostics);
 }

@@ -3,6 +3,5 @@
 
 #include "mir/function.h"
 
-// Reports the first fault at its line, in the function's diagnostics. As in llc, a function that a
-// pass gave up on is not checked.
-bool verify_function(const Function *function);
+// Reports the first fault at its line. As in llc, a function that a pass gave up on is not checked.
+bool verify_function(const Function *function, Diagnostics *diagnostics);

@@ -253,7 +253,8 @@ static void check_file(const MirFile *file, const Subtarget *subtarget,
         Function *finished =
             selected ? function_read(&arena, document, file->module, subtarget, &refusals) : NULL;
         if (finished && finished->first_block && !finished->properties.failed_isel &&
-            verify_function(selected) && amdgpu_finish(finished, allocator)) {
+            verify_function(selected, selected->diagnostics) &&
+            amdgpu_finish(finished, allocator)) {
             correct_successors(selected);
             const Instr *instr = compare_functions(&arena, selected, finished);
             if (instr)

@@ -14,9 +14,7 @@ enum { MAX_INSTRS_RERUN = 1 << 24 };
 bool is_valid_output(const Function *function, Buffer *faults)
 {
     Diagnostics diagnostics = {0};
-    Function quiet = *function;
-    quiet.diagnostics = &diagnostics;
-    bool is_valid = verify_function(&quiet);
+    bool is_valid = verify_function(function, &diagnostics);
     if (faults)
         put_text(faults, buffer_text(&diagnostics.text));
     buffer_release(&diagnostics.text);
