@@ -106,17 +106,20 @@ static Words build_words(Builder *b, Reg vector, Reg index)
     return words;
 }
 
-static bool has_word_index(const Instr *instr)
+// The verifier, like llc's, lets through indices and elements of any size.
+static bool has_usual_types(const Instr *instr, unsigned element)
 {
+    Type vector = instr_type(instr, 1);
     return type_equal(instr_type(instr, instr->operand_count - 1), S32) &&
-           !type_is_scalable(instr_type(instr, 1));
+           !type_is_scalable(vector) &&
+           type_bits(instr_type(instr, element)) == type_element_bits(vector);
 }
 
 bool rewrite_lane_read(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
     Reg index = instr_last_reg(instr);
-    if (!has_word_index(instr))
+    if (!has_usual_types(instr, 0))
         return false;
     if (prefers_selects(b, instr_type(instr, 1), index)) {
         build_read_by_selects(b, mapped);
@@ -136,7 +139,7 @@ bool rewrite_lane_write(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
     Reg index = instr_last_reg(instr);
-    if (!has_word_index(instr))
+    if (!has_usual_types(instr, 2))
         return false;
     if (prefers_selects(b, instr_type(instr, 1), index)) {
         build_write_by_selects(b, mapped);
