@@ -63,7 +63,7 @@ static int64_t choose_constant(Chooser *chooser, unsigned type)
     case VALUE_F64:
         return CHOOSE_FROM(chooser, 0x3ff0000000000000, 0x3fc45f306dc9c882, 0x4059000000000000);
     case VALUE_I64:
-        return CHOOSE_FROM(chooser, 0x4000000000000000, 66, 0x23456789);
+        return CHOOSE_FROM(chooser, 0x4000000000000000, 65, 0x12345678);
     default:
         return CHOOSE_FROM(chooser, 0x3f000000, 0xc0800000, 0x3e22f983, 65, 0x12345678, -17);
     }

@@ -240,6 +240,9 @@ static bool place_constant(Packer *packer, const OperandInfo *info, const Operan
         return place_value(packer, info->target_role,
                            isa_inline_code(packer->subtarget, info->target_type, operand->imm),
                            implied);
+    // A literal that is read in two sizes counts as two scalar values.
+    if (packer->has_literal && isa_is(packer->packed->opcode, TRAIT_NARROW_BUS))
+        return false;
     bool allows_literal =
         (info->target_kind == KIND_SSRC || info->target_kind == KIND_VSRC) &&
         (packer->format->dwords == 1 || has_feature(packer->subtarget, FEATURE_VOP3_LITERAL));

@@ -27,7 +27,8 @@ static bool is_sign_of(const Function *function, Reg sign, Reg value)
            equals(function, instr_reg(shift, 2), 31);
 }
 
-Reg extended_dword(const Function *function, Reg reg, bool is_signed)
+// The 32-bit register that a 64-bit one extends with zeros, or with its sign; or NO_REG.
+static Reg extended_dword(const Function *function, Reg reg, bool is_signed)
 {
     const Instr *instr = reg_def(function, reg);
     if (instr && instr->opcode == (is_signed ? G_SEXT : G_ZEXT))

@@ -13,8 +13,6 @@ typedef struct {
 
 // The offset is 0 where the address is no such sum.
 Address split_address(const Function *function, Reg address);
-// The 32-bit register that a 64-bit one extends with zeros, or with its sign; or NO_REG.
-Reg extended_dword(const Function *function, Reg reg, bool is_signed);
 bool is_known_positive(const Function *function, Reg reg);
 
 // The dword that an offset extends. From GFX1250 on it may also be one that the offset multiplies
