@@ -4,8 +4,8 @@
 #include "legalizer/legalizer.h"
 
 #include "legalizer/artifacts/artifacts.h"
-#include "mir/limits.h"
-#include "mir/worklist.h"
+#include "mir/core/limits.h"
+#include "mir/core/worklist.h"
 
 // No sound chain of rules comes near this length, so a longer one is taken for a cycle.
 enum { MAX_CHAIN = 512, LONGEST_CYCLE = 64, MAX_VISITS_PER_INSTR = 2000 };

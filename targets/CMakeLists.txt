@@ -1,16 +1,16 @@
 add_layer(amdgpu USES legalizer regbank isel)
 
 foreach(list classes implications intrinsics processors sub_regs)
-  add_table(amdgpu list amdgpu/tables/${list} amdgpu/${list}.table)
+  add_table(amdgpu list amdgpu/tables/${list} amdgpu/subtarget/${list}.table)
 endforeach()
 set(isa terms generic pseudo scalar vector compare long matrix local memory)
 list(TRANSFORM isa REPLACE ".+" "amdgpu/isa/\\0.isa")
 add_table(amdgpu instructions amdgpu/tables/instructions ${isa})
 
-set(legalize ${CMAKE_CURRENT_SOURCE_DIR}/amdgpu/legalize)
-file(GLOB rule_files CONFIGURE_DEPENDS ${legalize}/*.rules)
-add_custom_command(OUTPUT rule_files.c DEPENDS ${rule_files} ${legalize}/embed.cmake
-                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=rule_files.c -P ${legalize}/embed.cmake)
+set(rules ${CMAKE_CURRENT_SOURCE_DIR}/amdgpu/rules)
+file(GLOB rule_files CONFIGURE_DEPENDS ${rules}/legalizer/*.rules)
+add_custom_command(OUTPUT rule_files.c DEPENDS ${rule_files} ${rules}/embed.cmake
+                   COMMAND ${CMAKE_COMMAND} -DOUTPUT=rule_files.c -P ${rules}/embed.cmake)
 target_sources(amdgpu PRIVATE rule_files.c)
 add_table(amdgpu banks amdgpu/tables/banks
           amdgpu/regbank/select/opcodes.banks amdgpu/regbank/select/intrinsics.banks)

@@ -1,10 +1,10 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c commands/*.c checks/*.c workbench/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c checks/*.c pipeline/*.c workbench/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands STATIC ${sources})
 target_link_libraries(commands PUBLIC amdgpu)
 target_compile_definitions(commands PUBLIC MIRLAB_VERSION="${PROJECT_VERSION}")
 
-add_executable(mirlab main.c)
+add_executable(mirlab cli/main.c)
 target_link_libraries(mirlab PRIVATE commands)
 
 # A faulty built-in rule fails the build, not some later run.

@@ -1,7 +1,7 @@
 // Registers that a copy connects join one group if they are never live together. Each group then
 // gets the physical register that it is copied from or to, or else the first free one.
 #include "isel/allocate/liveness.h"
-#include "mir/edit.h"
+#include "mir/core/edit.h"
 #include "mir/support/bits.h"
 
 #include <stdlib.h>

@@ -4,7 +4,7 @@
 // units, and each unit of a virtual register has its own liveness.
 #pragma once
 
-#include "mir/function.h"
+#include "mir/core/function.h"
 
 typedef struct {
     unsigned first;

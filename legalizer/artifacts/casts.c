@@ -1,7 +1,7 @@
 // Extensions and truncations of other casts, of constants and of merges.
 #include "legalizer/artifacts/combiner.h"
 
-#include "mir/known_bits.h"
+#include "mir/analysis/known_bits.h"
 
 static Outcome defined_anew(Combiner *c, Reg reg)
 {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "legalizer/legalizer.h"
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 
 // One attempt on one artifact.
 typedef struct {

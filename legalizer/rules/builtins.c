@@ -1,7 +1,7 @@
 // The functions and type properties of the rule language. A type that cannot exist is NO_TYPE.
 #include "legalizer/rules/book.h"
 
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/support/bits.h"
 
 #define BUILTIN(name, field, expression)                                      \

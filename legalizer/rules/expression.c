@@ -2,8 +2,8 @@
 // loosest operator to the tightest.
 #include "legalizer/rules/parser.h"
 
-#include "mir/limits.h"
-#include "mir/type_spelling.h"
+#include "mir/core/limits.h"
+#include "mir/core/type_spelling.h"
 
 #include <stdlib.h>
 

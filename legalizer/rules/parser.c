@@ -1,7 +1,7 @@
 // The tokens of the rule language.
 #include "legalizer/rules/parser.h"
 
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 
 // Definitions that use each other twice over grow exponentially.
 enum { MAX_TOKENS_IN_BLOCK = 200000 };

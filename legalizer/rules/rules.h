@@ -3,7 +3,7 @@
 #pragma once
 
 #include "legalizer/actions/actions.h"
-#include "mir/module.h"
+#include "mir/core/module.h"
 
 enum { MAX_TYPE_INDICES = 4 };
 

@@ -2,7 +2,7 @@
 
 #include "mir/build/cse.h"
 #include "mir/build/fold.h"
-#include "mir/module.h"
+#include "mir/core/module.h"
 
 Builder plain_builder(Function *function)
 {

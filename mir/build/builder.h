@@ -7,7 +7,7 @@
 // C does not order a call's arguments, so at most one argument of a call may emit.
 #pragma once
 
-#include "mir/edit.h"
+#include "mir/core/edit.h"
 
 typedef struct CseTable CseTable;
 

@@ -1,9 +1,9 @@
 // Operands count as constant only where a constant defines them directly, with no copy between.
 #include "mir/build/fold.h"
 
-#include "mir/arithmetic.h"
+#include "mir/analysis/query.h"
 #include "mir/build/ops.h"
-#include "mir/query.h"
+#include "mir/core/arithmetic.h"
 
 // Computes one lane of the result from one lane of each register source.
 typedef bool (*FoldLane)(Builder *b, const InstrRequest *request, const Reg *lanes,

@@ -3,7 +3,7 @@
 // read, so threads may share them, and one document serves any number of subtargets.
 #pragma once
 
-#include "mir/module.h"
+#include "mir/core/module.h"
 
 typedef struct YamlNode YamlNode;
 

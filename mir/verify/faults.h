@@ -1,7 +1,7 @@
 // The verifier's parts. Each gives a description of what is wrong, or NULL.
 #pragma once
 
-#include "mir/function.h"
+#include "mir/core/function.h"
 
 // The operands already agree with the opcode's signature.
 const char *find_generic_fault(const Instr *instr);

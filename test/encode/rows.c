@@ -1,9 +1,9 @@
 // Prints MIR with a function for each opcode that a GPU can encode, used with varied operands.
 //   rows GPU FEATURES
-#include "mir/edit.h"
+#include "mir/core/edit.h"
 #include "mir/support/bits.h"
 #include "mir/text/writer.h"
-#include "targets/amdgpu/encode/pack.h"
+#include "targets/amdgpu/codegen/encode/pack.h"
 
 #include <stdio.h>
 

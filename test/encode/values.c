@@ -7,8 +7,8 @@
 #include "mir/support/map.h"
 #include "mir/text/reader.h"
 #include "mir/verify/verify.h"
-#include "targets/amdgpu/encode/pack.h"
-#include "targets/amdgpu/finish/steps.h"
+#include "targets/amdgpu/codegen/encode/pack.h"
+#include "targets/amdgpu/codegen/finish/steps.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 // Sets a trial up, and releases it.
 #include "test/fuzz/fuzz.h"
 
-#include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 const Job *trial_job(Trial *trial, const Source *source)
 {

@@ -1,7 +1,7 @@
 // What the fuzz targets share. Each defines `fuzz`, which may refuse its input but must return.
 #pragma once
 
-#include "utils/pipeline.h"
+#include "utils/pipeline/pipeline.h"
 
 typedef struct {
     Source source;

@@ -1,9 +1,9 @@
 // The input is a MIR file. Each function that the verifier accepts goes through the passes, singly
 // and in their usual orders, through the refinement check, and through the encoder.
-#include "mir/eval/check.h"
-#include "targets/amdgpu/eval/eval.h"
+#include "mir/meaning/check.h"
+#include "targets/amdgpu/isa/meaning/eval.h"
 #include "test/fuzz/fuzz.h"
-#include "utils/encoding.h"
+#include "utils/pipeline/encoding.h"
 
 // A function that the legalizer makes longer would take minutes and gigabytes under the sanitizers.
 enum { MOST_INSTRS = 20000 };

@@ -2,7 +2,7 @@
 // opcodes that it names are legalized with it.
 #include "targets/amdgpu/legalize/legalize.h"
 #include "test/fuzz/fuzz.h"
-#include "utils/sample.h"
+#include "utils/workbench/sample.h"
 
 static void legalize_samples(Trial *trial, Opcode opcode)
 {

@@ -1,6 +1,6 @@
 // What is known of a result holds for every pair of operands that fits what is known of them.
-#include "mir/bit_facts.h"
-#include "mir/arithmetic.h"
+#include "mir/analysis/bit_facts.h"
+#include "mir/core/arithmetic.h"
 #include "test/unit/unit.h"
 
 static const struct {

@@ -3,12 +3,12 @@
 #include "utils/api/mirlab.h"
 #pragma GCC visibility pop
 
-#include "mir/type_spelling.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "mir/core/type_spelling.h"
 #include "targets/amdgpu/legalize/legalize.h"
-#include "utils/call.h"
-#include "utils/sample.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/cli/call.h"
 #include "utils/workbench/describe.h"
+#include "utils/workbench/sample.h"
 
 #include <stdlib.h>
 

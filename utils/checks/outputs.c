@@ -1,9 +1,9 @@
 // Carries out a RUN line's call of llc.
 #include "utils/checks/outputs.h"
 
-#include "targets/amdgpu/amdgpu.h"
-#include "utils/commands/commands.h"
-#include "utils/process.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/cli/commands/commands.h"
+#include "utils/pipeline/process.h"
 #include "utils/workbench/verdict.h"
 
 static const Job *create_job(Arena *arena, const MirFile *file, const RunLine *run,

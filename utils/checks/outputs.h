@@ -3,7 +3,7 @@
 
 #include "utils/checks/patterns.h"
 #include "utils/checks/run_lines.h"
-#include "utils/pipeline.h"
+#include "utils/pipeline/pipeline.h"
 
 typedef struct {
     const Job *job; // NULL where another compiler ran

@@ -1,7 +1,7 @@
 // The RUN lines of a test that feed llc's output to FileCheck.
 #pragma once
 
-#include "utils/files.h"
+#include "utils/pipeline/files.h"
 
 enum { MAX_RUNS = 64 };
 

@@ -2,7 +2,7 @@
 // with that prefix agree.
 #include "utils/checks/update.h"
 
-#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/checks/editor.h"
 #include "utils/checks/outputs.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "utils/checks/run_lines.h"
-#include "utils/pipeline.h"
+#include "utils/pipeline/pipeline.h"
 
 typedef struct {
     bool prints_fixed_stack;

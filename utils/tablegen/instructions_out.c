@@ -15,7 +15,7 @@ static void put_opcode_enum(Buffer *out, const Table *table)
 static void write_headers(const Table *table, const char *stem)
 {
     Buffer out = {0};
-    put_string(&out, "#pragma once\n\n#include \"mir/opcode.h\"\n\n");
+    put_string(&out, "#pragma once\n\n#include \"mir/core/opcode.h\"\n\n");
     put_opcode_enum(&out, table);
     save_output(stem, ".h", &out);
 

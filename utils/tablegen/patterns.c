@@ -203,7 +203,7 @@ static void write_patterns(PatternFiles *files, const char *stem)
     save_output(stem, ".inc", out);
 
     Buffer header = {0};
-    put_string(&header, "#pragma once\n\n#include \"isel/pattern.h\"\n\n"
+    put_string(&header, "#pragma once\n\n#include \"isel/select/pattern.h\"\n\n"
                         "extern const PatternTable selection_patterns;\n");
     save_output(stem, ".h", &header);
 }

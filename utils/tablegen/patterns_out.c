@@ -1,7 +1,7 @@
-// Writes one pattern as the nodes and steps that isel/pattern.h declares.
+// Writes one pattern as the nodes and steps that isel/select/pattern.h declares.
 #include "utils/tablegen/patterns.h"
 
-#include "isel/pattern.h"
+#include "isel/select/pattern.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -8,7 +8,7 @@
 void put_identifier(Buffer *out, const char *prefix, Text name);
 // `enum { PREFIX_A, PREFIX_B, PREFIX_COUNT };`
 void put_enum(Buffer *out, const char *prefix, Words names);
-// Defines a NameIndex (mir/name_index.h) in which names[i] is row i + 1.
+// Defines a NameIndex (mir/core/name_index.h) in which names[i] is row i + 1.
 void put_name_index(Buffer *out, const char *variable, Words names);
 
 // Constant arrays, of which equal ones are written once.

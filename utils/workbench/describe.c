@@ -1,7 +1,7 @@
 #include "utils/workbench/describe.h"
 
-#include "mir/type_spelling.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "mir/core/type_spelling.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 void put_query_types(Buffer *out, const Query *query)
 {

@@ -1,8 +1,8 @@
 #include "utils/workbench/grid.h"
 
-#include "mir/type_spelling.h"
-#include "targets/amdgpu/address_space.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "mir/core/type_spelling.h"
+#include "targets/amdgpu/subtarget/address_space.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 static const char *const grid_types[] = {
     "s1",    "s8",     "s16",   "s24",   "s32",   "s48",   "s64",   "s96",   "s128",

@@ -1,8 +1,8 @@
 // The types on which `compare` and `sweep` try each opcode. docs/workbench.md lists them.
 #pragma once
 
-#include "utils/call.h"
-#include "utils/sample.h"
+#include "utils/cli/call.h"
+#include "utils/workbench/sample.h"
 
 typedef VEC(Sample) Samples;
 typedef VEC(Opcode) Opcodes;

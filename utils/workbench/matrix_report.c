@@ -2,7 +2,7 @@
 #include "utils/workbench/matrix.h"
 
 #include "mir/support/bits.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/describe.h"
 
 enum { LINE_WIDTH = 100, LEAST_TYPES_WIDTH = 44 };

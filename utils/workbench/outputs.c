@@ -2,8 +2,8 @@
 #include "utils/workbench/outputs.h"
 
 #include "utils/checks/run_lines.h"
-#include "utils/commands/commands.h"
-#include "utils/encoding.h"
+#include "utils/cli/commands/commands.h"
+#include "utils/pipeline/encoding.h"
 
 typedef struct {
     const Comparison *comparison;

@@ -1,7 +1,7 @@
 // What each column makes of one function.
 #pragma once
 
-#include "targets/amdgpu/encode/encode.h"
+#include "targets/amdgpu/codegen/encode/encode.h"
 #include "utils/workbench/comparison.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "utils/workbench/sweep.h"
 
-#include "targets/amdgpu/amdgpu.h"
-#include "utils/options.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/cli/options.h"
 #include "utils/workbench/describe.h"
 #include "utils/workbench/verdict.h"
 

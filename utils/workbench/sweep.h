@@ -1,9 +1,9 @@
 // Legalizes and checks one sample of the grid.
 #pragma once
 
-#include "mir/eval/check.h"
-#include "utils/process.h"
-#include "utils/sample.h"
+#include "mir/meaning/check.h"
+#include "utils/pipeline/process.h"
+#include "utils/workbench/sample.h"
 
 typedef enum {
     FINDING_OK,

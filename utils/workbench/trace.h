@@ -2,7 +2,7 @@
 // line, and what took its place.
 #pragma once
 
-#include "isel/isel.h"
+#include "isel/select/isel.h"
 #include "legalizer/legalizer.h"
 #include "regbank/regbank.h"
 

@@ -1,8 +1,8 @@
 #include "utils/workbench/verdict.h"
 
 #include "mir/verify/verify.h"
-#include "targets/amdgpu/amdgpu.h"
-#include "targets/amdgpu/eval/eval.h"
+#include "targets/amdgpu/isa/meaning/eval.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/describe.h"
 
 #include <ctype.h>

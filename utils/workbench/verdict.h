@@ -1,8 +1,8 @@
 // Checks one function, and words the verdict.
 #pragma once
 
-#include "mir/eval/check.h"
-#include "utils/pipeline.h"
+#include "mir/meaning/check.h"
+#include "utils/pipeline/pipeline.h"
 
 typedef struct {
     Worker *worker;

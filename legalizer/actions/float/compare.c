@@ -1,7 +1,7 @@
 // Floating-point comparison, and the kinds of minimum and maximum.
 #include "legalizer/actions/float/float.h"
 #include "legalizer/actions/operands.h"
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 
 static Outcome widen_compare(Builder *b, Instr *instr, unsigned type_index, Type type)
 {

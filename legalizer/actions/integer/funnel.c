@@ -2,7 +2,7 @@
 #include "legalizer/actions/integer/integer.h"
 
 #include "legalizer/legalizer.h"
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 
 typedef struct {

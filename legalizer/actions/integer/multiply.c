@@ -1,7 +1,7 @@
 // Long multiplication, the high half of a product, and products that may overflow.
 #include "legalizer/actions/integer/integer.h"
 
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/support/bits.h"
 
 // Appends one half of each product whose digits' places add up to `place`.

@@ -1,7 +1,7 @@
 // Shifts and bit fields. A wide shift is done on its two halves.
 #include "legalizer/actions/integer/integer.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 
 static Outcome widen_shift(Builder *b, Instr *shift, unsigned type_index, Type type)

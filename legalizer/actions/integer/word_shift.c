@@ -2,8 +2,8 @@
 // comes from one word of the source, and takes the bits that cross over from that word's neighbour.
 #include "legalizer/actions/integer/integer.h"
 
-#include "mir/limits.h"
-#include "mir/query.h"
+#include "mir/analysis/query.h"
+#include "mir/core/limits.h"
 #include "mir/support/bits.h"
 
 typedef struct {

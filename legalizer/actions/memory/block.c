@@ -2,8 +2,8 @@
 // or the byte, and 2 the length; the memory operands are the destination's and the source's.
 #include "legalizer/actions/memory/memory.h"
 
-#include "mir/limits.h"
-#include "mir/query.h"
+#include "mir/analysis/query.h"
+#include "mir/core/limits.h"
 #include "mir/support/bits.h"
 
 enum { WIDEST_CHUNK = 8 }; // in bytes

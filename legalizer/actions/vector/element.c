@@ -2,7 +2,7 @@
 // the last operand.
 #include "legalizer/actions/vector/vector.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 
 enum { INDEX_TYPE = 2 }; // the type index of the lane's index

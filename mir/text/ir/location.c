@@ -1,5 +1,5 @@
 // Debug locations: reading one, and merging two.
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/text/ir/ir.h"
 
 bool metadata_is_location(const Metadata *node)

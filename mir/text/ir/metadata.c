@@ -1,7 +1,7 @@
 // Reads metadata nodes, and finds things in them.
 #include "mir/text/ir/metadata.h"
 
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 
 static MetadataLink read_link(Scanner *in, MetadataTable *table, unsigned depth);
 

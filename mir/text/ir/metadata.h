@@ -1,7 +1,7 @@
 // Metadata nodes. A node keeps its text as written, and links to the nodes that the text names.
 #pragma once
 
-#include "mir/module.h"
+#include "mir/core/module.h"
 #include "mir/support/map.h"
 #include "mir/text/scanner.h"
 

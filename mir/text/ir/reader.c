@@ -1,5 +1,5 @@
 // Reads the top level of the embedded LLVM IR: globals, attributes and metadata.
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/text/ir/ir.h"
 
 #include <stdio.h>

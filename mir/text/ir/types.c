@@ -1,5 +1,5 @@
 // Reads an LLVM IR type for its size and alignment. All but wide integers are naturally aligned.
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/support/bits.h"
 #include "mir/text/ir/ir.h"
 

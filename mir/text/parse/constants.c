@@ -1,5 +1,5 @@
 // Reads typed integers and floats, as LLVM IR spells them.
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/text/parse/parser.h"
 
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 // Reads memory operands.
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/support/bits.h"
 #include "mir/text/function_info.h"
 

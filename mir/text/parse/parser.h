@@ -2,7 +2,7 @@
 // the scanner that they are given, and leave through scan_fail on an error.
 #pragma once
 
-#include "mir/edit.h"
+#include "mir/core/edit.h"
 #include "mir/text/header.h"
 #include "mir/text/reader.h"
 

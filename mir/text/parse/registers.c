@@ -1,5 +1,5 @@
 // Reads registers, their constraints and their types.
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 #include "mir/text/parse/parser.h"
 
 // In the order of their bits, from REG_DEF on, and then the one that stands for two.

@@ -1,7 +1,7 @@
 // Prints metadata with the numbers that llc gives it.
 #include "mir/text/print/printer.h"
 
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 
 static uint32_t slot_of(const Numbering *numbering, const Metadata *node)
 {

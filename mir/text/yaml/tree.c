@@ -1,7 +1,7 @@
 // Turns libyaml's events into a tree whose nodes know their place in the file.
 #include "mir/text/yaml/tree.h"
 
-#include "mir/limits.h"
+#include "mir/core/limits.h"
 
 #include <yaml.h>
 

@@ -1,7 +1,7 @@
 // Look-ups in the instruction table.
 #include "targets/amdgpu/isa/isa.h"
 
-#include "mir/name_index.h"
+#include "mir/core/name_index.h"
 #include "targets/amdgpu/tables/instructions.inc"
 
 Opcode isa_opcode_named(Text name)

@@ -1,8 +1,8 @@
 // The instruction table, as passes read it. docs/instruction-table.md describes its notation.
 #pragma once
 
-#include "mir/function.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "mir/core/function.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/tables/instructions_terms.h"
 
 // An operand's OperandInfo holds its KIND_, its VALUE_ type, and its name as a ROLE_.

@@ -1,6 +1,6 @@
 #include "targets/amdgpu/legalize/legalize.h"
 
-#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 const LegalizerTarget amdgpu_legalizer = {
     .target = &amdgpu_target,

@@ -5,8 +5,8 @@
 #pragma once
 
 #include "regbank/rules.h"
-#include "targets/amdgpu/address_space.h"
 #include "targets/amdgpu/legalize/abi/machine.h"
+#include "targets/amdgpu/subtarget/address_space.h"
 
 // Destinations: a new register in that bank.
 #define SGPR(type) bank_dest(BANK_SGPR, type)

@@ -1,8 +1,8 @@
 // Constant offsets, and how much of one fits in a buffer instruction.
 #include "targets/amdgpu/regbank/offsets.h"
 
-#include "mir/query.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "mir/analysis/query.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 enum { LARGEST_INLINE_INTEGER = 64 };
 

@@ -1,7 +1,7 @@
 // Constant offsets, and how much of one fits in a buffer instruction.
 #pragma once
 
-#include "mir/function.h"
+#include "mir/core/function.h"
 
 typedef struct {
     Reg base; // NO_REG for a constant

@@ -1,7 +1,7 @@
 // Rewrites that both bank selectors use.
 #include "targets/amdgpu/regbank/pieces.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 #include "regbank/repair.h"
 

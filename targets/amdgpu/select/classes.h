@@ -1,7 +1,7 @@
 // Banks and classes of registers while a function is half selected.
 #pragma once
 
-#include "isel/pattern.h"
+#include "isel/select/pattern.h"
 #include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/regbank/banks.h"
 

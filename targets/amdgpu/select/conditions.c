@@ -1,9 +1,9 @@
 // The conditions that patterns name after `if`.
 #include "targets/amdgpu/select/conditions.h"
 
-#include "targets/amdgpu/function_info.h"
 #include "targets/amdgpu/select/matchers/address.h"
 #include "targets/amdgpu/select/reserved.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 bool has_bits_within(const Match *match, unsigned bits)
 {

@@ -1,10 +1,10 @@
 // Chooses the registers that a selected function keeps for its stack and for saving exec.
 #include "targets/amdgpu/select/reserved.h"
 
-#include "mir/edit.h"
+#include "mir/core/edit.h"
 #include "mir/support/bits.h"
-#include "targets/amdgpu/amdgpu.h"
-#include "targets/amdgpu/function_info.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 enum { STACK_POINTER = 32, FRAME_POINTER = 33, TRAP_SGPRS = 16, INIT_BUG_SGPRS = 96 };
 

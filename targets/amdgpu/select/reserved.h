@@ -1,7 +1,7 @@
 // Chooses the registers that a selected function keeps for its stack and for saving exec.
 #pragma once
 
-#include "mir/function.h"
+#include "mir/core/function.h"
 
 // Private memory is reached by scratch instructions rather than through a buffer.
 bool has_flat_scratch(const Subtarget *subtarget);

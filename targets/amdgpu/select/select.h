@@ -1,6 +1,6 @@
 // AMDGPU's instruction selection.
 #pragma once
 
-#include "isel/isel.h"
+#include "isel/select/isel.h"
 
 extern const SelectorTarget amdgpu_selector;

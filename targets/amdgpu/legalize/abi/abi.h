@@ -1,8 +1,8 @@
 // AMDGPU's lowerings of addresses, control flow and intrinsics, and what they share.
 #pragma once
 
-#include "targets/amdgpu/address_space.h"
 #include "targets/amdgpu/legalize/abi/machine.h"
+#include "targets/amdgpu/subtarget/address_space.h"
 
 #define CONSTANT_POINTER pointer_type(SPACE_CONSTANT, 64)
 

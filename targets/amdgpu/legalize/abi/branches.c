@@ -1,6 +1,6 @@
 // Divergent control flow: an intrinsic and the branch on its answer become one instruction that
 // changes the execution mask.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
 
 typedef struct {

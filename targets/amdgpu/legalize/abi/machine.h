@@ -2,8 +2,8 @@
 #pragma once
 
 #include "legalizer/actions/actions.h"
-#include "targets/amdgpu/amdgpu.h"
-#include "targets/amdgpu/function_info.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, HARDWARE_STATUS_2 = 28 };
 

@@ -1,6 +1,6 @@
 // Casts between address spaces. Local and private memory each appear in the flat space as a
 // segment, whose aperture is the high word that all its addresses share.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
 

@@ -1,5 +1,5 @@
 // Floating-point division: the hardware's reciprocal, refined by Newton's method.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/legalize/float/float.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 // Rounding doubles to whole numbers, for processors without the instructions.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 #include "targets/amdgpu/legalize/float/float.h"
 

@@ -3,8 +3,8 @@
 // Carries are kept as single bits until the column that they belong to is done.
 #include "targets/amdgpu/legalize/integer/integer.h"
 
-#include "mir/known_bits.h"
-#include "mir/limits.h"
+#include "mir/analysis/known_bits.h"
+#include "mir/core/limits.h"
 
 typedef struct {
     Builder *b;

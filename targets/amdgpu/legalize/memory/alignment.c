@@ -2,8 +2,8 @@
 #include "targets/amdgpu/legalize/memory/alignment.h"
 
 #include "mir/support/bits.h"
-#include "targets/amdgpu/address_space.h"
-#include "targets/amdgpu/amdgpu.h"
+#include "targets/amdgpu/subtarget/address_space.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 static AccessSpeed fast_if(bool allowed)
 {

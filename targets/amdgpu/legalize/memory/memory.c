@@ -1,11 +1,11 @@
 // AMDGPU's own lowerings of memory operations, and the functions that memory.rules calls.
 #include "legalizer/actions/pieces.h"
 #include "mir/support/bits.h"
-#include "targets/amdgpu/address_space.h"
-#include "targets/amdgpu/amdgpu.h"
 #include "targets/amdgpu/legalize/legalize.h"
 #include "targets/amdgpu/legalize/memory/alignment.h"
 #include "targets/amdgpu/legalize/memory/resources.h"
+#include "targets/amdgpu/subtarget/address_space.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 static Outcome lower_full_constant_address(Builder *b, Instr *load)
 {

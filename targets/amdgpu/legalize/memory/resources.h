@@ -2,7 +2,7 @@
 #pragma once
 
 #include "legalizer/actions/actions.h"
-#include "targets/amdgpu/address_space.h"
+#include "targets/amdgpu/subtarget/address_space.h"
 
 static inline bool has_buffer_resources(Type type)
 {

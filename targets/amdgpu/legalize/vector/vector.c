@@ -1,6 +1,6 @@
 // AMDGPU's own lowerings of vector operations.
 #include "legalizer/actions/pieces.h"
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/legalize/legalize.h"
 
 // Wide pointers are accessed as integers, which can then be cast to smaller lanes.

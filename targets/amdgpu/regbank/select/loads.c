@@ -1,6 +1,6 @@
 // Loads in the sizes that their unit has: whole words and powers of two for the scalar one, and up
 // to 128 bits for the vector one.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/offsets.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/waterfall.h"

@@ -1,5 +1,5 @@
 // Multiplications with 64-bit results, which only one of the units may have.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/waterfall.h"
 

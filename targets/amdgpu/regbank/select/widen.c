@@ -1,5 +1,5 @@
 // Outside vcc a condition is a whole register, and the scalar unit has no 16-bit arithmetic.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 
 // A lane mask cannot be extended, but it can choose.

@@ -1,5 +1,5 @@
 // Moves uniform values from vgprs to sgprs, a word at a time, and undoes that where they move back.
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
 typedef Reg (*WordReader)(Builder *b, Dest dest, Reg word);

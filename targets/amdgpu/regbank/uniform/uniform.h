@@ -1,7 +1,7 @@
 // The parts of the bank selector that goes by uniformity.
 #pragma once
 
-#include "regbank/uniformity.h"
+#include "mir/analysis/uniformity.h"
 #include "targets/amdgpu/regbank/pieces.h"
 
 extern const UniformityTarget amdgpu_uniformity;

@@ -1,7 +1,7 @@
 // Integer operations that work half by half, or that pass a carry through scc.
 #include "targets/amdgpu/select/custom/custom.h"
 
-#include "mir/known_bits.h"
+#include "mir/analysis/known_bits.h"
 
 static Reg build_half(Selector *s, Reg pair, SubRegId part, RegClassId reg_class)
 {

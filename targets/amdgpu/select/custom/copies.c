@@ -1,9 +1,9 @@
 // Copies, PHIs and branches: instructions that move values, and whose classes follow from banks.
 #include "targets/amdgpu/select/custom/custom.h"
 
-#include "mir/query.h"
-#include "targets/amdgpu/function_info.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 static bool is_wave32(const Selector *s)
 {

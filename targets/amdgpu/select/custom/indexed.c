@@ -1,9 +1,9 @@
 // Access to the element of a tuple that a scalar register chooses.
 #include "targets/amdgpu/select/custom/custom.h"
 
-#include "mir/known_bits.h"
-#include "mir/module.h"
-#include "mir/query.h"
+#include "mir/analysis/known_bits.h"
+#include "mir/analysis/query.h"
+#include "mir/core/module.h"
 
 // The index, without the constant part that a sub-register can take over.
 typedef struct {

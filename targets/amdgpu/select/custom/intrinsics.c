@@ -1,9 +1,9 @@
 // Intrinsics and memory operations that need more than a pattern can say.
 #include "targets/amdgpu/select/custom/custom.h"
 
-#include "mir/module.h"
-#include "mir/query.h"
-#include "targets/amdgpu/address_space.h"
+#include "mir/analysis/query.h"
+#include "mir/core/module.h"
+#include "targets/amdgpu/subtarget/address_space.h"
 
 // Lifts the limit that m0 puts on addresses. The access itself is left to later patterns.
 bool select_open_data_share(Selector *s, Instr *access)

@@ -1,7 +1,7 @@
 // Turns a tree of logic operations on up to three values into one V_BITOP3_B32.
 #include "targets/amdgpu/select/custom/custom.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 
 enum { MAX_INPUTS = 3, MAX_DEPTH = 8, NO_TABLE = -1 };
 

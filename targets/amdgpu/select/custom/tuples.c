@@ -1,7 +1,7 @@
 // Joins registers into tuples, and reads and replaces their parts.
 #include "targets/amdgpu/select/custom/custom.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 
 void build_register_pair(Selector *s, Reg pair, Argument low, Argument high, unsigned bits)
 {

@@ -1,8 +1,8 @@
 // What the address matchers share.
 #include "targets/amdgpu/select/matchers/address.h"
 
-#include "mir/known_bits.h"
-#include "mir/query.h"
+#include "mir/analysis/known_bits.h"
+#include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 
 Address split_address(const Function *function, Reg address)

@@ -1,8 +1,8 @@
 // What the address matchers share.
 #pragma once
 
-#include "targets/amdgpu/address_space.h"
 #include "targets/amdgpu/select/matchers/matchers.h"
+#include "targets/amdgpu/subtarget/address_space.h"
 
 // An address as a base and a constant.
 typedef struct {

@@ -1,10 +1,10 @@
 // Addresses of buffer instructions that access global memory or the stack.
 #include "targets/amdgpu/select/matchers/address.h"
 
-#include "mir/query.h"
-#include "targets/amdgpu/function_info.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/offsets.h"
 #include "targets/amdgpu/select/custom/custom.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 // The places of a group's arguments. Only some forms have the last.
 enum { RESOURCE, SCALAR_OFFSET, CONSTANT_OFFSET, VECTOR_ADDRESS };

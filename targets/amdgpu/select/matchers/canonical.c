@@ -1,9 +1,9 @@
 // Which floats are canonical already: no signaling NaN, and no denormal that should be flushed.
 #include "targets/amdgpu/select/matchers/canonical.h"
 
-#include "mir/query.h"
-#include "targets/amdgpu/amdgpu.h"
-#include "targets/amdgpu/function_info.h"
+#include "mir/analysis/query.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Constants that an instruction takes in another form, or does not need.
 #include "targets/amdgpu/select/matchers/matchers.h"
 
-#include "mir/known_bits.h"
-#include "mir/query.h"
+#include "mir/analysis/known_bits.h"
+#include "mir/analysis/query.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
 // Addresses of flat, global and scratch instructions.
 #include "targets/amdgpu/select/matchers/address.h"
 
-#include "mir/known_bits.h"
-#include "mir/query.h"
+#include "mir/analysis/known_bits.h"
+#include "mir/analysis/query.h"
 
 // A scratch address that is below this, and so no address, cannot be the sum of a valid base.
 enum { LOWEST_SCRATCH_OFFSET = -0x40000000 };

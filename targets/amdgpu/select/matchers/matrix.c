@@ -1,7 +1,7 @@
 // The operands of WMMA and SWMMAC instructions.
 #include "targets/amdgpu/select/matchers/matchers.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 
 static bool set_flagged_modifiers(Group *group, unsigned modifiers)
 {

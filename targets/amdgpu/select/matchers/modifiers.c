@@ -1,7 +1,7 @@
 // Folds negations, absolute values and extensions into the modifiers of a source.
 #include "targets/amdgpu/select/matchers/matchers.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/select/matchers/canonical.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 // Folds negations and rearrangements of a pair into the modifiers of a packed source.
 #include "targets/amdgpu/select/matchers/matchers.h"
 
-#include "mir/query.h"
+#include "mir/analysis/query.h"
 
 enum { SEARCH_DEPTH = 3 }; // llc's
 

@@ -1,8 +1,8 @@
 // Addresses of scalar loads.
 #include "targets/amdgpu/select/matchers/address.h"
 
-#include "mir/known_bits.h"
-#include "mir/query.h"
+#include "mir/analysis/known_bits.h"
+#include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/offsets.h"
 
 // A G_PTR_ADD of a constant, or of a register.

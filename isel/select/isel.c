@@ -1,0 +1,124 @@
+// Selects from the last instruction to the first, so that a pattern still finds the generic
+// instructions that it folds, and those that are left unused can be dropped on the way.
+#include "isel/select/isel.h"
+
+static PatternRange patterns_for(const PatternTable *table, const Instr *instr)
+{
+    IntrinsicId intrinsic = instr_intrinsic(instr);
+    if (intrinsic)
+        return intrinsic < table->intrinsic_count ? table->by_intrinsic[intrinsic]
+                                                  : (PatternRange){0};
+    return instr->opcode < table->opcode_count ? table->by_opcode[instr->opcode]
+                                               : (PatternRange){0};
+}
+
+static const Pattern *build_first_match(Selector *s, Instr *instr, PatternRange range)
+{
+    Match match;
+    match.selector = s;
+    match.function = s->function;
+    match.subtarget = s->function->subtarget;
+    match.root = instr;
+    builder_at(&s->builder, instr);
+    for (unsigned i = 0; i < range.count; i++) {
+        const Pattern *pattern = &s->target->patterns->patterns[range.first + i];
+        if (!pattern_matches(pattern, &match))
+            continue;
+        if (!pattern->custom)
+            build_pattern(s, pattern, &match);
+        else if (!pattern->custom(s, instr))
+            continue;
+        return pattern;
+    }
+    return NULL;
+}
+
+// Its source takes the place of its result, with the class that the users asked for.
+static void remove_hint(Function *function, Instr *hint)
+{
+    Reg result = instr_result(hint);
+    Reg source = instr_reg(hint, 1);
+    if (reg_is_virtual(result) && reg_is_virtual(source) && reg_info(function, result)->reg_class)
+        reg_set_class(function, source, reg_info(function, result)->reg_class);
+    instr_erase(hint);
+    reg_replace(function, result, source);
+}
+
+static bool select_instr(Selector *s, Instr *instr, SelectListener *listener)
+{
+    if (instr_is_dead(instr) || instr->opcode == G_INVOKE_REGION_START) {
+        instr_erase(instr);
+        return true;
+    }
+    if (opcode_is_hint(instr->opcode) || instr->opcode == G_CONSTANT_FOLD_BARRIER) {
+        remove_hint(s->function, instr);
+        return true;
+    }
+
+    PatternRange range = patterns_for(s->target->patterns, instr);
+    if (range.count == 0 && !instr_is(instr, OPCODE_GENERIC))
+        return true;
+    if (listener)
+        listener->before_step(listener, instr);
+    const Pattern *pattern = build_first_match(s, instr, range);
+    if (listener)
+        listener->after_step(listener, pattern);
+    return pattern != NULL;
+}
+
+static Instr *select_block(Selector *s, Block *block, SelectListener *listener)
+{
+    for (Instr *instr = block->last, *previous; instr; instr = previous) {
+        previous = instr->previous;
+        if (!select_instr(s, instr, listener))
+            return instr;
+    }
+    return NULL;
+}
+
+// Does it copy between virtual registers of one class? As in llc, a sub-register is overlooked.
+static bool is_idle_copy(const Function *function, const Instr *instr)
+{
+    if (instr->opcode != OP_COPY)
+        return false;
+    Reg to = instr_result(instr);
+    Reg from = instr_reg(instr, 1);
+    return reg_is_virtual(to) && reg_is_virtual(from) &&
+           reg_info(function, to)->reg_class == reg_info(function, from)->reg_class;
+}
+
+static void clean_block(Function *function, Block *block, bool is_reached)
+{
+    for (Instr *instr = block->last, *previous; instr; instr = previous) {
+        previous = instr->previous;
+        if (!is_reached) {
+            instr_erase(instr);
+        } else if (is_idle_copy(function, instr)) {
+            reg_replace(function, instr_result(instr), instr_reg(instr, 1));
+            instr_erase(instr);
+        } else if (instr_is(instr, OPCODE_CALL) && !instr_is(instr, OPCODE_RETURN)) {
+            function->frame.has_calls = true;
+        }
+    }
+}
+
+Instr *select_function(Function *function, const SelectorTarget *target, SelectListener *listener)
+{
+    Selector selector = {plain_builder(function), function, target};
+    BlockList order = function_reverse_post_order(function);
+    bool *is_reached = ARENA_ARRAY(function->arena, bool, function->block_count);
+    while (order.count > 0) {
+        Block *block = VEC_POP(&order);
+        is_reached[block->number] = true;
+        Instr *failed = select_block(&selector, block, listener);
+        if (failed)
+            return failed;
+    }
+
+    FOR_EACH_BLOCK(block, function)
+        clean_block(function, block, is_reached[block->number]);
+    target->complete_function(function);
+    for (uint32_t i = 0; i < function->regs.count; i++)
+        reg_set_type(function, virtual_reg(i), NO_TYPE);
+    return NULL;
+}

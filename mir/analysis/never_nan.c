@@ -1,0 +1,83 @@
+// Proves that a register holds no NaN.
+#include "mir/analysis/query.h"
+#include "mir/core/module.h"
+
+// Each level may ask about two operands twice, so the search is cut off by its total size.
+enum { MAX_QUESTIONS = 1024 };
+
+typedef struct {
+    const Function *function;
+    unsigned questions;
+} Search;
+
+static bool is_never_nan(Search *search, Reg reg, bool signaling_only);
+
+static bool all_lanes_never_nan(Search *search, const Instr *vector, bool signaling_only)
+{
+    for (unsigned i = 1; i < vector->operand_count; i++)
+        if (!is_never_nan(search, instr_reg(vector, i), signaling_only))
+            return false;
+    return true;
+}
+
+// The IEEE forms of min and max give a NaN for a signaling operand, or for two quiet ones.
+static bool ieee_choice_never_nan(Search *search, Reg x, Reg y)
+{
+    return (is_never_nan(search, x, false) && is_never_nan(search, y, true)) ||
+           (is_never_nan(search, x, true) && is_never_nan(search, y, false));
+}
+
+static bool is_never_nan(Search *search, Reg reg, bool signaling_only)
+{
+    const Instr *def = reg_def(search->function, reg);
+    if (!def || ++search->questions > MAX_QUESTIONS)
+        return false;
+    if (def->flags & FLAG_NNAN)
+        return true;
+
+    Float value;
+    if (reg_float_constant(search->function, reg, &value))
+        return signaling_only ? !float_is_signaling(value) : !float_is_nan(value);
+
+    switch (def->opcode) {
+    case G_BUILD_VECTOR:
+        return all_lanes_never_nan(search, def, signaling_only);
+    case G_FMINNUM_IEEE:
+    case G_FMAXNUM_IEEE:
+        return signaling_only ||
+               ieee_choice_never_nan(search, instr_reg(def, 1), instr_reg(def, 2));
+    case G_FMINNUM:
+    case G_FMAXNUM:
+        return is_never_nan(search, instr_reg(def, 1), signaling_only) ||
+               is_never_nan(search, instr_reg(def, 2), signaling_only);
+    case G_FADD:
+    case G_FSUB:
+    case G_FMUL:
+    case G_FDIV:
+    case G_FREM:
+    case G_FMA:
+    case G_FMAD:
+    case G_FSIN:
+    case G_FCOS:
+    case G_FTAN:
+    case G_FASIN:
+    case G_FACOS:
+    case G_FATAN:
+    case G_FATAN2:
+    case G_FSINH:
+    case G_FCOSH:
+    case G_FTANH:
+    case G_FPEXT:
+    case G_FPTRUNC:
+    case G_FCANONICALIZE:
+        return signaling_only;
+    default:
+        return false;
+    }
+}
+
+bool reg_is_never_nan(const Function *function, Reg reg, bool signaling_only)
+{
+    Search search = {.function = function};
+    return module_options(function->module)->no_nans || is_never_nan(&search, reg, signaling_only);
+}

@@ -1,0 +1,94 @@
+// Questions about instructions and predicates.
+#include "mir/core/function.h"
+
+bool predicate_is_signed(Predicate predicate)
+{
+    return predicate >= ICMP_SGT;
+}
+
+bool predicate_is_equality(Predicate predicate)
+{
+    return predicate == ICMP_EQ || predicate == ICMP_NE;
+}
+
+Predicate predicate_unsigned(Predicate predicate)
+{
+    return predicate_is_signed(predicate) ? predicate - (ICMP_SGT - ICMP_UGT) : predicate;
+}
+
+bool predicate_holds(Predicate predicate, WideInt a, WideInt b)
+{
+    int order =
+        predicate_is_signed(predicate) ? wide_compare_signed(a, b) : wide_compare_unsigned(a, b);
+    switch (predicate_unsigned(predicate)) {
+    case ICMP_EQ:
+        return order == 0;
+    case ICMP_NE:
+        return order != 0;
+    case ICMP_UGT:
+        return order > 0;
+    case ICMP_UGE:
+        return order >= 0;
+    case ICMP_ULT:
+        return order < 0;
+    default:
+        return order <= 0;
+    }
+}
+
+const OpcodeInfo *instr_info(const Instr *instr)
+{
+    return target_opcode_info(instr->function->target, instr->opcode);
+}
+
+bool instr_is(const Instr *instr, uint32_t properties)
+{
+    return (instr_info(instr)->properties & properties) != 0;
+}
+
+Type instr_type(const Instr *instr, unsigned index)
+{
+    return reg_type(instr->function, instr_reg(instr, index));
+}
+
+unsigned instr_explicit_count(const Instr *instr)
+{
+    unsigned count = instr->operand_count;
+    while (count > 0 && operand_is_implicit(&instr->operands[count - 1]))
+        count--;
+    return count;
+}
+
+static RegList regs_between(const Instr *instr, unsigned first, unsigned end)
+{
+    unsigned count = end > first ? end - first : 0;
+    RegList list = {ARENA_ARRAY(instr->function->arena, Reg, count), count, count};
+    for (unsigned i = 0; i < count; i++)
+        list.items[i] = instr_reg(instr, first + i);
+    return list;
+}
+
+RegList instr_reg_slice(const Instr *instr, unsigned first, unsigned count)
+{
+    return regs_between(instr, first, first + count);
+}
+
+RegList instr_results(const Instr *instr)
+{
+    return regs_between(instr, 0, instr_result_count(instr));
+}
+
+RegList instr_regs_from(const Instr *instr, unsigned first)
+{
+    return regs_between(instr, first, instr_explicit_count(instr));
+}
+
+IntrinsicId instr_intrinsic(const Instr *instr)
+{
+    if (!opcode_is_intrinsic(instr->opcode))
+        return 0;
+    unsigned index = instr_result_count(instr);
+    bool is_there =
+        index < instr->operand_count && instr->operands[index].kind == OPERAND_INTRINSIC;
+    return is_there ? instr->operands[index].intrinsic : 0;
+}

@@ -1,0 +1,71 @@
+// The table of shared opcodes, and the reading of signatures.
+#include "mir/core/opcode.h"
+
+const OpcodeInfo shared_opcodes[FIRST_TARGET_OPCODE] = {
+    {"<no opcode>", "="},
+#define STANDARD(name, signature, properties) {#name, signature, properties},
+#define GENERIC(name, signature, properties) {#name, signature, OPCODE_GENERIC | (properties)},
+#include "mir/core/opcodes.def"
+#undef STANDARD
+#undef GENERIC
+};
+
+// Few names are equally long, so a search skips to those with memchr.
+static const unsigned char name_lengths[FIRST_TARGET_OPCODE] = {
+    0,
+#define STANDARD(name, signature, properties) sizeof #name - 1,
+#define GENERIC STANDARD
+#include "mir/core/opcodes.def"
+#undef STANDARD
+#undef GENERIC
+};
+
+Opcode shared_opcode_named(Text name)
+{
+    if (name.size < 3 || name.size > UINT8_MAX)
+        return NO_OPCODE;
+    const unsigned char *end = name_lengths + FIRST_TARGET_OPCODE;
+    for (const unsigned char *found = name_lengths;
+         (found = memchr(found, (int)name.size, (size_t)(end - found))); found++) {
+        const char *candidate = shared_opcodes[found - name_lengths].name;
+        if (candidate[2] == name.data[2] && memcmp(candidate, name.data, name.size) == 0)
+            return (Opcode)(found - name_lengths);
+    }
+    return NO_OPCODE;
+}
+
+unsigned opcode_result_count(const OpcodeInfo *info)
+{
+    unsigned count = 0;
+    while (info->signature[count] != '=')
+        count++;
+    return count;
+}
+
+unsigned opcode_operand_count(const OpcodeInfo *info)
+{
+    size_t length = strlen(info->signature);
+    return (unsigned)length - 1 - (info->signature[length - 1] == '*');
+}
+
+bool opcode_is_variadic(const OpcodeInfo *info)
+{
+    return strchr(info->signature, '*') != NULL;
+}
+
+char opcode_operand_letter(const OpcodeInfo *info, unsigned index)
+{
+    for (const char *letter = info->signature; *letter; letter++)
+        if (*letter != '=' && index-- == 0)
+            return *letter;
+    return '*';
+}
+
+unsigned opcode_type_count(const OpcodeInfo *info)
+{
+    unsigned count = 0;
+    for (const char *letter = info->signature; *letter; letter++)
+        if (is_digit(*letter) && (unsigned)(*letter - '0') >= count)
+            count = (unsigned)(*letter - '0') + 1;
+    return count;
+}

@@ -1,0 +1,107 @@
+// Opcodes, and the table row that describes each.
+#pragma once
+
+#include "mir/support/text.h"
+
+// A target numbers its own opcodes from FIRST_TARGET_OPCODE on.
+typedef uint16_t Opcode;
+
+enum {
+    NO_OPCODE,
+#define STANDARD(name, signature, properties) OP_##name,
+#define GENERIC(name, signature, properties) name,
+#include "mir/core/opcodes.def"
+#undef STANDARD
+#undef GENERIC
+    FIRST_TARGET_OPCODE
+};
+
+enum {
+    OPCODE_GENERIC = 1 << 0, // has typed operands: the G_ opcodes, a target's among them
+    OPCODE_LOADS = 1 << 1,
+    OPCODE_STORES = 1 << 2,
+    OPCODE_SIDE_EFFECTS = 1 << 3,
+    OPCODE_FP_EXCEPTIONS = 1 << 4,
+    OPCODE_CONVERGENT = 1 << 5,
+    OPCODE_COMMUTES = 1 << 6,
+    OPCODE_PHI = 1 << 7,
+    OPCODE_TERMINATOR = 1 << 8,
+    OPCODE_BRANCH = 1 << 9,
+    OPCODE_INDIRECT = 1 << 10,
+    OPCODE_BARRIER = 1 << 11, // control never falls through
+    OPCODE_CALL = 1 << 12,
+    OPCODE_RETURN = 1 << 13,
+    OPCODE_DEBUG = 1 << 14,
+    OPCODE_LABEL = 1 << 15,         // marks a place, and is never dead
+    OPCODE_EARLY_CLOBBER = 1 << 16, // its first result shares no register with a source
+};
+
+// What a target instruction asks of an explicit operand.
+typedef struct {
+    uint16_t reg_class; // a RegClassId, or 0
+    uint8_t tied_to;    // 1 + the index of the definition that this use is tied to, or 0
+    uint8_t target_kind;
+    uint8_t target_type;
+    uint8_t target_role;
+} OperandInfo;
+
+// A signature has a character for each explicit operand, with '=' after the results:
+//   0-9  a register of that type index      r  a register
+//   i    an immediate                       _  anything
+// A final '*' allows more operands.
+typedef struct OpcodeInfo {
+    const char *name;
+    const char *signature;
+    uint32_t properties;
+    const OperandInfo *operands;   // NULL where there are no constraints
+    const uint32_t *implicit_defs; // physical register numbers that end in 0, or NULL
+    const uint32_t *implicit_uses;
+} OpcodeInfo;
+
+extern const OpcodeInfo shared_opcodes[FIRST_TARGET_OPCODE];
+
+// Looks among the shared opcodes only. NO_OPCODE if there is none.
+Opcode shared_opcode_named(Text name);
+
+unsigned opcode_result_count(const OpcodeInfo *info);
+// Results included, variadic operands not.
+unsigned opcode_operand_count(const OpcodeInfo *info);
+bool opcode_is_variadic(const OpcodeInfo *info);
+// The operand's character in the signature; '*' past the fixed operands.
+char opcode_operand_letter(const OpcodeInfo *info, unsigned index);
+unsigned opcode_type_count(const OpcodeInfo *info);
+
+// The shared generic opcodes without the hints: what the legalizer works on.
+static inline bool opcode_needs_legalizing(Opcode opcode)
+{
+    return opcode >= G_IMPLICIT_DEF && opcode < FIRST_TARGET_OPCODE;
+}
+
+static inline bool opcode_is_hint(Opcode opcode)
+{
+    return opcode >= G_ASSERT_SEXT && opcode <= G_ASSERT_ALIGN;
+}
+
+static inline bool opcode_is_intrinsic(Opcode opcode)
+{
+    return opcode >= G_INTRINSIC && opcode <= G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS;
+}
+
+static inline bool opcode_is_extension(Opcode opcode)
+{
+    return opcode == G_ANYEXT || opcode == G_SEXT || opcode == G_ZEXT;
+}
+
+// Hands on the bits of its sources, whole or in part, so that a change in them may simplify it.
+static inline bool opcode_is_reshaping(Opcode opcode)
+{
+    return opcode == OP_COPY || opcode_is_hint(opcode) || opcode_is_extension(opcode) ||
+           opcode == G_TRUNC || opcode == G_UNMERGE_VALUES || opcode == G_EXTRACT ||
+           opcode == G_BUILD_VECTOR;
+}
+
+// Joins its sources, lowest first, with no bits lost.
+static inline bool opcode_is_merge(Opcode opcode)
+{
+    return opcode == G_MERGE_VALUES || opcode == G_BUILD_VECTOR || opcode == G_CONCAT_VECTORS;
+}

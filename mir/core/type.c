@@ -1,0 +1,19 @@
+// Low-level types.
+#include "mir/core/type.h"
+
+void put_type(Buffer *out, Type type)
+{
+    if (!type_is_valid(type)) {
+        put_string(out, "LLT_invalid");
+        return;
+    }
+    if (type_is_vector(type)) {
+        put_string(out, type_is_scalable(type) ? "<vscale x " : "<");
+        put_unsigned(out, type_lanes(type));
+        put_string(out, " x ");
+    }
+    put_char(out, type_has_pointers(type) ? 'p' : 's');
+    put_unsigned(out, type_has_pointers(type) ? type_address_space(type) : type_element_bits(type));
+    if (type_is_vector(type))
+        put_char(out, '>');
+}

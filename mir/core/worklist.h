@@ -1,0 +1,16 @@
+// A stack of instructions that holds each at most once. A zeroed Worklist is empty.
+#pragma once
+
+#include "mir/core/function.h"
+
+typedef struct {
+    InstrList stack;      // NULL where an instruction was removed
+    VEC(uint32_t) places; // by instruction id: 1 + its index in the stack, or 0
+    uint32_t count;
+} Worklist;
+
+// One that is there already keeps its place.
+void worklist_push(Worklist *list, Instr *instr);
+void worklist_remove(Worklist *list, const Instr *instr);
+// NULL once it is empty.
+Instr *worklist_pop(Worklist *list);

@@ -1,7 +1,0 @@
-// Which bits of AMDGPU's own values are always clear.
-#pragma once
-
-#include "mir/known_bits.h"
-
-// The callback of the Target.
-bool amdgpu_known_bits(const Instr *instr, Reg result, unsigned depth, KnownBits *known);

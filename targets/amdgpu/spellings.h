@@ -1,9 +1,0 @@
-// Names that AMDGPU's MIR has for numbers.
-#pragma once
-
-#include "mir/instr.h"
-#include "mir/text/scanner.h"
-
-bool amdgpu_parse_mnemonic(Scanner *in, Opcode opcode, int64_t *value);
-bool amdgpu_put_mnemonic(Buffer *out, const Instr *instr, int64_t value);
-void amdgpu_put_asm_class(Buffer *out, unsigned number);

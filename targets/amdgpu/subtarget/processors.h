@@ -1,0 +1,36 @@
+// Processors, and how one of them, a triple and a feature string become a set of features.
+#pragma once
+
+#include "mir/core/target.h"
+
+enum {
+#define FEATURE(id, name) FEATURE_##id,
+#define DERIVED FEATURE
+#include "targets/amdgpu/subtarget/features.def"
+#undef FEATURE
+#undef DERIVED
+    FEATURE_COUNT
+};
+
+typedef struct {
+    const char *name;
+    uint16_t elf_machine;      // in an object file's flags; 0 for the default processors
+    const FeatureId *features; // ends in FEATURE_COUNT
+} Processor;
+
+// Entry 0 is unused, and counted.
+extern const Processor amdgpu_processors[];
+extern const unsigned amdgpu_processor_count;
+extern const char *const amdgpu_feature_names[FEATURE_COUNT];
+
+// NULL for an unknown name.
+const Processor *amdgpu_processor_named(Text name);
+
+// Warns of an unknown processor or feature and goes on without it, as llc does.
+bool amdgpu_resolve_subtarget(Subtarget *subtarget, Text triple, Text processor, Text features,
+                              Diagnostics *diagnostics);
+
+static inline unsigned amdgpu_wave_size(const Subtarget *subtarget)
+{
+    return has_feature(subtarget, FEATURE_WAVEFRONTSIZE32) ? 32 : 64;
+}

@@ -1,0 +1,103 @@
+// Names that AMDGPU's MIR has for numbers.
+#include "targets/amdgpu/subtarget/spellings.h"
+
+#include "targets/amdgpu/subtarget/amdgpu.h"
+
+// S_DELAY_ALU's immediate is a delay (bits 0-3), a distance (4-6) and a second delay (7-10).
+static const char *const delays[] = {"NONE",
+                                     "VALU_DEP_1",
+                                     "VALU_DEP_2",
+                                     "VALU_DEP_3",
+                                     "VALU_DEP_4",
+                                     "TRANS32_DEP_1",
+                                     "TRANS32_DEP_2",
+                                     "TRANS32_DEP_3",
+                                     "SALU_CYCLE_0",
+                                     "SALU_CYCLE_1",
+                                     "SALU_CYCLE_2",
+                                     "SALU_CYCLE_3",
+                                     "SALU_CYCLE_4",
+                                     "SALU_CYCLE_5",
+                                     "SALU_CYCLE_6",
+                                     "SALU_CYCLE_7",
+                                     NULL};
+static const char *const distances[] = {"SAME",   "NEXT",   "SKIP_1", "SKIP_2", "SKIP_3",
+                                        "SKIP_4", "SKIP_5", "SKIP_6", NULL};
+
+static bool is_delay(Opcode opcode)
+{
+    return opcode == OP_S_DELAY_ALU;
+}
+
+static int64_t parse_part(Scanner *in, const char *prefix, const char *const *names)
+{
+    if (scan_accept_prefix(in, prefix))
+        for (int i = 0; names[i]; i++)
+            if (scan_accept_prefix(in, names[i]))
+                return i;
+    scan_fail(in, in->at, "expected '%s' and a name such as '%s'", prefix, names[1]);
+}
+
+bool amdgpu_parse_mnemonic(Scanner *in, Opcode opcode, int64_t *value)
+{
+    if (!is_delay(opcode))
+        return false;
+    *value = parse_part(in, ".id0_", delays);
+    if (scan_char(in, 0) == '_') {
+        *value |= parse_part(in, "_skip_", distances) << 4;
+        *value |= parse_part(in, "_id1_", delays) << 7;
+    }
+    scan_move(in, in->at);
+    return true;
+}
+
+bool amdgpu_put_mnemonic(Buffer *out, const Instr *instr, int64_t value)
+{
+    if (!is_delay(instr->opcode))
+        return false;
+    put_format(out, ".id0_%s", delays[value & 15]);
+    if (value & 0x7f0)
+        put_format(out, "_skip_%s_id1_%s", distances[value >> 4 & 7], delays[value >> 7 & 15]);
+    return true;
+}
+
+// LLVM's numbers for the classes that a constraint of inline assembly can choose.
+void amdgpu_put_asm_class(Buffer *out, unsigned number)
+{
+    static const NamedValue small[] = {{"VReg_1", 1},         {"VGPR_16", 3},  {"AV_32", 14},
+                                       {"VS_32", 15},         {"VGPR_32", 18}, {"AGPR_32", 24},
+                                       {"VGPR_32_Lo256", 25}, {"SReg_32", 27}, {"SReg_32_XM0", 29},
+                                       {"SGPR_32", 35}};
+    static const char *const families[][2] = {
+        {"AV", ""},   {"VReg", ""},        {"AV", "_Align2"},         {"VReg", "_Align2"},
+        {"AReg", ""}, {"AReg", "_Align2"}, {"VReg", "_Lo256_Align2"}, {"SReg", ""},
+        {"SGPR", ""}};
+    static const struct {
+        uint16_t bits;
+        uint16_t numbers[COUNT_OF(families)];
+    } tuples[] = {
+        {64, {39, 42, 43, 46, 51, 60, 62, 66, 70}},
+        {96, {75, 76, 77, 80, 83, 88, 92, 98, 99}},
+        {128, {103, 106, 107, 111, 120, 131, 134, 146, 148}},
+        {160, {154, 155, 156, 159, 164, 172, 176, 185, 186}},
+        {192, {191, 192, 193, 195, 202, 210, 213, 226, 227}},
+        {224, {234, 235, 236, 239, 246, 257, 261, 273, 274}},
+        {256, {281, 282, 283, 285, 294, 305, 308, 324, 326}},
+        {288, {334, 335, 336, 339, 348, 362, 366, 381, 382}},
+        {320, {390, 391, 392, 394, 405, 419, 422, 441, 442}},
+        {352, {454, 455, 456, 459, 470, 487, 491, 509, 510}},
+        {384, {522, 523, 524, 526, 539, 556, 559, 581, 582}},
+        {512, {595, 596, 597, 599, 616, 639, 642, 670, 671}},
+        {1024, {691, 692, 693, 695, 728, 775, 778, 831, 830}},
+    };
+    size_t start = out->size;
+    for (size_t i = 0; i < COUNT_OF(small); i++)
+        if (small[i].value == number)
+            put_string(out, small[i].name);
+    for (size_t i = 0; i < COUNT_OF(tuples); i++)
+        for (size_t k = 0; k < COUNT_OF(families); k++)
+            if (tuples[i].numbers[k] == number)
+                put_format(out, "%s_%u%s", families[k][0], tuples[i].bits, families[k][1]);
+    if (out->size == start)
+        put_format(out, "RC%u", number);
+}

@@ -1,0 +1,273 @@
+// The options that all commands share.
+#include "utils/cli/call.h"
+
+#include "mir/core/type_spelling.h"
+#include "mir/support/bits.h"
+#include "mir/support/tasks.h"
+#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+
+enum { BYTES_PER_THREAD = 128 << 10 }; // less work does not repay starting a thread
+
+static Status print_help(Call *call, const Option *own, const Option *shared)
+{
+    const Command *command = call->command;
+    Output output = output_to(NULL);
+    put_format(&output.pending, "usage: mirlab %s %s\n\n%s.\n\nExample:\n  %s\n\nOptions:\n",
+               command->name, command->usage, command->summary, command->example);
+    put_options_help(&output.pending, own);
+    put_options_help(&output.pending, shared);
+    return output_commit(&output, call->diagnostics) ? STATUS_OK : STATUS_FAILED;
+}
+
+static Status point_to_help(Call *call)
+{
+    diagnose(call->diagnostics, SEVERITY_NOTE, "see 'mirlab %s --help'", call->command->name);
+    return call->status = STATUS_WRONG_CALL;
+}
+
+Status call_refuse(Call *call, const char *format, ...)
+{
+    Buffer message = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(&message, format, arguments);
+    va_end(arguments);
+    diagnose(call->diagnostics, SEVERITY_ERROR, "%.*s", TEXT_ARG(buffer_text(&message)));
+    buffer_release(&message);
+    return point_to_help(call);
+}
+
+bool call_parse(Call *call, const Option *own)
+{
+    static const Option none[] = {{0}};
+    CodegenOptions *options = &call->options;
+    *options = DEFAULT_CODEGEN_OPTIONS;
+    bool wants_help = false;
+    const Option shared[] = {
+        {"mcpu", "GPU", "the processor, such as fiji or gfx900", .list = &call->processors},
+        {"mtriple", "TRIPLE", "by default the file's own, else amdgcn", .string = &call->triple},
+        {"mattr", "+A,-B", "features to switch on or off", .list = &call->features},
+        {"O", "LEVEL", "0 to 3; at 0 passes reuse fewer instructions",
+         .number = &options->opt_level},
+        {"o", "FILE", "where results go; by default standard output", .string = &call->output},
+        {"j", "N", "the number of threads", .number = &call->threads},
+        {"rules", "DIR", "rule files to use in place of the built-in ones",
+         .string = &call->rules_folder},
+        {"amdhsa-code-object-version", "N", .number = &options->code_object_version},
+        {"amdgpu-vgpr-index-mode", .flag = &options->vgpr_index_mode},
+        {"amdgpu-global-isel-new-legality", .flag = &options->new_load_legality},
+        {"allow-ginsert-as-artifact", .flag = &options->insert_is_artifact},
+        {"denormal-fp-math", "MODE", .string = &options->denormal_mode},
+        {"denormal-fp-math-f32", "MODE", .string = &options->f32_denormal_mode},
+        {"enable-no-nans-fp-math", .flag = &options->no_nans},
+        {"help", NULL, "show this", .flag = &wants_help},
+        {"h", .flag = &wants_help},
+        {0},
+    };
+    const Option *const lists[] = {own ? own : none, shared, NULL};
+    if (call->describe)
+        call->describe(call->description, lists[0], shared);
+    else if (!options_parse(call->arena, call->words, lists, &call->operands, call->diagnostics))
+        point_to_help(call);
+    else if (wants_help && call->is_run_line)
+        call_refuse(call, "a call for help gives no MIR");
+    else if (wants_help)
+        call->status = print_help(call, lists[0], shared);
+    else if (options->opt_level > 3)
+        call_refuse(call, "invalid optimization level %u", options->opt_level);
+    else
+        return true;
+    return false;
+}
+
+static const char *const gpu_aliases[][2] = {
+    {"si", "tahiti"}, {"ci", "bonaire"}, {"vi", "fiji"}, {"gfx9", "gfx900"}};
+
+static Text without_alias(Text name)
+{
+    for (size_t i = 0; i < COUNT_OF(gpu_aliases); i++)
+        if (text_is(name, gpu_aliases[i][0]))
+            return text_of(gpu_aliases[i][1]);
+    return name;
+}
+
+static bool check_processor(Text name, Diagnostics *diagnostics)
+{
+    if (name.size == 0 || amdgpu_processor_named(name))
+        return true;
+    Suggestion suggestion = {name};
+    for (unsigned i = 1; i < amdgpu_processor_count; i++)
+        suggestion_offer(&suggestion, text_of(amdgpu_processors[i].name));
+    return report_unknown(diagnostics, "GPU", &suggestion);
+}
+
+static bool check_feature(Text feature, Diagnostics *diagnostics)
+{
+    Suggestion suggestion = {feature};
+    if (!text_consume(&suggestion.word, "+"))
+        text_consume(&suggestion.word, "-");
+    for (unsigned i = 0; i < FEATURE_COUNT; i++)
+        if (text_is(suggestion.word, amdgpu_feature_names[i]))
+            return true;
+    for (unsigned i = 0; i < FEATURE_COUNT; i++)
+        suggestion_offer(&suggestion, text_of(amdgpu_feature_names[i]));
+    return report_unknown(diagnostics, "feature", &suggestion);
+}
+
+bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics)
+{
+    for (Text rest = gpu->features; rest.size > 0;)
+        if (!check_feature(text_split(&rest, ','), diagnostics))
+            return false;
+    return check_triple(gpu->triple, diagnostics) && check_processor(gpu->processor, diagnostics);
+}
+
+// A column is GPU[:TRIPLE][:+FEATURE]...
+static bool parse_column(Call *call, const char *column, Gpu *gpu)
+{
+    Text rest = text_of(column);
+    *gpu = (Gpu){.label = *column ? column : "default",
+                 .processor = without_alias(text_split(&rest, ':'))};
+    gpu->triple = text_of(call->triple ? call->triple : "");
+    gpu->overrides_attributes = gpu->processor.size > 0;
+    Strings features = {call->features.items, call->features.count};
+    while (rest.size > 0) {
+        Text part = text_copy(call->arena, text_split(&rest, ':'));
+        if (*part.data == '+' || *part.data == '-')
+            VEC_PUSH(call->arena, &features, part.data);
+        else if (part.size > 0)
+            gpu->triple = part;
+    }
+    gpu->features = text_of(strings_join(call->arena, features, ','));
+    return check_gpu(gpu, call->diagnostics);
+}
+
+bool call_gpus(Call *call, GpuList *gpus)
+{
+    for (uint32_t i = 0; i < MAX(call->processors.count, 1); i++) {
+        Gpu gpu;
+        if (!parse_column(call, call->processors.count > 0 ? call->processors.items[i] : "",
+                          &gpu)) {
+            call->status = STATUS_WRONG_CALL;
+            return false;
+        }
+        VEC_PUSH(call->arena, gpus, gpu);
+    }
+    return true;
+}
+
+bool call_gpu(Call *call, Gpu *gpu)
+{
+    GpuList gpus = {0};
+    if (call->processors.count > 1)
+        call_refuse(call, "'%s' takes one GPU", call->command->name);
+    else if (call_gpus(call, &gpus))
+        *gpu = gpus.items[0];
+    return gpus.count == 1;
+}
+
+bool call_opcode(Call *call, const char *word, Opcode *opcode)
+{
+    *opcode = shared_opcode_named(text_of(word));
+    if (*opcode)
+        return true;
+    call->status = STATUS_WRONG_CALL;
+    Suggestion suggestion = {text_of(word), nearest_opcode_name(&amdgpu_target, text_of(word))};
+    if (text_equal(suggestion.word, suggestion.best)) {
+        call_refuse(call, "%s is an opcode of the target, which has no legality rules", word);
+        return false;
+    }
+    return report_unknown(call->diagnostics, "opcode", &suggestion);
+}
+
+bool call_type(Call *call, Text word, Type *type)
+{
+    *type = type_from_spelling(&amdgpu_target, word);
+    if (!type_is_valid(*type))
+        call_refuse(call,
+                    "'%.*s' is no type; write one such as s16, p1, v2s16, '<2 x s16>' or v4f32",
+                    TEXT_ARG(word));
+    return type_is_valid(*type);
+}
+
+bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline)
+{
+    static const char *const names[] = {"legalizer", "regbankselect", "instruction-select"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        pipeline_add_pass(call->arena, pipeline, names[i], call->diagnostics);
+        if (strcmp(last_pass, names[i]) == 0)
+            return true;
+    }
+    call_refuse(call, "the pass to stop after is %s, %s or %s, not '%s'", names[0], names[1],
+                names[2], last_pass);
+    return false;
+}
+
+static bool replace_rule_file(Call *call, Source *files, const char *path)
+{
+    Suggestion suggestion = {text_of(strrchr(path, '/') + 1)};
+    for (size_t i = 0; amdgpu_legalizer.rule_files[i].name; i++) {
+        Text name = text_of(amdgpu_legalizer.rule_files[i].name);
+        if (text_equal(name, suggestion.word))
+            return file_read(call->arena, path, &files[i], call->diagnostics) &&
+                   check_encoding(&files[i], call->diagnostics);
+        suggestion_offer(&suggestion, name);
+    }
+    return report_unknown(call->diagnostics, "rule file", &suggestion);
+}
+
+const Source *call_rule_files(Call *call)
+{
+    const Source *built_in = amdgpu_legalizer.rule_files;
+    if (!call->rules_folder)
+        return built_in;
+    Strings paths = {0};
+    if (!folder_list(call->arena, call->rules_folder, ".rules", false, &paths, call->diagnostics))
+        return NULL;
+    if (paths.count == 0) {
+        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .rules file",
+                 call->rules_folder);
+        return NULL;
+    }
+    size_t count = 0;
+    while (built_in[count].name)
+        count++;
+    Source *files = arena_copy(call->arena, built_in, (count + 1) * sizeof *files);
+    for (uint32_t i = 0; i < paths.count; i++)
+        if (!replace_rule_file(call, files, paths.items[i]))
+            return NULL;
+    Rulebook *book = rulebook_open(call->arena, &amdgpu_legalizer, files, call->diagnostics);
+    return book && rulebook_check(book) ? files : NULL;
+}
+
+unsigned call_threads(const Call *call, size_t input_bytes)
+{
+    if (call->threads > 0)
+        return MIN(call->threads, MAX_THREADS);
+    size_t useful = MIN(input_bytes / BYTES_PER_THREAD, MAX_THREADS);
+    return useful < 2 ? 1 : (unsigned)MIN(useful, available_cores());
+}
+
+const MirFile *call_read_mir(Call *call, const char *path)
+{
+    Source *source = ARENA_NEW(call->arena, Source);
+    if (!file_map(call->arena, path, source, call->diagnostics))
+        return NULL;
+    return mir_file_read(call->arena, source, &amdgpu_target, call->diagnostics);
+}
+
+Status call_run_pipeline(Call *call, const Pipeline *pipeline)
+{
+    if (call->operands.count > 1)
+        return call_refuse(call, "'%s' takes one file", call->command->name);
+    const Source *rule_files = call_rule_files(call);
+    const char *path = call->operands.count > 0 ? call->operands.items[0] : "-";
+    const MirFile *file = rule_files ? call_read_mir(call, path) : NULL;
+    const Job *job = file ? job_create(call->arena, pipeline, file, call->diagnostics) : NULL;
+    if (!job)
+        return STATUS_FAILED;
+    unsigned threads = call_threads(call, file->source->text.size);
+    return job_print(job, rule_files, threads, call->output, call->diagnostics) ? STATUS_OK
+                                                                                : STATUS_FAILED;
+}

@@ -1,0 +1,67 @@
+// One call of a command, and the options that all commands share.
+#pragma once
+
+#include "utils/cli/options.h"
+#include "utils/pipeline/pipeline.h"
+
+typedef enum { STATUS_OK, STATUS_FAILED, STATUS_WRONG_CALL } Status;
+
+typedef struct Call Call;
+
+typedef void (*DescribeOptions)(Buffer *out, const Option *own, const Option *shared);
+
+typedef struct {
+    const char *name;
+    const char *usage; // what follows the name
+    const char *summary;
+    const char *example;
+    Status (*run)(Call *call);
+} Command;
+
+struct Call {
+    const Command *command;
+    Strings words; // after the command's name
+    Arena *arena;
+    Diagnostics *diagnostics; // printed when the command returns
+    DescribeOptions describe; // if set, the command only has this write to `description`
+    Buffer *description;
+    bool is_run_line; // the words come from a test, not from the user
+
+    // The rest is set by call_parse.
+    Status status; // to return if that fails
+    Strings operands;
+    const char *triple; // NULL, like the other strings, where the option is absent
+    Strings processors;
+    Strings features;
+    CodegenOptions options;
+    const char *output;
+    unsigned threads; // 0 for as many as suit the work
+    const char *rules_folder;
+};
+
+typedef VEC(Gpu) GpuList;
+
+// False after an error or the help; the command then returns `call->status`. `own` may be NULL.
+bool call_parse(Call *call, const Option *own);
+// Reports the error, and points to the help.
+Status call_refuse(Call *call, const char *format, ...) PRINTF_LIKE(2);
+
+// Reports an unknown processor or feature, of which llc only warns.
+bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics);
+// The columns of -mcpu, with aliases resolved; one default GPU where there is none.
+bool call_gpus(Call *call, GpuList *gpus);
+// The same, where only one is allowed.
+bool call_gpu(Call *call, Gpu *gpu);
+// Both report a word that is none, and set the status.
+bool call_opcode(Call *call, const char *word, Opcode *opcode);
+bool call_type(Call *call, Text word, Type *type);
+// Adds the legalizer and the passes after it, up to the named one. False for another name.
+bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline);
+// The built-in rule files, with those of --rules in their place, and checked. NULL after an error.
+const Source *call_rule_files(Call *call);
+// How many threads to use for this much input.
+unsigned call_threads(const Call *call, size_t input_bytes);
+// NULL after an error.
+const MirFile *call_read_mir(Call *call, const char *path);
+// Runs the pipeline on the call's one file, or standard input, and prints to its output.
+Status call_run_pipeline(Call *call, const Pipeline *pipeline);

@@ -1,0 +1,159 @@
+// mirlab check: does legalization keep the meaning?
+#include "mir/support/tasks.h"
+#include "utils/cli/commands/commands.h"
+#include "utils/cli/progress.h"
+#include "utils/workbench/verdict.h"
+
+typedef struct {
+    Trial model;
+    Worker *workers;
+    const Job *after_job; // NULL where our own passes are checked
+    Map after_entries;    // by name
+    VerdictKind *verdicts;
+    unsigned counts[VERDICT_SKIPPED + 1];
+    Output output;
+    Progress progress;
+    unsigned error_count;
+} Checker;
+
+// Where a pass fails, for whatever reason, the function is merely skipped.
+static Function *process_quietly(const Trial *trial, Diagnostics *diagnostics)
+{
+    Function *function = worker_read(trial->worker, trial->job, trial->document, diagnostics);
+    Diagnostics of_passes = {0};
+    if (!function)
+        return NULL;
+    function->diagnostics = &of_passes;
+    function->properties.failed_isel |=
+        !worker_run_passes(trial->worker, trial->job->pipeline, function);
+    function->diagnostics = diagnostics;
+    buffer_release(&of_passes.text);
+    return function;
+}
+
+static Verdict judge(const Checker *checker, const Trial *trial, Diagnostics *diagnostics)
+{
+    const Function *after = NULL;
+    if (checker->after_job) {
+        const FunctionEntry *entry = map_get(&checker->after_entries, trial->document->name);
+        if (!entry)
+            return (Verdict){VERDICT_SKIPPED,
+                             .reason = "the second file has no function of this name"};
+        after = worker_process(trial->worker, checker->after_job,
+                               (size_t)(entry - checker->after_job->file->functions.items),
+                               diagnostics);
+    } else {
+        after = process_quietly(trial, diagnostics);
+    }
+    return after ? trial_judge(trial, after, diagnostics)
+                 : (Verdict){VERDICT_SKIPPED, .reason = "it cannot be read"};
+}
+
+static void check_function(void *context, unsigned thread, size_t index, TaskOutput *output)
+{
+    const Checker *checker = context;
+    Trial trial = checker->model;
+    trial.worker = &checker->workers[thread];
+    if (trial.job->file->functions.items[index].text.size > 0 &&
+        (trial.document =
+             document_read(&trial.worker->arena, trial.job->file, index, &output->diagnostics))) {
+        Verdict verdict = judge(checker, &trial, &output->diagnostics);
+        put_verdict(&output->text, &trial, &verdict);
+        checker->verdicts[index] = verdict.kind;
+    }
+    arena_reset(&trial.worker->arena);
+}
+
+static void write_verdict(void *context, size_t index, TaskOutput *output)
+{
+    Checker *checker = context;
+    checker->counts[checker->verdicts[index]] += output->text.size > 0;
+    checker->error_count += output->diagnostics.error_count;
+    progress_advance(&checker->progress);
+    if (output->diagnostics.text.size > 0)
+        progress_end(&checker->progress);
+    diagnostics_flush(&output->diagnostics);
+    put_text(&checker->output.pending, buffer_text(&output->text));
+}
+
+static const Job *read_job(Call *call, const Pipeline *pipeline, const char *path)
+{
+    const MirFile *file = call_read_mir(call, path);
+    return file ? job_create(call->arena, pipeline, file, call->diagnostics) : NULL;
+}
+
+static bool read_files(Call *call, const Pipeline *pipeline, Checker *checker)
+{
+    Trial *model = &checker->model;
+    model->path = call->operands.items[0];
+    model->after_path = call->operands.count == 2 ? call->operands.items[1] : NULL;
+    model->rules_folder = call->rules_folder;
+    if (!(model->job = read_job(call, pipeline, model->path)) ||
+        (model->after_path && !(checker->after_job = read_job(call, pipeline, model->after_path))))
+        return false;
+    for (unsigned i = 0; checker->after_job && i < checker->after_job->file->functions.count; i++) {
+        FunctionEntry *entry = &checker->after_job->file->functions.items[i];
+        if (entry->text.size > 0)
+            map_put(call->arena, &checker->after_entries, entry->name, entry);
+    }
+    return true;
+}
+
+static Status check_all(Call *call, Checker *checker, const Source *rule_files)
+{
+    size_t count = checker->model.job->file->functions.count;
+    unsigned threads = call_threads(call, count < 2 ? 0 : SIZE_MAX);
+    checker->workers = workers_create(call->arena, rule_files, threads);
+    checker->verdicts = ARENA_ARRAY(call->arena, VerdictKind, count);
+    checker->output = output_to(call->output);
+    diagnostics_flush(call->diagnostics);
+    checker->progress = progress_start("checked", count);
+    tasks_run(&(Tasks){count, threads, checker, check_function, write_verdict});
+    progress_end(&checker->progress);
+    workers_release(checker->workers, threads);
+
+    const unsigned *counts = checker->counts;
+    put_format(&checker->output.pending,
+               "\n%u passed, %u failed, %u not judged; 'ok' means tested, not proved.\n",
+               counts[VERDICT_OK], counts[VERDICT_WRONG], counts[VERDICT_SKIPPED]);
+    bool is_written = output_commit(&checker->output, call->diagnostics);
+    return is_written && counts[VERDICT_WRONG] + checker->error_count == 0 ? STATUS_OK
+                                                                           : STATUS_FAILED;
+}
+
+static Status run_check(Call *call)
+{
+    Checker checker = {0};
+    const char *last_pass = "legalizer";
+    unsigned seed = 0;
+    const Option options[] = {
+        {"trials", "N", "how many random inputs to try on each function",
+         .number = &checker.model.options.trials},
+        {"seed", "N", "for those inputs", .number = &seed},
+        {"stop-after", "PASS", "with one file: legalizer or regbankselect", .string = &last_pass},
+        {0},
+    };
+    Pipeline pipeline = {0};
+    if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu))
+        return call->status;
+    if (call->operands.count != 1 && call->operands.count != 2)
+        return call_refuse(call,
+                           "name a MIR file, or one from before a compiler and one from after");
+    if (call->operands.count == 1 && !call_passes_until(call, last_pass, &pipeline))
+        return call->status;
+
+    pipeline.options = call->options;
+    checker.model.options.seed = seed;
+    const Source *rule_files = call_rule_files(call);
+    return rule_files && read_files(call, &pipeline, &checker)
+               ? check_all(call, &checker, rule_files)
+               : STATUS_FAILED;
+}
+
+const Command check_command = {
+    .name = "check",
+    .usage = "-mcpu=GPU [OPTION...] FILE [AFTER]",
+    .summary = "Tests that legalization, ours or another compiler's, keeps each function's meaning",
+    .example = "mirlab check -mcpu=si test.mir",
+    .run = run_check,
+};

@@ -1,0 +1,143 @@
+// mirlab compare: where GPUs differ, or where edited rules differ from the built-in ones.
+#include "utils/cli/commands/commands.h"
+#include "utils/workbench/comparison.h"
+
+#include <unistd.h>
+
+typedef struct {
+    const char *format;
+    const char *edited_folder;
+    const char *last_pass;
+} Choices;
+
+void comparison_add_column(const Comparison *comparison, Columns *columns, const char *label,
+                           const Pipeline *pipeline)
+{
+    Arena *arena = comparison->call->arena;
+    VEC_PUSH(arena, columns, (Column){label, *pipeline});
+    if (comparison->edited_rule_files) {
+        Strings words = {(const char *[]){label, "edited"}, 2};
+        VEC_PUSH(arena, columns, (Column){strings_join(arena, words, ' '), *pipeline, true});
+    }
+}
+
+static bool choose_format(Comparison *comparison, const char *name)
+{
+    static const char *const names[] = {
+        [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_HTML] = "html"};
+    for (unsigned i = 0; i < COUNT_OF(names); i++) {
+        comparison->format = (Format)i;
+        if (strcmp(name, names[i]) == 0)
+            return true;
+    }
+    call_refuse(comparison->call, "the format is text, json or html, not '%s'", name);
+    return false;
+}
+
+static bool read_rules(Comparison *comparison, const char *edited_folder)
+{
+    Call edited = *comparison->call;
+    edited.rules_folder = edited_folder;
+    if ((comparison->rule_files = call_rule_files(comparison->call)) &&
+        (!edited_folder || (comparison->edited_rule_files = call_rule_files(&edited))))
+        return true;
+    comparison->call->status = STATUS_FAILED;
+    return false;
+}
+
+static bool add_gpus(Comparison *comparison, const char *last_pass)
+{
+    Call *call = comparison->call;
+    static const char *const generations[] = {"si", "vi", "gfx9"};
+    if (call->processors.count == 0)
+        for (size_t i = 0; i < COUNT_OF(generations); i++)
+            VEC_PUSH(call->arena, &call->processors, generations[i]);
+
+    Pipeline pipeline = {.options = call->options};
+    GpuList gpus = {0};
+    if (!call_gpus(call, &gpus) || !call_passes_until(call, last_pass, &pipeline))
+        return false;
+    for (unsigned i = 0; i < gpus.count; i++) {
+        pipeline.gpu = gpus.items[i];
+        comparison_add_column(comparison, &comparison->columns, pipeline.gpu.label, &pipeline);
+    }
+    return true;
+}
+
+static bool names_files(const Call *call)
+{
+    if (call->operands.count == 0)
+        return false;
+    const char *word = call->operands.items[0];
+    return !shared_opcode_named(text_of(word)) && (strpbrk(word, "./-") || access(word, F_OK) == 0);
+}
+
+static bool compare_files(Comparison *comparison, const Choices *choices)
+{
+    Call *call = comparison->call;
+    Strings paths = {0};
+    for (unsigned i = 0; i < call->operands.count; i++) {
+        const char *path = call->operands.items[i];
+        if (!is_folder(path))
+            VEC_PUSH(call->arena, &paths, path);
+        else if (!folder_list(call->arena, path, ".mir", true, &paths, call->diagnostics))
+            return false;
+    }
+    if (paths.count == 0)
+        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .mir file",
+                 call->operands.items[0]);
+    // Without -mcpu, edited rules are tried on what each test's own RUN lines ask for.
+    bool follows_run_lines = choices->edited_folder && call->processors.count == 0;
+    return (follows_run_lines || add_gpus(comparison, choices->last_pass)) &&
+           compare_code(comparison, paths);
+}
+
+static bool compare_opcodes(Comparison *comparison, const Choices *choices)
+{
+    Opcodes opcodes = {0};
+    if (!grid_opcodes(comparison->call, &opcodes) || !add_gpus(comparison, choices->last_pass))
+        return false;
+    // The page has its own filter for differences, and a lone GPU has none.
+    comparison->shows_all |= comparison->format == FORMAT_HTML ||
+                             (comparison->format == FORMAT_TEXT && comparison->columns.count == 1);
+    return compare_rules(comparison, opcodes);
+}
+
+static Status run_compare(Call *call)
+{
+    Comparison comparison = {call};
+    Choices choices = {.format = "text", .last_pass = "legalizer"};
+    const Option options[] = {
+        {"format", "FORMAT", "text, json or html", .string = &choices.format},
+        {"all", NULL, "also show what does not differ", .flag = &comparison.shows_all},
+        {"detail", NULL, "show new types and lowerings, and let them count as differences",
+         .flag = &comparison.is_detailed},
+        {"edited", "DIR", "set these rule files against the built-in ones",
+         .string = &choices.edited_folder},
+        {"stop-after", "PASS", "for files: legalizer, regbankselect or instruction-select",
+         .string = &choices.last_pass},
+        {0},
+    };
+    if (!call_parse(call, options) || !choose_format(&comparison, choices.format) ||
+        !read_rules(&comparison, choices.edited_folder))
+        return call->status;
+    comparison.is_detailed |= choices.edited_folder != NULL;
+
+    Output output = output_to(call->output);
+    comparison.out = &output.pending;
+    if (!(names_files(call) ? compare_files : compare_opcodes)(&comparison, &choices)) {
+        output_discard(&output);
+        return call->status == STATUS_OK ? STATUS_FAILED : call->status;
+    }
+    return output_commit(&output, call->diagnostics) && call->diagnostics->error_count == 0
+               ? STATUS_OK
+               : STATUS_FAILED;
+}
+
+const Command compare_command = {
+    .name = "compare",
+    .usage = "-mcpu=A,B,... [OPTION...] [OPCODE... | FILE... | FOLDER]",
+    .summary = "Shows where GPUs differ, by rule or by the code for a file",
+    .example = "mirlab compare -mcpu=si,vi,gfx9 G_FMUL",
+    .run = run_compare,
+};

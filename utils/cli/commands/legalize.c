@@ -1,0 +1,29 @@
+// mirlab legalize: legalizes a file, and prints MIR for people to read.
+#include "utils/cli/commands/commands.h"
+
+static Status run_legalize(Call *call)
+{
+    Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN, .print.brief = true};
+    const char *last_pass = "legalizer";
+    const Option options[] = {
+        {"trace", NULL, "show each step and its rule, on standard error", .flag = &pipeline.traces},
+        {"stop-after", "PASS", "go on through regbankselect or instruction-select",
+         .string = &last_pass},
+        {0},
+    };
+    if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu) ||
+        !call_passes_until(call, last_pass, &pipeline))
+        return call->status;
+    if (call->operands.count == 0)
+        return call_refuse(call, "name a MIR file, or - for standard input");
+    pipeline.options = call->options;
+    return call_run_pipeline(call, &pipeline);
+}
+
+const Command legalize_command = {
+    .name = "legalize",
+    .usage = "-mcpu=GPU [OPTION...] FILE",
+    .summary = "Legalizes a file, and prints short MIR that llc accepts",
+    .example = "mirlab legalize -mcpu=vi test.mir",
+    .run = run_legalize,
+};

@@ -1,0 +1,226 @@
+// mirlab new-test: writes a whole test for an opcode. A first update, with a prefix for each GPU,
+// shows which GPUs agree; the test then gets a prefix for each such group.
+#include "mir/core/type_spelling.h"
+#include "utils/checks/update.h"
+#include "utils/cli/commands/commands.h"
+#include "utils/workbench/sample.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+
+typedef struct {
+    Call *call;
+    GpuList gpus;
+    Sample model; // with the opcode and the memory options
+    Buffer functions;
+    Map names;
+    Worker worker;
+    bool may_give_up; // some GPU cannot legalize some type
+} Draft;
+
+typedef VEC(RunSet) RunSets;
+
+static void put_identifier(Buffer *out, Text text, int (*change_case)(int))
+{
+    for (size_t i = 0; i < text.size; i++) {
+        unsigned char c = (unsigned char)text.data[i];
+        put_char(out, isalnum(c) ? (char)change_case(c) : '_');
+    }
+}
+
+static void add_function(Draft *draft, const Sample *sample, unsigned type_count, const Type *given)
+{
+    Text opcode = text_of(shared_opcodes[sample->opcode].name);
+    text_consume(&opcode, "G_");
+    Buffer name = {0};
+    put_string(&name, "test_");
+    put_identifier(&name, opcode, tolower);
+    for (unsigned i = 0; i < type_count; i++) {
+        put_char(&name, '_');
+        put_short_type(&name, given[i]);
+    }
+    Text kept = buffer_keep(draft->call->arena, &name);
+    if (map_get(&draft->names, kept)) // as f16 and s16 are one type
+        return;
+    map_put(draft->call->arena, &draft->names, kept, draft);
+    put_char(&draft->functions, '\n');
+    put_sample(&draft->functions, sample, kept);
+}
+
+// `word` is a type, or one for each type index with commas between.
+static bool parse_sample(Draft *draft, const char *word)
+{
+    Sample given = draft->model;
+    const OpcodeInfo *info = &shared_opcodes[given.opcode];
+    unsigned count = 0;
+    for (Text rest = text_of(word); rest.size > 0 || count == 0; count++) {
+        if (count == opcode_type_count(info)) {
+            call_refuse(draft->call, "'%s' has more types than %s takes", word, info->name);
+            return false;
+        }
+        if (!call_type(draft->call, text_trim(text_split(&rest, ',')), &given.types[count]))
+            return false;
+    }
+    Sample sample = given;
+    if (!sample_complete(&sample, count)) {
+        call_refuse(draft->call, "%s needs the result's and the source's type, as in '%s,TYPE'",
+                    info->name, word);
+        return false;
+    }
+    add_function(draft, &sample, count, given.types);
+    return true;
+}
+
+static bool parse_call(Draft *draft)
+{
+    Call *call = draft->call;
+    const char *memory_type = NULL;
+    const Option options[] = {
+        {"mem", "TYPE", "the type in memory, for loads and stores", .string = &memory_type},
+        {"align", "BYTES", "their alignment", .number = &draft->model.align},
+        {0},
+    };
+    if (!call_parse(call, options) || !call_gpus(call, &draft->gpus))
+        return false;
+    if (call->operands.count < 2)
+        call_refuse(call, "name an opcode and at least one type");
+    else if (draft->gpus.count > MAX_RUNS)
+        call_refuse(call, "a test may have no more than %d GPUs", MAX_RUNS);
+    else if (call_opcode(call, call->operands.items[0], &draft->model.opcode) &&
+             !opcode_has_sample(draft->model.opcode))
+        call_refuse(
+            call,
+            "%s needs more than types to make a test; write the function, and run update-checks",
+            call->operands.items[0]);
+    else if (call->status == STATUS_OK && memory_type)
+        call_type(call, text_of(memory_type), &draft->model.memory_type);
+    for (uint32_t i = 1; call->status == STATUS_OK && i < call->operands.count; i++)
+        parse_sample(draft, call->operands.items[i]);
+    return call->status == STATUS_OK;
+}
+
+static void put_prefix(Buffer *out, const GpuList *gpus, RunSet group)
+{
+    if ((uint32_t)__builtin_popcountll(group) == gpus->count) {
+        put_string(out, "CHECK");
+        return;
+    }
+    for (uint32_t i = 0; i < gpus->count; i++) {
+        if (!(group & run_bit(i)))
+            continue;
+        Text label = text_of(gpus->items[i].label);
+        Text processor = text_split(&label, ':');
+        put_identifier(out, processor.size > 0 ? processor : TEXT("default"), toupper);
+        if (label.size > 0) // it has a triple or features too
+            put_format(out, "_%u", i + 1);
+        group &= ~run_bit(i);
+        put_string(out, group ? "-" : "");
+    }
+}
+
+static void put_run_line(Buffer *out, const Draft *draft, uint32_t index, RunSets groups)
+{
+    const Gpu *gpu = &draft->gpus.items[index];
+    put_format(out, "# RUN: llc -mtriple=%.*s",
+               TEXT_ARG(gpu->triple.size > 0 ? gpu->triple : TEXT("amdgcn")));
+    if (gpu->processor.size > 0)
+        put_format(out, " -mcpu=%.*s", TEXT_ARG(gpu->processor));
+    if (gpu->features.size > 0)
+        put_format(out, " -mattr=%.*s", TEXT_ARG(gpu->features));
+    if (draft->call->options.opt_level == 0)
+        put_string(out, " -O0");
+    if (draft->may_give_up)
+        put_string(out, " -global-isel-abort=0");
+    put_string(out, " -run-pass=legalizer %s -o - | FileCheck -check-prefixes=");
+    for (uint32_t i = 0; i < groups.count; i++) {
+        if (groups.items[i] & run_bit(index)) {
+            put_prefix(out, &draft->gpus, groups.items[i]);
+            put_char(out, ',');
+        }
+    }
+    out->size--;
+    put_string(out, " %s\n");
+}
+
+static bool generate(Draft *draft, RunSets groups, Update *update, Diagnostics *diagnostics)
+{
+    Call *call = draft->call;
+    Buffer text = {0};
+    for (uint32_t i = 0; i < draft->gpus.count; i++)
+        put_run_line(&text, draft, i, groups);
+    put_text(&text, buffer_text(&draft->functions));
+    Source source = {"<new test>", buffer_keep(call->arena, &text)};
+    return update_checks(update, call->arena, &draft->worker, &source, (UpdateOptions){0},
+                         diagnostics);
+}
+
+static bool try_groups(Draft *draft, RunSets groups, Update *update)
+{
+    Diagnostics *diagnostics = draft->call->diagnostics;
+    Diagnostics first = {0};
+    bool is_generated = generate(draft, groups, update, &first);
+    if (!is_generated) {
+        buffer_release(&update->text);
+        *update = (Update){0};
+        draft->may_give_up = true;
+        is_generated = generate(draft, groups, update, diagnostics);
+    }
+    if (is_generated && draft->may_give_up) {
+        Text failure = buffer_text(&first.text);
+        text_consume(&failure, "LLVM ERROR: ");
+        failure = text_split(&failure, '\n');
+        diagnose(diagnostics, SEVERITY_WARNING,
+                 "%.*s; the test checks where the legalizer gives up", TEXT_ARG(failure));
+    }
+    buffer_release(&first.text);
+    return is_generated;
+}
+
+// Larger groups come first, as is the custom.
+static int compare_groups(const void *a, const void *b)
+{
+    RunSet left = *(const RunSet *)a;
+    RunSet right = *(const RunSet *)b;
+    int difference = __builtin_popcountll(right) - __builtin_popcountll(left);
+    return difference ? difference : (left > right) - (left < right);
+}
+
+static bool write_test(Draft *draft)
+{
+    Call *call = draft->call;
+    RunSets groups = {0};
+    for (uint32_t i = 0; i < draft->gpus.count; i++)
+        VEC_PUSH(call->arena, &groups, run_bit(i));
+    Update trial = {0};
+    Update final = {0};
+    bool is_written = try_groups(draft, groups, &trial);
+    groups.count = 0;
+    for (uint32_t i = 0; i < trial.agreements.count; i++)
+        VEC_PUSH(call->arena, &groups, trial.agreements.items[i].runs);
+    if (is_written)
+        qsort(groups.items, groups.count, sizeof(RunSet), compare_groups);
+    is_written = is_written && generate(draft, groups, &final, call->diagnostics) &&
+                 file_write(call->output, buffer_text(&final.text), call->diagnostics);
+    buffer_release(&trial.text);
+    buffer_release(&final.text);
+    return is_written;
+}
+
+static Status run_new_test(Call *call)
+{
+    Draft draft = {call};
+    if (parse_call(&draft) &&
+        !((draft.worker.rule_files = call_rule_files(call)) && write_test(&draft)))
+        call->status = STATUS_FAILED;
+    buffer_release(&draft.functions);
+    worker_release(&draft.worker);
+    return call->status;
+}
+
+const Command new_test_command = {
+    .name = "new-test",
+    .usage = "-mcpu=A,B,... [OPTION...] OPCODE TYPE[,TYPE]...",
+    .summary = "Writes a whole test: RUN lines, a function for each type, and checks",
+    .example = "mirlab new-test -mcpu=si,vi,gfx9 G_FMUL s16 v2s16 -o legalize-fmul.mir",
+    .run = run_new_test,
+};

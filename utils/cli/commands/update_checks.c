@@ -1,0 +1,171 @@
+// mirlab update-checks: rewrites the FileCheck lines of tests. Threads take a file each.
+#include "mir/support/tasks.h"
+#include "utils/checks/update.h"
+#include "utils/cli/commands/commands.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const char *path;
+    bool is_named; // by the call, and not found in a folder
+} Test;
+
+typedef struct {
+    UpdateOptions options;
+    bool checks;
+    bool shows_diff;
+    bool suggests;
+    VEC(Test) tests;
+    Worker *workers;
+    Output output;
+    unsigned error_count;
+} Batch;
+
+static int compare_savings(const void *a, const void *b)
+{
+    const Agreement *left = a;
+    const Agreement *right = b;
+    if (left->repeated_lines != right->repeated_lines)
+        return left->repeated_lines > right->repeated_lines ? -1 : 1;
+    return left->runs < right->runs ? -1 : 1;
+}
+
+static void put_suggestions(Buffer *out, const Source *source, Update *update)
+{
+    Agreement *agreements = update->agreements.items;
+    uint32_t count = update->agreements.count;
+    if (count > 0)
+        qsort(agreements, count, sizeof *agreements, compare_savings);
+    if (count == 0 || agreements[0].repeated_lines == 0)
+        put_format(out, "%s: no further prefix would save a line\n", source->name);
+    for (uint32_t i = 0; i < count && agreements[i].repeated_lines > 0; i++) {
+        put_format(out, "%s: the RUN lines at lines ", source->name);
+        put_run_numbers(out, source, &update->runs, agreements[i].runs);
+        put_format(out, " agree on %u function%s; a shared prefix would save %zu check lines\n",
+                   agreements[i].function_count, agreements[i].function_count == 1 ? "" : "s",
+                   agreements[i].repeated_lines);
+    }
+}
+
+static void act_on_update(const Batch *batch, const Test *test, const Source *source,
+                          Update *update, TaskOutput *output)
+{
+    Text text = buffer_text(&update->text);
+    bool is_filter = strcmp(test->path, "-") == 0;
+    if (batch->suggests)
+        put_suggestions(&output->text, source, update);
+    bool writes = !batch->checks && !batch->shows_diff && !batch->suggests;
+    if (writes && is_filter)
+        put_text(&output->text, text);
+    if (text_equal(text, source->text))
+        return;
+    if (batch->shows_diff)
+        put_diff(&output->text, source, text);
+    if (batch->checks)
+        diagnose(&output->diagnostics, SEVERITY_ERROR, "%s: the checks are stale", source->name);
+    if (writes && !is_filter && file_write(test->path, text, &output->diagnostics))
+        put_format(&output->diagnostics.text, "updated %s\n", test->path);
+}
+
+static void update_test(void *context, unsigned thread, size_t index, TaskOutput *output)
+{
+    const Batch *batch = context;
+    const Test *test = &batch->tests.items[index];
+    UpdateOptions options = batch->options;
+    options.spares_handwritten = !test->is_named;
+    Arena arena = {0};
+    Source source;
+    Update update = {0};
+    Diagnostics *diagnostics = &output->diagnostics;
+    if (file_read(&arena, test->path, &source, diagnostics)) {
+        if (!update_checks(&update, &arena, &batch->workers[thread], &source, options, diagnostics))
+            diagnose(diagnostics, SEVERITY_NOTE, "%s is left as it was", source.name);
+        else if (!update.why_skipped)
+            act_on_update(batch, test, &source, &update, output);
+        else if (strcmp(test->path, "-") == 0)
+            diagnose(diagnostics, SEVERITY_ERROR, "%s: %s", source.name, update.why_skipped);
+        else if (test->is_named || (update.runs.count > 0 && !batch->checks))
+            diagnose(diagnostics, SEVERITY_NOTE, "%s is passed over: %s", source.name,
+                     update.why_skipped);
+    }
+    buffer_release(&update.text);
+    arena_release(&arena);
+}
+
+static void report_test(void *context, size_t index, TaskOutput *output)
+{
+    (void)index;
+    Batch *batch = context;
+    batch->error_count += output->diagnostics.error_count;
+    diagnostics_flush(&output->diagnostics);
+    put_text(&batch->output.pending, buffer_text(&output->text));
+    output_drain(&batch->output);
+}
+
+// A file that is named twice is taken once.
+static void find_tests(Call *call, Batch *batch)
+{
+    Map seen = {0};
+    for (uint32_t i = 0; i < call->operands.count; i++) {
+        const char *path = call->operands.items[i];
+        bool is_named = !is_folder(path);
+        Strings paths = {0};
+        if (is_named)
+            VEC_PUSH(call->arena, &paths, path);
+        else if (folder_list(call->arena, path, ".mir", true, &paths, call->diagnostics) &&
+                 paths.count == 0)
+            diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .mir file", path);
+        for (uint32_t k = 0; k < paths.count; k++) {
+            Text identity = file_identity(call->arena, paths.items[k]);
+            if (!map_get(&seen, identity))
+                VEC_PUSH(call->arena, &batch->tests, (Test){paths.items[k], is_named});
+            map_put(call->arena, &seen, identity, batch);
+        }
+    }
+}
+
+static Status run_update_checks(Call *call)
+{
+    Batch batch = {0};
+    const Option options[] = {
+        {"check", NULL, "write nothing, and exit with 1 if a file is stale", .flag = &batch.checks},
+        {"diff", NULL, "write nothing, and show what would change", .flag = &batch.shows_diff},
+        {"suggest-prefixes", NULL, "write nothing, and say which runs could share a prefix",
+         .flag = &batch.suggests},
+        {"print-fixed-stack", NULL, "check the fixed stack objects too",
+         .flag = &batch.options.prints_fixed_stack},
+        {"verify", NULL, "refuse to record output that 'mirlab check' finds wrong",
+         .flag = &batch.options.verifies},
+        {"llc", "PROGRAM", "take the output from this compiler", .string = &batch.options.program},
+        {0},
+    };
+    if (!call_parse(call, options))
+        return call->status;
+    if (call->operands.count == 0)
+        return call_refuse(call, "name the tests, or a folder of them");
+    if (call->processors.count > 0 || call->triple || call->features.count > 0)
+        return call_refuse(
+            call,
+            "each test's RUN lines choose its GPUs, so -mcpu, -mtriple and -mattr do not apply");
+    const Source *rule_files = call_rule_files(call);
+    if (!rule_files)
+        return STATUS_FAILED;
+    find_tests(call, &batch);
+    diagnostics_flush(call->diagnostics);
+
+    unsigned threads = call_threads(call, SIZE_MAX);
+    batch.workers = workers_create(call->arena, rule_files, threads);
+    batch.output = output_to(call->output);
+    tasks_run(&(Tasks){batch.tests.count, threads, &batch, update_test, report_test});
+    workers_release(batch.workers, threads);
+    batch.error_count += !output_commit(&batch.output, call->diagnostics);
+    return batch.error_count + call->diagnostics->error_count > 0 ? STATUS_FAILED : STATUS_OK;
+}
+
+const Command update_checks_command = {
+    .name = "update-checks",
+    .usage = "[OPTION...] PATH...",
+    .summary = "Rewrites the FileCheck lines of tests, or of every test in a folder",
+    .example = "mirlab update-checks test/legalizer",
+    .run = run_update_checks,
+};

@@ -1,0 +1,64 @@
+// Finds out which stage a function is at, and takes it through the rest.
+#include "utils/pipeline/encoding.h"
+
+#include "mir/verify/verify.h"
+#include "targets/amdgpu/codegen/finish/finish.h"
+
+static bool is_selected(const Function *function)
+{
+    FOR_EACH_BLOCK(block, function)
+        FOR_EACH_INSTR(instr, block)
+            if (instr_is(instr, OPCODE_GENERIC))
+                return false;
+    for (uint32_t i = 0; i < function->regs.count; i++)
+        if (function->regs.items[i].first_operand && !function->regs.items[i].reg_class)
+            return false;
+    return true;
+}
+
+static bool run_pass(Worker *worker, const Pipeline *pipeline, Function *function, const char *name)
+{
+    Pipeline single = *pipeline;
+    single.passes.count = single.passes.capacity = 0;
+    single.on_failure = ON_FAILURE_EXPLAIN;
+    return pipeline_add_pass(function->arena, &single, name, function->diagnostics) &&
+           worker_run_passes(worker, &single, function) && !function->properties.failed_isel;
+}
+
+// A refusal by name says more than the failure of a pass would, so it comes first.
+static bool run_missing_passes(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    const FunctionProperties *done = &function->properties;
+    return amdgpu_can_finish(function) &&
+           (done->legalized || run_pass(worker, pipeline, function, "legalizer")) &&
+           (done->reg_bank_selected || run_pass(worker, pipeline, function, "regbankselect")) &&
+           amdgpu_can_finish(function) &&
+           run_pass(worker, pipeline, function, "instruction-select") &&
+           verify_function(function, function->diagnostics);
+}
+
+bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *function,
+                            uint64_t section_size, MachineCode *code)
+{
+    if (function->properties.failed_isel) {
+        diagnose(function->diagnostics, SEVERITY_ERROR,
+                 "%s: cannot encode function '%.*s': it is marked failedISel",
+                 function->source->name, TEXT_ARG(function->name));
+        return false;
+    }
+    if (!amdgpu_is_allocated(function)) {
+        if (!is_selected(function) && !run_missing_passes(worker, pipeline, function))
+            return false;
+        if (!amdgpu_finish(function, &amdgpu_allocator))
+            return false;
+    }
+    return amdgpu_encode(function, section_size, code);
+}
+
+bool worker_encode(Worker *worker, const Job *job, size_t index, uint64_t section_size,
+                   MachineCode *code, Diagnostics *diagnostics)
+{
+    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
+    Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
+    return function && worker_encode_function(worker, job->pipeline, function, section_size, code);
+}

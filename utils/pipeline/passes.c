@@ -1,0 +1,158 @@
+// The passes that -run-pass can name.
+#include "targets/amdgpu/regbank/regbank.h"
+#include "targets/amdgpu/select/select.h"
+#include "utils/cli/options.h"
+#include "utils/pipeline/pipeline.h"
+#include "utils/workbench/describe.h"
+
+static void note_rule(Diagnostics *diagnostics, RuleOrigin origin, const char *message)
+{
+    if (origin.file)
+        diagnose_at(diagnostics, SEVERITY_NOTE, origin.file,
+                    (size_t)(origin.text.data - origin.file->text.data), "%s", message);
+}
+
+// These are errors in any mode: llc would not finish, or the rules are wrong.
+static void report_runaway(const Function *function, const LegalizeResult *result)
+{
+    static const char *const messages[] = {
+        [FAILURE_BAD_RULE] = "a rule's new type does not do what its action says",
+        [FAILURE_CYCLE] = "legalizing this instruction never ends, as rules undo each other's work",
+        [FAILURE_TOO_LARGE] = "legalizing this instruction takes too many instructions",
+    };
+    Diagnostics *diagnostics = function->diagnostics;
+    diagnose_at(diagnostics, SEVERITY_ERROR, function->source, result->instr->source_offset, "%s",
+                messages[result->failure]);
+    if (result->failure == FAILURE_BAD_RULE)
+        note_rule(diagnostics, result->decision.origin, "this is the rule");
+    for (uint32_t i = 0; i < result->cycle.count; i++)
+        note_rule(diagnostics, result->cycle.items[i], "this rule is part of the cycle");
+}
+
+static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
+                                 Trace *trace)
+{
+    (void)pipeline;
+    LegalizeResult result =
+        legalize_function(function, worker_rules(worker), trace ? &trace->of_legalizer : NULL);
+    if (result.failure == FAILURE_NONE)
+        return (PassFailure){0};
+    if (result.failure != FAILURE_UNABLE)
+        report_runaway(function, &result);
+    Buffer chain = {0};
+    put_failure_chain(&chain, &result);
+    Text notes = buffer_keep(function->arena, &chain);
+    return (PassFailure){"unable to legalize instruction", result.instr,
+                         result.failure != FAILURE_UNABLE, notes};
+}
+
+static void set_legalized(FunctionProperties *properties)
+{
+    properties->legalized = true;
+    properties->no_phis = false;
+    properties->no_virtual_regs = false;
+}
+
+static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, Function *function,
+                                     Trace *trace)
+{
+    (void)worker;
+    BankMode mode = ir_attribute(function->ir, "optnone", NULL) ? BANKS_FAST : pipeline->bank_mode;
+    const Instr *unmapped =
+        select_banks(function, &amdgpu_banks, mode, trace ? &trace->of_banks : NULL);
+    return (PassFailure){unmapped ? "unable to map instruction" : NULL, unmapped};
+}
+
+static PassFailure run_uniform_banks(Worker *worker, const Pipeline *pipeline, Function *function,
+                                     Trace *trace)
+{
+    (void)trace;
+    (void)worker;
+    (void)pipeline;
+    amdgpu_assign_uniform_banks(function);
+    return (PassFailure){0};
+}
+
+static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
+                                      Trace *trace)
+{
+    (void)worker;
+    (void)pipeline;
+    const Instr *stuck = amdgpu_legalize_banks(function, trace ? &trace->of_banks : NULL);
+    return (PassFailure){stuck ? amdgpu_bank_failure(stuck) : NULL, stuck};
+}
+
+static void set_banks_assigned(FunctionProperties *properties)
+{
+    properties->reg_bank_selected = true;
+}
+
+// A waterfall loop may bring one.
+static void allow_phis(FunctionProperties *properties)
+{
+    properties->no_phis = false;
+}
+
+static void set_banks_selected(FunctionProperties *properties)
+{
+    set_banks_assigned(properties);
+    allow_phis(properties);
+}
+
+// Like llc's release build, the selector takes what it can select, legal or not. So the rules are
+// asked only to explain a failure.
+static bool is_illegal(Worker *worker, const Pipeline *pipeline, const Instr *instr)
+{
+    if (!opcode_needs_legalizing(instr->opcode))
+        return false;
+    RuleContext context = {instr->function->subtarget, &pipeline->options};
+    Query query = query_of_instr(instr);
+    Action action = rulebook_decide(worker_rules(worker), &context, &query).action;
+    return action != ACTION_LEGAL && action != ACTION_CUSTOM;
+}
+
+static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function,
+                                Trace *trace)
+{
+    const Instr *stuck =
+        select_function(function, &amdgpu_selector, trace ? &trace->of_selector : NULL);
+    PassFailure failure = {stuck ? "cannot select" : NULL, stuck};
+    if (stuck && pipeline->on_failure == ON_FAILURE_EXPLAIN && is_illegal(worker, pipeline, stuck))
+        failure.notes = TEXT("note: the instruction is not legal on this processor\n");
+    return failure;
+}
+
+static void set_selected(FunctionProperties *properties)
+{
+    properties->selected = true;
+}
+
+static const Pass passes[] = {
+    {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
+    {"regbankselect", "gisel-regbankselect", run_bank_selector, set_banks_selected},
+    {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_assigned},
+    {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, allow_phis},
+    {"instruction-select", "gisel-select", run_selector, set_selected},
+};
+
+bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics)
+{
+    if (strcmp(name, "none") == 0)
+        return true;
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        if (strcmp(name, passes[i].name) == 0) {
+            VEC_PUSH(arena, &pipeline->passes, &passes[i]);
+            return true;
+        }
+    }
+    Suggestion suggestion = {text_of(name)};
+    Strings names = {0};
+    for (size_t i = 0; i < COUNT_OF(passes); i++) {
+        suggestion_offer(&suggestion, text_of(passes[i].name));
+        VEC_PUSH(arena, &names, passes[i].name);
+    }
+    report_unknown(diagnostics, "pass", &suggestion);
+    diagnose(diagnostics, SEVERITY_NOTE, "mirlab has these passes: none %s",
+             strings_join(arena, names, ' '));
+    return false;
+}

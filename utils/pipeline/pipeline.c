@@ -1,0 +1,214 @@
+// Takes one function from its document through the passes.
+#include "utils/pipeline/pipeline.h"
+
+#include "mir/verify/verify.h"
+#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
+
+// The subtarget that a function's attributes choose, and what resolving it had to say.
+typedef struct {
+    Subtarget subtarget;
+    Text warnings;
+} ChosenSubtarget;
+
+bool check_triple(Text triple, Diagnostics *diagnostics)
+{
+    Text rest = triple;
+    if (triple.size == 0 || text_is(text_split(&rest, '-'), "amdgcn"))
+        return true;
+    diagnose(diagnostics, SEVERITY_ERROR, "the target is '%.*s', but mirlab has only amdgcn",
+             TEXT_ARG(triple));
+    return false;
+}
+
+bool gpu_subtarget(const Gpu *gpu, Subtarget *subtarget, Diagnostics *diagnostics)
+{
+    Text triple = gpu->triple.size > 0 ? gpu->triple : TEXT("amdgcn");
+    return check_triple(triple, diagnostics) &&
+           amdgpu_resolve_subtarget(subtarget, triple, gpu->processor, gpu->features, diagnostics);
+}
+
+static void note_overridden_processor(const Gpu *gpu, const MirFile *file, Diagnostics *diagnostics)
+{
+    for (uint32_t i = 0; i < file->functions.count; i++) {
+        Text own;
+        if (ir_attribute(file->functions.items[i].ir, "target-cpu", &own) &&
+            !text_equal(own, gpu->processor)) {
+            diagnose(diagnostics, SEVERITY_NOTE, "-mcpu=%s overrides \"target-cpu\"=\"%.*s\" in %s",
+                     gpu->label, TEXT_ARG(own), file->source->name);
+            return;
+        }
+    }
+}
+
+const Job *job_create(Arena *arena, const Pipeline *pipeline, const MirFile *file,
+                      Diagnostics *diagnostics)
+{
+    Job *job = ARENA_NEW(arena, Job);
+    *job = (Job){pipeline, file, module_with_options(arena, file->module, pipeline->options)};
+    Gpu gpu = pipeline->gpu;
+    if (gpu.triple.size == 0)
+        gpu.triple = module_triple(file->module);
+    if (gpu.overrides_attributes)
+        note_overridden_processor(&gpu, file, diagnostics);
+    return gpu_subtarget(&gpu, &job->subtarget, diagnostics) ? job : NULL;
+}
+
+// The key is the triple, the processor and the features, with a line end after the first two.
+static const ChosenSubtarget *resolve_once(Worker *worker, Text key)
+{
+    ChosenSubtarget *chosen = map_get(&worker->subtargets, key);
+    if (chosen)
+        return chosen;
+    chosen = ARENA_NEW(&worker->lasting, ChosenSubtarget);
+    Text rest = text_copy(&worker->lasting, key);
+    map_put(&worker->lasting, &worker->subtargets, rest, chosen);
+    Text triple = text_split(&rest, '\n');
+    Text processor = text_split(&rest, '\n');
+    Diagnostics warnings = {0};
+    amdgpu_resolve_subtarget(&chosen->subtarget, triple, processor, rest, &warnings);
+    chosen->warnings = buffer_keep(&worker->lasting, &warnings.text);
+    return chosen;
+}
+
+// As in llc, a function's processor wins over the call's, and the call's features over the
+// function's.
+static const Subtarget *choose_subtarget(Worker *worker, const Job *job, const IrValue *ir,
+                                         Diagnostics *diagnostics)
+{
+    const Gpu *gpu = &job->pipeline->gpu;
+    Text processor = gpu->processor;
+    Text features = {0};
+    ir_attribute(ir, "target-cpu", &processor);
+    ir_attribute(ir, "target-features", &features);
+    if (gpu->overrides_attributes || (text_equal(processor, gpu->processor) && features.size == 0))
+        return &job->subtarget;
+    Buffer key = {0};
+    put_format(&key, "%.*s\n%.*s\n%.*s%s%.*s", TEXT_ARG(job->subtarget.triple), TEXT_ARG(processor),
+               TEXT_ARG(features), features.size && gpu->features.size ? "," : "",
+               TEXT_ARG(gpu->features));
+    const ChosenSubtarget *chosen = resolve_once(worker, buffer_text(&key));
+    buffer_release(&key);
+    put_text(&diagnostics->text, chosen->warnings);
+    return &chosen->subtarget;
+}
+
+Rulebook *worker_rules(Worker *worker)
+{
+    if (!worker->rules)
+        worker->rules = rulebook_open(&worker->lasting, &amdgpu_legalizer, worker->rule_files,
+                                      &worker->rule_faults);
+    return worker->rules;
+}
+
+Function *worker_read(Worker *worker, const Job *job, const Document *document,
+                      Diagnostics *diagnostics)
+{
+    const Subtarget *subtarget = choose_subtarget(worker, job, document->ir, diagnostics);
+    Function *function =
+        function_read(&worker->arena, document, job->module, subtarget, diagnostics);
+    return function && verify_function(function, function->diagnostics) ? function : NULL;
+}
+
+static void put_failure(Buffer *out, const Function *function, PassFailure failure,
+                        bool names_function)
+{
+    put_string(out, failure.reason);
+    if (failure.instr) {
+        put_string(out, ": ");
+        put_instr_standalone(out, failure.instr);
+    }
+    if (names_function)
+        put_format(out, " (in function: %.*s)", TEXT_ARG(function->name));
+    put_char(out, '\n');
+}
+
+static void report_failure(const Pipeline *pipeline, const Pass *pass, const Function *function,
+                           PassFailure failure)
+{
+    Diagnostics *diagnostics = function->diagnostics;
+    Buffer *out = &diagnostics->text;
+    if (failure.is_reported)
+        return;
+    if (pipeline->on_failure == ON_FAILURE_ABORT) {
+        put_string(out, "LLVM ERROR: ");
+        put_failure(out, function, failure, true);
+        diagnostics->error_count++;
+    } else if (pipeline->on_failure == ON_FAILURE_EXPLAIN) {
+        Buffer message = {0};
+        put_failure(&message, function, failure, true);
+        diagnose_at(diagnostics, SEVERITY_ERROR, function->source,
+                    failure.instr ? failure.instr->source_offset
+                                  : function->first_block->source_offset,
+                    "%.*s", TEXT_ARG(text_trim(buffer_text(&message))));
+        buffer_release(&message);
+        put_text(out, failure.notes);
+    } else if (pipeline->remarks &&
+               regexec(pipeline->remarks, pass->remark_name, 0, NULL, 0) == 0) {
+        put_string(out, "remark: ");
+        put_debug_position(out, failure.instr);
+        put_string(out, ": ");
+        put_failure(out, function, failure, !failure.instr || !failure.instr->debug_location);
+    }
+}
+
+static PassFailure run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass,
+                            Function *function)
+{
+    if (!pipeline->traces)
+        return pass->run(worker, pipeline, function, NULL);
+    Trace trace;
+    trace_begin(&trace, function, pass->name);
+    PassFailure failure = pass->run(worker, pipeline, function, &trace);
+    trace_end(&trace);
+    return failure;
+}
+
+bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *function)
+{
+    for (uint32_t i = 0; i < pipeline->passes.count; i++) {
+        const Pass *pass = pipeline->passes.items[i];
+        PassFailure failure = {0};
+        if (!function->properties.failed_isel && function->first_block)
+            failure = run_pass(worker, pipeline, pass, function);
+        if (failure.reason) {
+            function->properties.failed_isel = true;
+            report_failure(pipeline, pass, function, failure);
+        }
+        if (pass->set_properties)
+            pass->set_properties(&function->properties);
+        if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
+            return false;
+        if (pipeline->verifies && !verify_function(function, function->diagnostics))
+            return false;
+    }
+    return true;
+}
+
+Function *worker_process(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics)
+{
+    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
+    Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
+    return function && worker_run_passes(worker, job->pipeline, function) ? function : NULL;
+}
+
+void worker_release(Worker *worker)
+{
+    arena_release(&worker->arena);
+    arena_release(&worker->lasting);
+    buffer_release(&worker->rule_faults.text);
+}
+
+Worker *workers_create(Arena *arena, const Source *rule_files, unsigned count)
+{
+    Worker *workers = ARENA_ARRAY(arena, Worker, count);
+    for (unsigned i = 0; i < count; i++)
+        workers[i].rule_files = rule_files;
+    return workers;
+}
+
+void workers_release(Worker *workers, unsigned count)
+{
+    for (unsigned i = 0; i < count; i++)
+        worker_release(&workers[i]);
+}
