@@ -1,0 +1,38 @@
+// Which blocks lie on every path from the entry to which others.
+#pragma once
+
+#include "mir/core/function.h"
+
+typedef struct {
+    Block *parent; // the immediate dominator; NULL for the entry and for an unreachable block
+    // The block and those that it dominates have the `size` places from `first` on.
+    uint32_t first;
+    uint32_t size; // 0 where the entry does not reach it
+} DominatorNode;
+
+// Good until a block or an edge is added or removed.
+typedef struct {
+    DominatorNode *nodes; // by block number
+} Dominators;
+
+Dominators find_dominators(const Function *function);
+
+static inline Block *immediate_dominator(const Dominators *dominators, const Block *block)
+{
+    return dominators->nodes[block->number].parent;
+}
+
+// A block dominates itself, and every block dominates an unreachable one.
+static inline bool block_dominates(const Dominators *dominators, const Block *a, const Block *b)
+{
+    const DominatorNode *above = &dominators->nodes[a->number];
+    const DominatorNode *below = &dominators->nodes[b->number];
+    return below->size == 0 || below->first - above->first < above->size;
+}
+
+// An instruction dominates itself.
+static inline bool instr_dominates(const Dominators *dominators, const Instr *a, const Instr *b)
+{
+    return a->block == b->block ? !instr_comes_before(b, a)
+                                : block_dominates(dominators, a->block, b->block);
+}
