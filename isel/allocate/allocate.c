@@ -71,10 +71,19 @@ static void occupy(Allocator *allocator, const Member *group, unsigned first)
         range_add(allocator->function->arena, &ranges[first + i], &ranges[group->units.first + i]);
 }
 
+// Of two groups of one size, the one with more spans hosts the other, whose spans are copied.
+static bool is_better_host(const Allocator *allocator, const Member *a, const Member *b)
+{
+    const LiveRange *ranges = allocator->liveness.ranges;
+    if (a->units.count != b->units.count)
+        return a->units.count > b->units.count;
+    return ranges[a->units.first].count > ranges[b->units.first].count;
+}
+
 // One group must fit inside the other, so that coalescing never asks for a larger tuple.
 static void coalesce(Allocator *allocator, Position outer, Position inner)
 {
-    if (outer.leader->units.count < inner.leader->units.count) {
+    if (is_better_host(allocator, inner.leader, outer.leader)) {
         coalesce(allocator, inner, outer);
         return;
     }
@@ -90,6 +99,7 @@ static void coalesce(Allocator *allocator, Position outer, Position inner)
     guest->leader = host;
     guest->offset = (unsigned)offset;
     host->placement.align = MAX(host->placement.align, guest->placement.align);
+    host->placement.spare.count = MIN(host->placement.spare.count, guest->placement.spare.count);
     host->placement.prefers_spare |= guest->placement.prefers_spare;
 }
 

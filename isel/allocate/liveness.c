@@ -22,6 +22,7 @@ typedef struct {
     Span *block_spans;     // by block number
     uint32_t *live_out_of; // by block number: 1 + the last unit found to be live at its end
     BlockList pending;
+    LiveRange pieces; // of the unit in hand, before they are joined
 } Analysis;
 
 Units operand_units(const Liveness *liveness, const AllocatorTarget *target, const Operand *operand)
@@ -118,8 +119,7 @@ static bool extend_to_predecessors(Analysis *analysis, unsigned unit, const Bloc
             analysis->live_out_of[predecessor->number] = unit + 1;
             Span span = analysis->block_spans[predecessor->number];
             const Access *last = last_access_in(&analysis->accesses[unit], span);
-            VEC_PUSH(arena, &analysis->liveness.ranges[unit],
-                     (Span){last ? last->time : span.start, span.end});
+            VEC_PUSH(arena, &analysis->pieces, (Span){last ? last->time : span.start, span.end});
             if (!last)
                 VEC_PUSH(arena, &analysis->pending, predecessor);
         }
@@ -152,7 +152,8 @@ static void join_spans(LiveRange *range)
 static void find_range(Analysis *analysis, unsigned unit)
 {
     const Accesses *accesses = &analysis->accesses[unit];
-    LiveRange *range = &analysis->liveness.ranges[unit];
+    LiveRange *range = &analysis->pieces;
+    range->count = 0;
     for (uint32_t i = 0; i < accesses->count; i++) {
         const Access *access = &accesses->items[i];
         Span span = {access->time, access->time + 1};
@@ -169,6 +170,7 @@ static void find_range(Analysis *analysis, unsigned unit)
             analysis->liveness.undefined_read = access->instr;
     }
     join_spans(range);
+    range_add(analysis->function->arena, &analysis->liveness.ranges[unit], range);
 }
 
 Liveness compute_liveness(const Function *function, const AllocatorTarget *target)

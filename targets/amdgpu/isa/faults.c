@@ -54,7 +54,7 @@ bool isa_is_literal(const Operand *operand)
            !isa_is_inline_constant(instr->function->subtarget, info->target_type, operand->imm);
 }
 
-static bool is_scalar_source(const Operand *operand)
+bool isa_is_scalar_source(const Operand *operand)
 {
     if (!operand_is_use(operand) || !reg_is_valid(operand->reg))
         return false;
@@ -101,7 +101,7 @@ static BusUse bus_use(const Instr *instr)
     for (unsigned i = 0, end = operands_in_row(instr); i < end && use.values < MOST; i++) {
         const Operand *operand = &instr->operands[i];
         bool is_literal = i < explicit_count && isa_is_literal(operand);
-        bool is_new = is_literal || is_scalar_source(operand);
+        bool is_new = is_literal || isa_is_scalar_source(operand);
         for (unsigned k = 0; k < use.values; k++)
             is_new &= !reads_the_same(seen[k], operand);
         if (!is_new)

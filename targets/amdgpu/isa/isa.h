@@ -111,6 +111,8 @@ enum { POLICY_SCALE_OFFSET = 1 << 11 };
 
 // Does this explicit operand of a target instruction take a word after the instruction?
 bool isa_is_literal(const Operand *operand);
+// Is it a register that a vector instruction would read over the constant bus?
+bool isa_is_scalar_source(const Operand *operand);
 
 // For the verifier: what is wrong with the instruction, or NULL.
 const char *isa_find_fault(const Instr *instr);

@@ -137,6 +137,25 @@ static void put_export_target(Buffer *out, unsigned target)
         put_unsigned(out, target - ranges[i].first);
 }
 
+bool exports_source(const Instr *instr, unsigned source)
+{
+    int64_t enabled = isa_operand(instr, ROLE_EN)->imm;
+    return isa_operand(instr, ROLE_COMPR)->imm ? enabled >> 2 * source & 3 : enabled >> source & 1;
+}
+
+// Assembly cannot name the register of a source that is off, nor half of a compressed one.
+bool has_exact_assembly(const PackedInstr *packed)
+{
+    const Instr *instr = packed->instr;
+    if (!instr || !isa_is(instr->opcode, TRAIT_EXPORT))
+        return true;
+    for (unsigned source = 0; source < 4; source++)
+        if (!exports_source(instr, source) && (packed->words[1] >> 8 * source & 0xff))
+            return false;
+    int64_t enabled = isa_operand(instr, ROLE_EN)->imm;
+    return !isa_operand(instr, ROLE_COMPR)->imm || ((enabled ^ enabled >> 1) & 5) == 0;
+}
+
 // A compressed export shows each of its first two sources twice.
 static void put_export_source(Buffer *out, const Instr *instr, unsigned source)
 {

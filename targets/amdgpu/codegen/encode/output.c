@@ -68,8 +68,10 @@ static void put_code(Buffer *out, const MachineCode *code, bool with_bytes)
         block = put_labels(out, code, block, is_target, packed->offset);
         if (with_bytes)
             put_bytes(out, packed);
-        else
+        else if (has_exact_assembly(packed))
             put_char(out, '\t');
+        else
+            put_format(out, "\t.long %#x, %#x ; ", packed->words[0], packed->words[1]);
         put_packed_instr(out, code, packed);
         put_char(out, '\n');
     }

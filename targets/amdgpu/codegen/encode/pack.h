@@ -24,6 +24,11 @@ unsigned source_modifiers(const Instr *instr, unsigned source);
 const SymbolPart *symbol_part(const Operand *operand);
 Text symbol_name(const Operand *operand);
 
+// Does the export read its source of this number, from 0 to 3?
+bool exports_source(const Instr *instr, unsigned source);
+// Would the assembler make the same words of our text?
+bool has_exact_assembly(const PackedInstr *packed);
+
 void put_symbol_name(Buffer *out, Text name);
 void put_block_label(Buffer *out, const MachineCode *code, const Block *block);
 void put_packed_instr(Buffer *out, const MachineCode *code, const PackedInstr *packed);

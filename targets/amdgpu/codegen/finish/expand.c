@@ -190,6 +190,15 @@ static bool is_needless(const Instr *instr)
     return instr->opcode == OP_IMPLICIT_DEF || instr->opcode == OP_KILL;
 }
 
+// v0 is what the assembler makes of `off`.
+static void clear_unread_sources(Instr *instr)
+{
+    for (unsigned source = 0; source < 4; source++)
+        if (!exports_source(instr, source))
+            instr_set_operand(instr, 1 + source,
+                              flagged_reg_operand(amdgpu_vgprs(0, 1), REG_UNDEF));
+}
+
 const Instr *expand_pseudos(Function *function)
 {
     FOR_EACH_OLD_INSTR(instr, function) {
@@ -197,6 +206,8 @@ const Instr *expand_pseudos(Function *function)
         Expansion *expansion = expansion_of(instr->opcode);
         if (instr->opcode == OP_COPY && !expand_copy(&s, instr))
             return instr;
+        if (isa_is(instr->opcode, TRAIT_EXPORT))
+            clear_unread_sources(instr);
         if (expansion)
             expansion(&s, instr);
         if (can_expand(instr->opcode) || is_needless(instr))

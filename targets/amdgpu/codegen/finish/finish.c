@@ -1,6 +1,7 @@
 // Runs the steps, and refuses what they would get wrong.
 #include "mir/text/header.h"
 #include "mir/verify/faults.h"
+#include "mir/verify/verify.h"
 #include "targets/amdgpu/codegen/encode/pack.h"
 #include "targets/amdgpu/codegen/finish/steps.h"
 #include "targets/amdgpu/subtarget/function_info.h"
@@ -128,6 +129,21 @@ static void replace_stand_ins(Function *function)
                 instr_set_reg(instr, i, conventional_reg(instr_reg(instr, i)));
 }
 
+// An indexed write reads m0, which leaves no room on the constant bus for a scalar value.
+static void relieve_constant_bus(Function *function)
+{
+    FOR_EACH_OLD_INSTR(instr, function) {
+        const Operand *value = isa_operand(instr, ROLE_VAL);
+        if (!value || !isa_is(instr->opcode, TRAIT_VALU) ||
+            !(isa_is_literal(value) || isa_is_scalar_source(value)))
+            continue;
+        Selector s = selector_at(instr);
+        Reg vector = new_class_reg(&s, CLASS_VGPR_32);
+        build_loose(&s, OP_V_MOV_B32_e32, def(vector), operand_argument(*value));
+        instr_set_operand(instr, operand_index(value), use_operand(vector));
+    }
+}
+
 // Before allocation, which could not make sense of what the others do with their operands.
 static const Instr *find_unknown_pseudo(const Function *function)
 {
@@ -144,7 +160,13 @@ bool amdgpu_finish(Function *function, const AllocatorTarget *allocator)
     if (!amdgpu_can_finish(function))
         return false;
     correct_successors(function);
+    const Instr *reader = find_divergent_scalar(function);
+    if (reader)
+        return refuse(function, reader,
+                      "a condition or scalar value that differs by lane after divergent control "
+                      "flow");
     replace_stand_ins(function);
+    relieve_constant_bus(function);
     leave_ssa(function, allocator);
     lower_control_flow(function);
     const Instr *pseudo = find_unknown_pseudo(function);
@@ -166,5 +188,5 @@ bool amdgpu_finish(Function *function, const AllocatorTarget *allocator)
     order_memory(function);
     insert_waits(function);
     insert_nops(function);
-    return true;
+    return verify_function(function, function->diagnostics);
 }

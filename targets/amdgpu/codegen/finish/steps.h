@@ -12,6 +12,8 @@ Reg conventional_reg(Reg reg);
 
 // On virtual registers. Tests often list other successors than a block has, which llc lets pass.
 void correct_successors(Function *function);
+// An instruction that reads a scalar register whose value would have to differ by lane, or NULL.
+const Instr *find_divergent_scalar(const Function *function);
 void lower_control_flow(Function *function);
 
 // On physical registers

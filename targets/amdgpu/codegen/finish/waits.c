@@ -28,7 +28,6 @@ typedef struct {
 typedef struct {
     const Subtarget *subtarget;
     Scores scores[COUNTER_COUNT];
-    bool has_scalar_loads;
 } Scoreboard;
 
 static Units slots_of(const Operand *operand)
@@ -129,7 +128,6 @@ static void note_instr(Scoreboard *board, const Instr *instr)
                            !has_feature(board->subtarget, FEATURE_CI_INSTS);
     if (reads_data_late || is_gds || isa_is(opcode, TRAIT_EXPORT))
         issue(board, instr, EXP, false);
-    board->has_scalar_loads |= isa_is(opcode, TRAIT_SMEM);
 }
 
 static bool wants_all_finished(const Instr *instr)
@@ -140,12 +138,38 @@ static bool wants_all_finished(const Instr *instr)
            (isa_is(opcode, TRAIT_BUFFER) && instr_is(instr, OPCODE_SIDE_EFFECTS));
 }
 
-// Before gfx8, a scalar load can spoil the flag that says whether vcc is zero. A write mends it.
-static void refresh_vcc_flag(const Scoreboard *board, Selector *s, const Instr *instr)
+// The flag that says whether vcc is zero follows only a write to all of vcc, and before gfx8 a
+// scalar load can spoil it. What earlier blocks did is not known.
+static bool has_stale_vcc_flag(const Instr *branch)
 {
-    bool reads_flag = instr->opcode == OP_S_CBRANCH_VCCZ || instr->opcode == OP_S_CBRANCH_VCCNZ;
-    if (reads_flag && board->has_scalar_loads && has_feature(board->subtarget, FEATURE_VCCZ_BUG))
-        build_loose(s, OP_S_MOV_B64, def((Reg){REG_VCC}), use((Reg){REG_VCC}));
+    bool minds_loads = has_feature(branch->function->subtarget, FEATURE_VCCZ_BUG);
+    bool is_written = false;
+    for (const Instr *instr = branch->previous; instr; instr = instr->previous) {
+        bool is_load = isa_is(instr->opcode, TRAIT_SMEM);
+        if (is_load && minds_loads)
+            return true;
+        for (unsigned i = 0; i < instr->operand_count && !is_written; i++) {
+            const Operand *operand = &instr->operands[i];
+            if (!operand_is_def(operand) || !amdgpu_regs_overlap(operand->reg, (Reg){REG_VCC}))
+                continue;
+            if (is_load || operand->reg.id != REG_VCC)
+                return true;
+            is_written = true;
+        }
+    }
+    return !is_written;
+}
+
+// The write goes before all terminators.
+static void refresh_vcc_flag(Selector *s, const Instr *first_terminator)
+{
+    for (const Instr *instr = first_terminator; instr; instr = instr->next) {
+        if ((instr->opcode == OP_S_CBRANCH_VCCZ || instr->opcode == OP_S_CBRANCH_VCCNZ) &&
+            has_stale_vcc_flag(instr)) {
+            build_loose(s, OP_S_MOV_B64, def((Reg){REG_VCC}), use((Reg){REG_VCC}));
+            return;
+        }
+    }
 }
 
 static void forget_outstanding(Scoreboard *board)
@@ -157,6 +181,7 @@ static void forget_outstanding(Scoreboard *board)
 static void insert_block_waits(Scoreboard *board, Block *block)
 {
     Selector s = {plain_builder(block->function), block->function};
+    const Instr *first_terminator = block_first_terminator(block);
     FOR_EACH_INSTR(instr, block) {
         builder_at(&s.builder, instr);
         if (instr->opcode == OP_S_WAITCNT && instr_imm(instr, 0) == 0)
@@ -164,7 +189,8 @@ static void insert_block_waits(Scoreboard *board, Block *block)
         apply_wait(board, &s,
                    wants_all_finished(instr) ? wait_for_all(board)
                                              : wait_for_operands(board, instr));
-        refresh_vcc_flag(board, &s, instr);
+        if (instr == first_terminator)
+            refresh_vcc_flag(&s, instr);
         note_instr(board, instr);
     }
     builder_move(&s.builder, block, NULL);
