@@ -87,8 +87,9 @@ static void check_real(Step *step, FloatFormat format, double x)
 {
     InstrFlags flags = step->lane.flags;
     step->lane.is_poison |= ((flags & FLAG_NNAN) && isnan(x)) || ((flags & FLAG_NINF) && isinf(x));
-    step->is_open |= (flags & FLAG_NSZ) && x == 0;
-    if (is_approximate(step) || (step->meaning->traits & USUAL_RANGE)) {
+    if ((is_approximate(step) && step->lane.opcode != G_FLOG10 && step->lane.opcode != G_FLOG &&
+         step->lane.opcode != G_FLOG2) ||
+        (step->meaning->traits & USUAL_RANGE)) {
         double limit = sqrt(float_to_double(float_largest(format)));
         step->is_open |= !(fabs(x) < limit && fabs(x) > 1 / limit);
     }
@@ -138,6 +139,12 @@ static Value real_result(Step *step)
     result = flushed(step, result, mode_of(step, result.format).flushes_results);
     check_real(step, result.format, float_to_double(result));
 
+    if ((lane->flags & FLAG_NSZ) && lane->machine->mode == MODE_REFERENCE &&
+        (lane->real_result == 0 || (lane->opcode == G_FDIV && lane->real[1] == 0))) {
+        Value value = exact_value(lane->arena, float_to_bits(lane->arena, result));
+        value.undefined = wide_signed_min(lane->arena, value_width(&value));
+        return value;
+    }
     unsigned ulps = step->meaning->ulps + (is_approximate(step) ? FAST_MATH_ULPS : 0);
     if (lane->machine->mode != MODE_REFERENCE || (ulps == 0 && !float_is_nan(result)))
         return exact_value(lane->arena, float_to_bits(lane->arena, result));

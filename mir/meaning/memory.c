@@ -1,6 +1,7 @@
 // Memory, byte by byte: loads, stores, atomics and block operations.
 #include "mir/meaning/meaning.h"
 
+#include "mir/core/module.h"
 #include "mir/support/bits.h"
 
 // Each stack object gets a window of its own, far from the addresses that inputs are given.
@@ -134,13 +135,16 @@ static bool get_access(Machine *machine, const Instr *instr, unsigned index, Poi
     return machine->stop == STOP_NONE;
 }
 
-// Vectors of equal length extend and truncate lane by lane.
-static Value convert(Machine *machine, Opcode extension, Value value, Type from, Type to)
+static bool is_in_range(Arena *arena, const Metadata *range, WideInt x)
 {
-    if (type_lanes(from) == type_lanes(to) && type_bits(from) != type_bits(to))
-        return machine_resize_lanes(machine, extension, value, type_lanes(to),
-                                    type_element_bits(to));
-    return machine_resize(machine, extension, value, type_bits(to));
+    WideInt low;
+    WideInt end;
+    for (unsigned i = 0; metadata_integer(range, i, &low) && metadata_integer(range, i + 1, &end);
+         i += 2)
+        if (low.bits != x.bits || end.bits != x.bits ||
+            wide_compare_unsigned(wide_sub(arena, x, low), wide_sub(arena, end, low)) < 0)
+            return true;
+    return false;
 }
 
 static void load(Machine *machine, const Instr *instr)
@@ -152,9 +156,12 @@ static void load(Machine *machine, const Instr *instr)
     Opcode extension = instr->opcode == G_SEXTLOAD   ? G_SEXT
                        : instr->opcode == G_ZEXTLOAD ? G_ZEXT
                                                      : G_ANYEXT;
+    Value value = read_bits(machine, pointer, type_bits(type));
+    const Metadata *range = instr->memory[0]->range;
+    if (range && !is_in_range(machine->arena, range, value.bits))
+        value = poison_value(machine->arena, type_bits(type));
     machine_set(machine, instr, 0,
-                convert(machine, extension, read_bits(machine, pointer, type_bits(type)), type,
-                        instr_type(instr, 0)));
+                machine_resize(machine, extension, value, type_bits(instr_type(instr, 0))));
 }
 
 static void store(Machine *machine, const Instr *instr)
@@ -162,8 +169,8 @@ static void store(Machine *machine, const Instr *instr)
     Pointer pointer;
     if (get_access(machine, instr, 1, &pointer))
         write_bits(machine, pointer,
-                   convert(machine, G_ANYEXT, machine_get(machine, instr, 0), instr_type(instr, 0),
-                           instr->memory[0]->type));
+                   machine_resize(machine, G_ANYEXT, machine_get(machine, instr, 0),
+                                  type_bits(instr->memory[0]->type)));
 }
 
 Value machine_compare_exchange(Machine *machine, const Instr *instr, unsigned pointer_index,
@@ -262,6 +269,8 @@ static void fill_block(Machine *machine, const Instr *instr)
         return;
     }
 
+    if (to.address > to.mask - count || (from.mask && from.address > from.mask - count))
+        machine_stop(machine, STOP_UNDEFINED_BEHAVIOUR, "an object wraps around the end of memory");
     if (instr->opcode == G_MEMSET) {
         Value byte = machine_resize(machine, G_ANYEXT, machine_get(machine, instr, 1), 8);
         for (; count > 0; count--, to.address++)

@@ -36,9 +36,11 @@ static double mantissa(double x)
     return frexp(x, &exponent);
 }
 
-static double clamp_to_unit(double x)
+static void clamp_to_unit(Lane *lane)
 {
-    return x > 0 ? fmin(x, 1) : 0;
+    double x = lane->real[0];
+    bool keeps_nan = !amdgpu_function_info(lane->instr->function)->mode.dx10_clamp;
+    lane->real_result = x > 0 ? fmin(x, 1) : isnan(x) && keeps_nan ? x : 0;
 }
 
 static void exponent_field(Lane *lane)
@@ -288,7 +290,7 @@ static const Meaning meanings[] = {
     {G_AMDGPU_FMED3, "f=fff", float_median},
     {G_AMDGPU_FMIN_LEGACY, "f=ff", legacy_choice},
     {G_AMDGPU_FMAX_LEGACY, "f=ff", legacy_choice},
-    {G_AMDGPU_CLAMP, "f=f", .real_function = clamp_to_unit},
+    {G_AMDGPU_CLAMP, "f=f", clamp_to_unit},
     {G_AMDGPU_RCP_IFLAG, "f=f", .real_function = reciprocal, .traits = FLUSHES_SINGLE},
     {G_AMDGPU_CVT_F32_UBYTE0, "f=i", byte_to_float},
     {G_AMDGPU_CVT_F32_UBYTE1, "f=i", byte_to_float},
