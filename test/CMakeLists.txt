@@ -25,6 +25,8 @@ add_differential_test(selector --passes legalizer,regbankselect,instruction-sele
 add_differential_test(patterns --passes legalizer,regbankselect,instruction-select --successes-only
                       --trees --gpus fiji,gfx900,gfx1100)
 
+add_test(NAME rules/net COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/net.py --mirlab ${mirlab})
+
 foreach(name rows values)
   add_executable(encode_${name} encode/${name}.c)
   target_link_libraries(encode_${name} amdgpu)
