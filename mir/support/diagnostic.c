@@ -65,14 +65,21 @@ static void put_line_with_caret(Buffer *out, Text line, size_t caret)
     put_string(out, "^\n");
 }
 
+static void put_message(Buffer *out, const char *format, va_list arguments)
+{
+    size_t start = out->size;
+    put_format_list(out, format, arguments);
+    buffer_abridge(out, start);
+    put_char(out, '\n');
+}
+
 void diagnose(Diagnostics *sink, Severity severity, const char *format, ...)
 {
     begin_message(sink, severity);
     va_list arguments;
     va_start(arguments, format);
-    put_format_list(&sink->text, format, arguments);
+    put_message(&sink->text, format, arguments);
     va_end(arguments);
-    put_char(&sink->text, '\n');
 }
 
 void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source, size_t offset,
@@ -81,8 +88,7 @@ void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source
     SourcePosition position = source_position(source, offset);
     begin_message(sink, severity);
     put_format(&sink->text, "%s:%u:%u: ", source->name, position.line, position.column);
-    put_format_list(&sink->text, format, arguments);
-    put_char(&sink->text, '\n');
+    put_message(&sink->text, format, arguments);
     put_line_with_caret(&sink->text, position.line_text, position.column - 1);
 }
 

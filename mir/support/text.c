@@ -158,6 +158,18 @@ Text buffer_keep(Arena *arena, Buffer *buffer)
     return text;
 }
 
+void buffer_abridge(Buffer *buffer, size_t start)
+{
+    enum { HEAD_BYTES = 500, TAIL_BYTES = 200, MAX_BYTES = 1500 };
+    static const char gap[] = " ... ";
+    if (buffer->size - start <= MAX_BYTES)
+        return;
+    char *head_end = buffer->data + start + HEAD_BYTES;
+    memcpy(head_end, gap, sizeof gap - 1);
+    memmove(head_end + sizeof gap - 1, buffer->data + buffer->size - TAIL_BYTES, TAIL_BYTES);
+    buffer->size = start + HEAD_BYTES + sizeof gap - 1 + TAIL_BYTES;
+}
+
 void put_unsigned(Buffer *out, uint64_t value)
 {
     enum { MOST_DIGITS = 20 };

@@ -129,6 +129,8 @@ static inline void put_char(Buffer *out, char c)
     out->data[out->size++] = c;
 }
 
+// For messages: if what was put since `start` is very long, "..." replaces its middle.
+void buffer_abridge(Buffer *buffer, size_t start);
 void put_unsigned(Buffer *out, uint64_t value);
 void put_signed(Buffer *out, int64_t value);
 void put_repeated(Buffer *out, char c, size_t count);

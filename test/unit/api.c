@@ -2,6 +2,8 @@
 #include "test/unit/unit.h"
 #include "utils/api/mirlab.h"
 
+#include <locale.h>
+
 static const char square[] = "name: square\nbody: |\n  bb.0:\n"
                              "    %0:_(<2 x s16>) = COPY $vgpr0\n"
                              "    %1:_(<2 x s16>) = G_FMUL %0, %0\n"
@@ -58,11 +60,23 @@ static void check_decisions(mirlab_context *context)
         CHECK(!mirlab_decide(context, &faulty[i], &decision) && says(context, "error: "));
 }
 
-int main(void)
+// The test's one argument names a locale with a decimal comma.
+static void check_locale(mirlab_context *context, const char *name)
+{
+    CHECK(setlocale(LC_ALL, name) && *localeconv()->decimal_point == ',');
+    CHECK(parse(context, "name: f\nbody: |\n  bb.0:\n    %0:_(s32) = G_FCONSTANT float 1.5\n"));
+    const char *text = mirlab_print(context, MIRLAB_PRINT_BRIEF);
+    CHECK(text && strstr(text, "float 1.500000e+00"));
+    CHECK(*localeconv()->decimal_point == ',');
+}
+
+int main(int argc, char **argv)
 {
     mirlab_context *context = mirlab_create();
     check_passes(context);
     check_decisions(context);
+    if (argc > 1)
+        check_locale(context, argv[1]);
     mirlab_destroy(context);
     return failed_checks != 0;
 }

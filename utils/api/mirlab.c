@@ -10,6 +10,7 @@
 #include "utils/workbench/describe.h"
 #include "utils/workbench/sample.h"
 
+#include <locale.h>
 #include <stdlib.h>
 
 struct mirlab_context {
@@ -19,7 +20,9 @@ struct mirlab_context {
     VEC(Function *) functions;
     Diagnostics diagnostics;
     Buffer result;
-    Arena scratch; // for one call
+    Arena scratch;         // for one call
+    locale_t plain_locale; // MIR has a decimal point in any locale
+    locale_t host_locale;  // of the calling thread
 };
 
 static void begin_call(mirlab_context *context)
@@ -28,11 +31,13 @@ static void begin_call(mirlab_context *context)
     context->diagnostics.error_count = 0;
     context->result.size = 0;
     arena_reset(&context->scratch);
+    context->host_locale = uselocale(context->plain_locale);
 }
 
 // True if there was no error.
 static bool end_call(mirlab_context *context)
 {
+    uselocale(context->host_locale);
     put_char(&context->diagnostics.text, '\0');
     return context->diagnostics.error_count == 0;
 }
@@ -67,7 +72,9 @@ mirlab_context *mirlab_create(void)
     *context = (mirlab_context){
         .pipeline = {.options = DEFAULT_CODEGEN_OPTIONS, .on_failure = ON_FAILURE_EXPLAIN},
         .worker = {amdgpu_legalizer.rule_files},
+        .plain_locale = newlocale(LC_ALL_MASK, "C", NULL),
     };
+    begin_call(context);
     end_call(context);
     return context;
 }
@@ -80,6 +87,7 @@ void mirlab_destroy(mirlab_context *context)
     buffer_release(&context->diagnostics.text);
     buffer_release(&context->result);
     arena_release(&context->scratch);
+    freelocale(context->plain_locale);
     free(context);
 }
 

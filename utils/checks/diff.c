@@ -81,11 +81,26 @@ static void put_hunk(Buffer *out, Side *old, Side *new)
     *new = new_end;
 }
 
+// `patch` takes an unusual name only as a string of C.
+static void put_file_heading(Buffer *out, const char *signs, const char *name)
+{
+    bool is_plain = name[strcspn(name, " \"\\\t\r\n")] == '\0';
+    put_format(out, "%s %s", signs, is_plain ? name : "\"");
+    for (const char *at = name; !is_plain && *at; at++) {
+        if (strchr("\"\\\t\r\n", *at))
+            put_format(out, "\\%03o", *at);
+        else
+            put_char(out, *at);
+    }
+    put_string(out, is_plain ? "\n" : "\"\n");
+}
+
 void put_diff(Buffer *out, const Source *source, Text new_text)
 {
     Side old = {source->text, 1};
     Side new = {new_text, 1};
-    put_format(out, "--- %s\n+++ %s\n", source->name, source->name);
+    put_file_heading(out, "---", source->name);
+    put_file_heading(out, "+++", source->name);
     while (old.rest.size > 0 || new.rest.size > 0) {
         if (text_equal(peek_line(&old), peek_line(&new))) {
             skip_line(&old);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mir/text/reader.h"
+#include "utils/checks/note.h"
 #include "utils/checks/run_lines.h"
 
 typedef struct {
@@ -20,21 +21,11 @@ typedef struct {
     bool is_inside_block; // the function has one block, and they follow its label
 } CheckSite;
 
-// What the note in a test's first line says.
-typedef struct {
-    Text line;       // without its end; empty if there is no such note
-    bool is_foreign; // another script generates the test, or the note forbids it
-    bool prints_fixed_stack;
-    Text unknown_argument;
-} Note;
-
-Note note_read(const Source *source);
 // The document's body is a block of lines in the file, and not empty.
 CheckSite check_site(const Document *document);
 
 // Begins with the note.
-Editor editor_start(Buffer *out, const Source *source, const RunLines *runs, Note note,
-                    bool prints_fixed_stack);
+Editor editor_start(Buffer *out, const Source *source, const RunLines *runs, const Note *note);
 // Copies up to the site.
 void editor_move_to(Editor *editor, const CheckSite *site);
 // Writes the checks of one prefix, from put_patterns.

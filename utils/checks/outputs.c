@@ -17,6 +17,11 @@ static const Job *create_job(Arena *arena, const MirFile *file, const RunLine *r
     Pipeline *pipeline = ARENA_NEW(arena, Pipeline);
     if (!llc_parse(&call, pipeline, NULL) || !check_gpu(&pipeline->gpu, diagnostics))
         return NULL;
+    if (call.operands.count > 1) {
+        diagnose(diagnostics, SEVERITY_ERROR, "llc takes one file, not '%s'",
+                 strings_join(arena, call.operands, ' '));
+        return NULL;
+    }
     if (call.rules_folder) {
         diagnose(diagnostics, SEVERITY_ERROR, "give --rules to update-checks, not to the RUN line");
         return NULL;
@@ -33,12 +38,15 @@ static Text take_indented(Text *rest)
     return text_between(start, rest->data);
 }
 
-static void split_output(Arena *arena, Text rest, Map *functions)
+// False if a function's document has no end.
+static bool split_output(Arena *arena, Text rest, Map *functions)
 {
     Printed *printed = NULL;
     while (rest.size > 0) {
         Text line = text_split(&rest, '\n');
         if (text_consume(&line, "name:")) {
+            if (printed)
+                return false;
             line = text_trim(line);
             if (line.size > 2 && (*line.data == '\'' || *line.data == '"'))
                 line = (Text){line.data + 1, line.size - 2};
@@ -47,8 +55,11 @@ static void split_output(Arena *arena, Text rest, Map *functions)
             printed->fixed_stack = take_indented(&rest);
         } else if (printed && text_starts_with(line, "body:")) {
             printed->body = take_indented(&rest);
+        } else if (text_is(line, "...")) {
+            printed = NULL;
         }
     }
+    return !printed;
 }
 
 static bool run_program(Producer *producer, Arena *arena, const MirFile *file, const RunLine *run,
@@ -62,9 +73,13 @@ static bool run_program(Producer *producer, Arena *arena, const MirFile *file, c
                  strcmp(run->arguments.items[i], "%s") == 0 ? path : run->arguments.items[i]);
     Text output;
     if (!process_run(arena, words, run->reads_standard_input ? file->source->text : TEXT(""),
-                     &output, diagnostics))
+                     producer->seconds, &output, diagnostics))
         return false;
-    split_output(arena, output, &producer->functions);
+    if (!split_output(arena, output, &producer->functions)) {
+        diagnose(diagnostics, SEVERITY_ERROR, "the output of '%s' is cut off inside a function",
+                 program);
+        return false;
+    }
     if (!producer->verifies)
         return true;
 

@@ -6,8 +6,9 @@
 #include "utils/pipeline/pipeline.h"
 
 typedef struct {
-    const Job *job; // NULL where another compiler ran
-    Map functions;  // that compiler's output: a Printed for each name
+    const Job *job;   // NULL where another compiler ran
+    Map functions;    // that compiler's output: a Printed for each name
+    unsigned seconds; // that it may take, which the caller sets before the start
     // With --verify, which the caller sets before the start.
     bool verifies;
     const Job *reference_job;

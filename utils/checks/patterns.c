@@ -162,10 +162,13 @@ void put_patterns(Buffer *out, Arena *arena, Printed printed, PatternOptions opt
     if (options.without_label)
         text_split(&rest, '\n');
     size_t margin = text_indentation(rest);
+    bool is_filtered = options.filters->count > 0;
+    if (is_filtered)
+        rest = filter_lines(arena, options.filters, rest);
     for (bool is_first = true; rest.size > 0; is_first = false) {
         Text line = text_split(&rest, '\n');
         size_t depth = text_indentation(line);
-        put_text(out, is_first ? TEXT(": ") : TEXT("-NEXT: "));
+        put_text(out, is_first || is_filtered ? TEXT(": ") : TEXT("-NEXT: "));
         if (depth == line.size) {
             put_string(out, "{{  $}}\n");
             continue;

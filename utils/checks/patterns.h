@@ -1,7 +1,7 @@
 // Turns a function's printed body into FileCheck patterns, with variables for its registers.
 #pragma once
 
-#include "mir/support/text.h"
+#include "utils/checks/filters.h"
 
 // What one run printed for a function.
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     bool without_label; // of the first block
     bool with_fixed_stack;
+    const Filters *filters;
 } PatternOptions;
 
 // Gives a line for each check after the label. Each begins where the prefix ends: ": ..." or

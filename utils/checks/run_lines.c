@@ -1,77 +1,25 @@
-// Reads RUN lines. They are split into words as a shell would, but no shell ever sees them.
+// Reads RUN lines, with the substitutions that the test defines for them.
 #include "utils/checks/run_lines.h"
 
-// A command of a pipeline, without its redirections.
-typedef struct {
-    Strings words;
-    const char *input; // after '<'
-    bool hides_output; // standard output goes to a file
-} Stage;
+#include "mir/support/map.h"
+#include "utils/checks/shell.h"
+
+// Definitions that refer to each other in a circle reach one of these.
+enum { MAX_SUBSTITUTION_DEPTH = 16, MAX_SUBSTITUTIONS = 1000 };
+
+typedef enum { DIRECTIVE_RUN, DIRECTIVE_DEFINE, DIRECTIVE_REDEFINE, DIRECTIVE_COUNT } Directive;
 
 typedef struct {
     Arena *arena;
-    Text rest;
-    VEC(Stage) stages;
-    bool needs_shell; // it has more than words, pipes and redirections
-} ShellLine;
-
-static bool next_is(const ShellLine *line, const char *characters)
-{
-    return line->rest.size > 0 && *line->rest.data && strchr(characters, *line->rest.data);
-}
-
-static char take_char(ShellLine *line)
-{
-    line->rest.size--;
-    return *line->rest.data++;
-}
-
-static const char *take_word(ShellLine *line)
-{
-    line->rest = text_trim(line->rest);
-    Buffer word = {0};
-    char quote = '\0';
-    while (line->rest.size > 0 && (quote || !next_is(line, " \t|<>&;"))) {
-        char c = take_char(line);
-        line->needs_shell |= quote != '\'' && (c == '`' || c == '$');
-        if (c == '\\' && quote != '\'' && line->rest.size > 0)
-            put_char(&word, take_char(line));
-        else if (quote ? c == quote : c == '\'' || c == '"')
-            quote = (char)(quote ^ c);
-        else
-            put_char(&word, c);
-    }
-    line->needs_shell |= quote != '\0';
-    return buffer_keep(line->arena, &word).data;
-}
-
-static void take_token(ShellLine *line, Stage *stage)
-{
-    if (text_consume(&line->rest, "2>&1"))
-        return;
-    if (text_consume(&line->rest, "2>>") || text_consume(&line->rest, "2>")) {
-        take_word(line);
-    } else if (text_consume(&line->rest, ">>") || text_consume(&line->rest, ">")) {
-        stage->hides_output = *take_word(line) != '\0';
-    } else if (text_consume(&line->rest, "<")) {
-        stage->input = take_word(line);
-    } else if (next_is(line, "&;")) {
-        line->needs_shell = true;
-        take_char(line);
-    } else {
-        VEC_PUSH(line->arena, &stage->words, take_word(line));
-    }
-}
-
-static void split_stages(ShellLine *line)
-{
-    do {
-        Stage stage = {0};
-        while ((line->rest = text_trim(line->rest)).size > 0 && !next_is(line, "|"))
-            take_token(line, &stage);
-        VEC_PUSH(line->arena, &line->stages, stage);
-    } while (text_consume(&line->rest, "|"));
-}
+    const Source *source;
+    Diagnostics *diagnostics;
+    RunLines *runs;
+    Map definitions;             // a Text for each "%{name}"
+    size_t offset;               // of the directive that is being read
+    unsigned substitution_count; // in it
+    Text unknown;                // a name in it that cannot be substituted
+    RunLines passed_over;
+} Reader;
 
 static Text word_at(const Stage *stage, uint32_t index)
 {
@@ -131,73 +79,175 @@ static bool has_word(const Stage *stage, const char *word)
     return false;
 }
 
-// Adds a run if the command is one. Gives the reason if it is one that cannot be followed.
-static const char *read_command(Arena *arena, Text command, size_t offset, RunLines *runs)
+static bool has_substitution(const Stage *llc)
 {
-    ShellLine line = {arena, command};
-    split_stages(&line);
-    const Stage *check = &VEC_LAST(&line.stages);
-    const Stage *llc = line.stages.items;
-    while (llc < check && llc_word_count(llc) == 0)
-        llc++;
-    if (llc == check || !text_starts_with(word_at(check, 0), "FileCheck") || !prints_mir(llc) ||
-        !has_word(check, "%s"))
-        return NULL;
-    if (line.needs_shell || line.stages.count > 2)
-        return "only a shell could run this; it must have the form 'llc ... | FileCheck ...'";
-    if (llc->input ? strcmp(llc->input, "%s") != 0 : !has_word(llc, "%s"))
-        return "llc must read the test itself, '%s'";
-    if (runs->count == MAX_RUNS)
-        return "a test may have no more than 64 such lines";
-    uint32_t skipped = llc_word_count(llc);
-    RunLine run = {offset,
-                   {llc->words.items + skipped, llc->words.count - skipped},
-                   .reads_standard_input = llc->input != NULL};
-    read_check_options(arena, check, &run);
-    VEC_PUSH(arena, runs, run);
-    return NULL;
+    for (uint32_t i = 0; i < llc->words.count; i++)
+        if (text_starts_with(word_at(llc, i), "%") && !text_is(word_at(llc, i), "%s"))
+            return true;
+    return false;
 }
 
-// Moves to the next "RUN:" that begins a comment, and gives the rest of its line.
-static bool next_run_text(Text *rest, Text *command)
+// Why the line cannot be followed; NULL if it can.
+static const char *obstacle(const ShellLine *line, const Stage *llc)
 {
+    if (line->needs_shell || line->stages.count > 2 || llc_word_count(llc) == 0)
+        return "only a shell could run it";
+    if (llc->input ? strcmp(llc->input, "%s") != 0 : !has_word(llc, "%s"))
+        return "llc does not read the test itself";
+    return has_substitution(llc) ? "only lit knows what llc's arguments stand for" : NULL;
+}
+
+static void add_run(Reader *reader, const ShellLine *line, const Stage *llc)
+{
+    uint32_t skipped = llc_word_count(llc);
+    RunLine run = {reader->offset,
+                   {llc->words.items + skipped, llc->words.count - skipped},
+                   .reads_standard_input = llc->input != NULL};
+    read_check_options(reader->arena, &VEC_LAST(&line->stages), &run);
+    const char *why_not = obstacle(line, llc);
+    if (reader->unknown.size > 0) {
+        diagnose_at(reader->diagnostics, SEVERITY_ERROR, reader->source, run.offset,
+                    "cannot follow this RUN line: %.*s %s", TEXT_ARG(reader->unknown),
+                    map_get(&reader->definitions, reader->unknown) ? "expands without end"
+                                                                   : "has no DEFINE above it");
+    } else if (why_not) {
+        diagnose_at(reader->diagnostics, SEVERITY_WARNING, reader->source, run.offset,
+                    "this RUN line is passed over: %s", why_not);
+        VEC_PUSH(reader->arena, &reader->passed_over, run);
+    } else if (reader->runs->count == MAX_RUNS) {
+        diagnose_at(reader->diagnostics, SEVERITY_ERROR, reader->source, run.offset,
+                    "a test may have no more than %d RUN lines with checks", MAX_RUNS);
+    } else {
+        VEC_PUSH(reader->arena, reader->runs, run);
+    }
+}
+
+// "%{name}", if the text begins with one. The braces of lit's `%if` have a space after them.
+static Text substitution_at(Text text)
+{
+    if (!text_starts_with(text, "%{"))
+        return (Text){0};
+    size_t size = 2;
+    while (size < text.size && !strchr("} \t", text.data[size]))
+        size++;
+    return (Text){text.data, size < text.size && text.data[size] == '}' ? size + 1 : 0};
+}
+
+static void put_substituted(Buffer *out, Reader *reader, Text text, unsigned depth)
+{
+    while (text.size > 0) {
+        Text name = substitution_at(text);
+        const Text *value = name.size > 0 ? map_get(&reader->definitions, name) : NULL;
+        Text taken = {text.data, name.size > 0 ? name.size : 1};
+        if (value && depth < MAX_SUBSTITUTION_DEPTH &&
+            ++reader->substitution_count <= MAX_SUBSTITUTIONS) {
+            put_substituted(out, reader, *value, depth + 1);
+        } else {
+            put_text(out, taken);
+            reader->unknown = name.size > 0 ? name : reader->unknown;
+        }
+        text = (Text){text.data + taken.size, text.size - taken.size};
+    }
+}
+
+static void read_command(Reader *reader, Text written)
+{
+    Buffer command = {0};
+    reader->substitution_count = reader->unknown.size = 0;
+    put_substituted(&command, reader, written, 0);
+    ShellLine line = shell_line_read(reader->arena, buffer_text(&command));
+    buffer_release(&command);
+    const Stage *check = &VEC_LAST(&line.stages);
+    const Stage *llc = line.stages.items;
+    while (llc < check && llc_word_count(llc) == 0 && !text_starts_with(word_at(llc, 0), "%"))
+        llc++;
+    if (llc < check && text_starts_with(word_at(check, 0), "FileCheck") && prints_mir(llc) &&
+        has_word(check, "%s"))
+        add_run(reader, &line, llc);
+}
+
+static void read_definition(Reader *reader, Text rest)
+{
+    Text name = text_trim(text_split(&rest, '='));
+    rest = text_trim(rest);
+    map_put(reader->arena, &reader->definitions, name,
+            arena_copy(reader->arena, &rest, sizeof rest));
+}
+
+// Whether the text before a colon ends in a comment's mark and this keyword.
+static bool ends_in_directive(Text before, const char *keyword)
+{
+    if (!text_ends_with(before, keyword))
+        return false;
+    before.size -= strlen(keyword);
+    while (text_ends_with(before, " ") || text_ends_with(before, "\t"))
+        before.size--;
+    return text_ends_with(before, "#") || text_ends_with(before, ";");
+}
+
+// Moves to the next directive that begins a comment, and gives the rest of its line.
+static bool next_directive(Text *rest, Directive *directive, Text *argument)
+{
+    static const char *const keywords[] = {"RUN", "DEFINE", "REDEFINE"};
     const char *start = rest->data;
     const char *end = rest->data + rest->size;
     for (const char *at = start; (at = memchr(at, ':', (size_t)(end - at))); at++) {
-        if (at - start < 4 || memcmp(at - 3, "RUN", 3) != 0)
+        if (at == start || (at[-1] != 'N' && at[-1] != 'E'))
             continue;
-        const char *marker = at - 4;
-        while (marker > start && (*marker == ' ' || *marker == '\t'))
-            marker--;
-        if (*marker != '#' && *marker != ';')
-            continue;
-        *rest = text_between(at + 1, end);
-        *command = text_trim(text_split(rest, '\n'));
-        return true;
+        for (*directive = 0; *directive < DIRECTIVE_COUNT; ++*directive) {
+            if (ends_in_directive(text_between(start, at), keywords[*directive])) {
+                *rest = text_between(at + 1, end);
+                *argument = text_trim(text_split(rest, '\n'));
+                return true;
+            }
+        }
     }
     return false;
 }
 
-bool run_lines_read(Arena *arena, const Source *source, RunLines *runs, Diagnostics *diagnostics)
+static bool has_prefix(const RunLines *runs, const char *prefix)
 {
-    bool is_read = true;
-    Buffer command = {0};
-    Text rest = source->text;
-    for (Text part; next_run_text(&rest, &part); command.size = 0) {
-        size_t offset = (size_t)(part.data - source->text.data);
-        put_text(&command, part);
-        while (text_ends_with(part, "\\") && next_run_text(&rest, &part)) {
-            command.data[command.size - 1] = ' ';
-            put_text(&command, part);
-        }
-        const char *fault = read_command(arena, buffer_text(&command), offset, runs);
-        if (fault)
-            diagnose_at(diagnostics, SEVERITY_ERROR, source, offset,
-                        "cannot follow this RUN line: %s", fault);
-        is_read &= !fault;
+    for (uint32_t i = 0; i < runs->count; i++)
+        for (uint32_t k = 0; k < runs->items[i].prefixes.count; k++)
+            if (strcmp(runs->items[i].prefixes.items[k], prefix) == 0)
+                return true;
+    return false;
+}
+
+static void report_passed_over(const Reader *reader)
+{
+    for (uint32_t i = 0; i < reader->passed_over.count; i++) {
+        const RunLine *run = &reader->passed_over.items[i];
+        for (uint32_t k = 0; k < run->prefixes.count; k++)
+            if (has_prefix(reader->runs, run->prefixes.items[k]))
+                diagnose_at(reader->diagnostics, SEVERITY_WARNING, reader->source, run->offset,
+                            "the checks under %s are written for other RUN lines, and may not "
+                            "hold for this one",
+                            run->prefixes.items[k]);
     }
-    buffer_release(&command);
-    return is_read;
+    if (reader->passed_over.count > 0 && reader->runs->count == 0)
+        diagnose(reader->diagnostics, SEVERITY_ERROR,
+                 "%s: no RUN line has the form 'llc ... %%s | FileCheck ... %%s'",
+                 reader->source->name);
+}
+
+void run_lines_read(Arena *arena, const Source *source, RunLines *runs, Diagnostics *diagnostics)
+{
+    Reader reader = {arena, source, diagnostics, runs};
+    Text rest = source->text;
+    Directive directive;
+    for (Text part; next_directive(&rest, &directive, &part);) {
+        reader.offset = (size_t)(part.data - source->text.data);
+        Buffer joined = {0};
+        put_text(&joined, part);
+        for (Directive next; text_ends_with(part, "\\") && next_directive(&rest, &next, &part);) {
+            joined.data[joined.size - 1] = ' ';
+            put_text(&joined, part);
+        }
+        (directive == DIRECTIVE_RUN ? read_command : read_definition)(&reader,
+                                                                      buffer_keep(arena, &joined));
+    }
+    report_passed_over(&reader);
 }
 
 void put_run_numbers(Buffer *out, const Source *source, const RunLines *runs, RunSet set)

@@ -19,7 +19,7 @@ typedef struct {
 typedef VEC(RunLine) RunLines;
 
 // Passes over the lines that do something else, and reports those that it cannot follow.
-bool run_lines_read(Arena *arena, const Source *source, RunLines *runs, Diagnostics *diagnostics);
+void run_lines_read(Arena *arena, const Source *source, RunLines *runs, Diagnostics *diagnostics);
 // "2, 3 and 5": the numbers of their lines.
 void put_run_numbers(Buffer *out, const Source *source, const RunLines *runs, RunSet set);
 

@@ -21,6 +21,7 @@ typedef struct {
     const Source *source;
     Diagnostics *diagnostics;
     bool prints_fixed_stack;
+    Filters filters;
     Producer *producers;
     Map prefixes;
     size_t function_count; // so far
@@ -64,6 +65,7 @@ static bool start_runs(Updater *updater, const MirFile *file, UpdateOptions opti
         for (uint32_t k = 0; k < run->prefixes.count; k++)
             prefix_named(updater, run->prefixes.items[k])->runs |= run_bit(i);
         updater->producers[i].verifies = options.verifies;
+        updater->producers[i].seconds = options.program_seconds;
         if (!producer_start(&updater->producers[i], updater->arena, file, run, options.program,
                             updater->diagnostics))
             return note_run(updater, i, "in this RUN line");
@@ -75,7 +77,8 @@ static bool start_runs(Updater *updater, const MirFile *file, UpdateOptions opti
 static bool do_runs(Updater *updater, Results *results, Arena *arena)
 {
     Text previous = {0};
-    PatternOptions options = {results->site.is_inside_block, updater->prints_fixed_stack};
+    PatternOptions options = {results->site.is_inside_block, updater->prints_fixed_stack,
+                              &updater->filters};
     for (uint32_t i = 0; i < updater->update->runs.count; i++) {
         Printed printed;
         if (!producer_print(&updater->producers[i], updater->worker, results->document,
@@ -262,7 +265,7 @@ static void warn_of_unused_prefixes(Updater *updater)
 static bool has_checks(const Source *source, const RunLines *runs)
 {
     Buffer copy = {0};
-    Editor editor = editor_start(&copy, source, runs, (Note){0}, false);
+    Editor editor = editor_start(&copy, source, runs, &(Note){0});
     editor_finish(&editor);
     buffer_release(&copy);
     return editor.dropped_count > 0;
@@ -274,22 +277,32 @@ static bool skip(Update *update, const char *why)
     return true;
 }
 
+static bool update_file(Updater *updater, const Note *note, UpdateOptions options)
+{
+    Update *update = updater->update;
+    updater->editor = editor_start(&update->text, updater->source, &update->runs, note);
+    const MirFile *file =
+        mir_file_read(updater->arena, updater->source, &amdgpu_target, updater->diagnostics);
+    if (!file || !start_runs(updater, file, options) || !update_functions(updater, *file))
+        return false;
+    editor_finish(&updater->editor);
+    warn_of_unused_prefixes(updater);
+    return true;
+}
+
 bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *source,
                    UpdateOptions options, Diagnostics *diagnostics)
 {
-    Note note = note_read(source);
+    unsigned error_count = diagnostics->error_count;
+    Note note = note_read(arena, source, diagnostics);
     if (note.is_foreign)
         return skip(update, "its first line says that these checks are not ours to write");
-    if (!check_encoding(source, diagnostics))
+    if (diagnostics->error_count > error_count || !check_encoding(source, diagnostics))
         return false;
     Diagnostics faults = {0};
     run_lines_read(arena, source, &update->runs, &faults);
     bool is_spared = options.spares_handwritten && note.line.size == 0 &&
                      (faults.error_count > 0 || has_checks(source, &update->runs));
-    if (note.unknown_argument.size > 0)
-        diagnose_at(&faults, SEVERITY_ERROR, source,
-                    (size_t)(note.unknown_argument.data - source->text.data),
-                    "'%.*s' in UTC_ARGS is not supported", TEXT_ARG(note.unknown_argument));
     if (!is_spared)
         diagnostics_append(diagnostics, &faults);
     buffer_release(&faults.text);
@@ -300,14 +313,10 @@ bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *s
     if (update->runs.count == 0)
         return skip(update, "no RUN line feeds llc's output to FileCheck");
 
-    Updater updater = {update, arena,       worker,
-                       source, diagnostics, options.prints_fixed_stack || note.prints_fixed_stack};
-    updater.editor =
-        editor_start(&update->text, source, &update->runs, note, updater.prints_fixed_stack);
-    const MirFile *file = mir_file_read(arena, source, &amdgpu_target, diagnostics);
-    if (!file || !start_runs(&updater, file, options) || !update_functions(&updater, *file))
-        return false;
-    editor_finish(&updater.editor);
-    warn_of_unused_prefixes(&updater);
-    return true;
+    note_add_options(arena, &note, options.noted);
+    Updater updater = {update, arena, worker, source, diagnostics, note.options.prints_fixed_stack};
+    bool is_updated = filters_compile(arena, note.options.filters, &updater.filters, diagnostics) &&
+                      update_file(&updater, &note, options);
+    filters_release(&updater.filters);
+    return is_updated;
 }

@@ -1,14 +1,16 @@
 // Regenerates the check lines of one test.
 #pragma once
 
+#include "utils/checks/note.h"
 #include "utils/checks/run_lines.h"
 #include "utils/pipeline/pipeline.h"
 
 typedef struct {
-    bool prints_fixed_stack;
-    const char *program;     // the compiler to run in place of our own passes, or NULL
-    bool spares_handwritten; // leave a test alone that has checks but no note
-    bool verifies;           // refuse output that does not keep the meaning
+    NoteOptions noted;
+    const char *program;      // the compiler to run in place of our own passes, or NULL
+    unsigned program_seconds; // for each run of it; 0 for no limit
+    bool spares_handwritten;  // leave a test alone that has checks but no note
+    bool verifies;            // refuse output that does not keep the meaning
 } UpdateOptions;
 
 // Runs that gave the same output for some functions, and that no other run gave.

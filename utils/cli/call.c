@@ -188,6 +188,11 @@ bool call_type(Call *call, Text word, Type *type)
         call_refuse(call,
                     "'%.*s' is no type; write one such as s16, p1, v2s16, '<2 x s16>' or v4f32",
                     TEXT_ARG(word));
+    else if (text_contains(word, "bf") || text_contains(word, "ppcf"))
+        diagnose(
+            call->diagnostics, SEVERITY_NOTE,
+            "LLVM 22's MIR has no %.*s; the answer is for s%u, which it takes for an IEEE float",
+            TEXT_ARG(word), type_bits(type_element(*type)));
     return type_is_valid(*type);
 }
 

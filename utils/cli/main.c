@@ -1,6 +1,7 @@
 // Finds the command that the call names.
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/manual.h"
+#include "utils/pipeline/temporaries.h"
 
 #include <malloc.h>
 #include <signal.h>
@@ -75,6 +76,7 @@ int main(int argc, const char **argv)
     // A closed pipe and a limit on file size are errors like any other.
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    remove_temporaries_on_signals();
     // Taking memory from the system and giving it back in small steps would slow a short run.
     mallopt(M_TOP_PAD, HEAP_STEP_BYTES);
     mallopt(M_MMAP_THRESHOLD, HEAP_STEP_BYTES);

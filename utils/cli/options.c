@@ -60,6 +60,10 @@ static bool set_value(Arena *arena, const Option *option, const char *value)
     }
     if (option->string)
         *option->string = value;
+    if (option->tagged) {
+        VEC_PUSH(arena, option->tagged, option->name);
+        VEC_PUSH(arena, option->tagged, value);
+    }
     while (option->list && text.size > 0)
         VEC_PUSH(arena, option->list, text_copy(arena, text_split(&text, ',')).data);
     return true;

@@ -11,7 +11,8 @@ typedef struct {
     bool *flag;             // also takes =true, =false, =1 and =0
     const char **string;
     unsigned *number;
-    Strings *list; // split at commas; a repeated option adds to it
+    Strings *list;   // split at commas; a repeated option adds to it
+    Strings *tagged; // gets the option's name and then its value, so that options can share it
 } Option;
 
 // `lists` ends in NULL. What is no option goes to `operands`.

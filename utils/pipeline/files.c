@@ -1,6 +1,8 @@
 // Reading and writing the user's files.
 #include "utils/pipeline/files.h"
 
+#include "utils/pipeline/temporaries.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -88,6 +90,12 @@ bool is_folder(const char *path)
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+bool is_special_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISDIR(status.st_mode) && !S_ISREG(status.st_mode);
+}
+
 Text file_identity(Arena *arena, const char *path)
 {
     char *resolved = realpath(path, NULL);
@@ -142,7 +150,7 @@ static int open_output(Output *output)
         return NOT_OPEN;
     Buffer name = {0};
     put_format(&name, "%s.%ld.tmp%c", output->target, (long)getpid(), '\0');
-    int descriptor = open(name.data, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    int descriptor = temporary_create(name.data);
     if (descriptor < 0)
         buffer_release(&name);
     else if (exists)
@@ -190,7 +198,7 @@ void output_discard(Output *output)
 {
     close_output(output);
     if (output->temporary)
-        unlink(output->temporary);
+        temporary_remove(output->temporary);
     free(output->temporary);
     free(output->target);
     buffer_release(&output->pending);
@@ -202,10 +210,6 @@ bool output_commit(Output *output, Diagnostics *diagnostics)
     close_output(output);
     if (!output->error && output->temporary && rename(output->temporary, output->target) != 0)
         output->error = errno;
-    if (!output->error) {
-        free(output->temporary);
-        output->temporary = NULL;
-    }
     output_discard(output);
     // A reader that has had enough, such as `head`, needs no message.
     if (output->error == EPIPE)
@@ -218,6 +222,24 @@ bool file_write(const char *path, Text text, Diagnostics *diagnostics)
     Output output = output_to(path);
     output_write(&output, text);
     return output_commit(&output, diagnostics);
+}
+
+bool file_replace(const Source *old, Text text, Diagnostics *diagnostics)
+{
+    Output output = output_to(old->name);
+    output_write(&output, text);
+    Arena arena = {0};
+    Source now;
+    bool is_read = file_read(&arena, old->name, &now, diagnostics);
+    bool is_same = is_read && text_equal(now.text, old->text);
+    arena_release(&arena);
+    if (is_same)
+        return output_commit(&output, diagnostics);
+    output_discard(&output);
+    if (is_read)
+        diagnose(diagnostics, SEVERITY_ERROR, "'%s' was changed meanwhile, and is left as it is",
+                 old->name);
+    return false;
 }
 
 void diagnostics_flush(Diagnostics *diagnostics)

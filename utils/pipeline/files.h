@@ -14,6 +14,8 @@ bool descriptor_read(Arena *arena, int descriptor, Text *text);
 // The same for all paths that lead to one file.
 Text file_identity(Arena *arena, const char *path);
 bool is_folder(const char *path);
+// A pipe, a device or a socket.
+bool is_special_file(const char *path);
 // One that exists already is fine.
 bool folder_create(const char *path, Diagnostics *diagnostics);
 // Adds the paths of a folder's files that end in `suffix`, sorted by name.
@@ -38,6 +40,8 @@ bool output_commit(Output *output, Diagnostics *diagnostics);
 // Leaves a file as it was.
 void output_discard(Output *output);
 bool file_write(const char *path, Text text, Diagnostics *diagnostics);
+// The same, but it fails if the file no longer holds what was read from it.
+bool file_replace(const Source *old, Text text, Diagnostics *diagnostics);
 
 // Prints them to standard error, and forgets their text.
 void diagnostics_flush(Diagnostics *diagnostics);

@@ -116,7 +116,9 @@ static void put_failure(Buffer *out, const Function *function, PassFailure failu
     put_string(out, failure.reason);
     if (failure.instr) {
         put_string(out, ": ");
+        size_t start = out->size;
         put_instr_standalone(out, failure.instr);
+        buffer_abridge(out, start);
     }
     if (names_function)
         put_format(out, " (in function: %.*s)", TEXT_ARG(function->name));

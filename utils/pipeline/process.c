@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,7 +22,8 @@ static _Noreturn void become(Strings words, FILE *const *files, ProcessLimits li
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, bytes});
         setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     }
-    // With a group of its own, whatever it starts can be ended with it.
+    // With a group of its own, whatever it starts can be ended with it. Ctrl-C misses that group.
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (limits.seconds > 0)
         setpgid(0, 0);
     alarm(limits.seconds);
@@ -81,12 +83,16 @@ ProcessResult process_run_limited(Arena *arena, Strings words, Text input, Proce
     return result;
 }
 
-bool process_run(Arena *arena, Strings words, Text input, Text *output, Diagnostics *diagnostics)
+bool process_run(Arena *arena, Strings words, Text input, unsigned seconds, Text *output,
+                 Diagnostics *diagnostics)
 {
     ProcessResult result =
-        process_run_limited(arena, words, input, (ProcessLimits){0}, diagnostics);
+        process_run_limited(arena, words, input, (ProcessLimits){seconds}, diagnostics);
     *output = result.output;
-    if (result.end > PROCESS_SUCCEEDED) {
+    if (result.end == PROCESS_TIMED_OUT) {
+        diagnose(diagnostics, SEVERITY_ERROR, "'%s' did not end within %u s", words.items[0],
+                 seconds);
+    } else if (result.end == PROCESS_FAILED) {
         diagnose(diagnostics, SEVERITY_ERROR, "'%s' failed", words.items[0]);
         put_text(&diagnostics->text, result.errors);
     }

@@ -3,8 +3,10 @@
 
 #include "utils/pipeline/files.h"
 
-// If it fails, that is reported with what it wrote to standard error.
-bool process_run(Arena *arena, Strings words, Text input, Text *output, Diagnostics *diagnostics);
+// `seconds` may be 0, for no limit. If it fails, that is reported with what it wrote to standard
+// error.
+bool process_run(Arena *arena, Strings words, Text input, unsigned seconds, Text *output,
+                 Diagnostics *diagnostics);
 
 // 0 means no limit.
 typedef struct {

@@ -128,7 +128,7 @@ static Columns columns_of_run_lines(const Comparison *comparison, const Source *
             source_position(source, runs.items[i].offset).line);
         comparison_add_column(comparison, &columns, label.data, &pipeline);
     }
-    if (faults.error_count > 0 || columns.count == 0)
+    if (faults.text.size > 0 || columns.count == 0)
         diagnose(comparison->call->diagnostics, SEVERITY_NOTE, "%s has %s that mirlab can%s follow",
                  source->name, columns.count > 0 ? "RUN lines" : "no RUN line",
                  columns.count > 0 ? "not" : "");

@@ -160,7 +160,9 @@ static void put_result(Explanation *e, const Function *function, const LegalizeR
     for (const Instr *instr = function->first_block->first; instr && count <= MAX_INSTRS_SHOWN;
          instr = instr->next) {
         put_string(e->out, "  ");
+        size_t start = e->out->size;
         put_instr(e->out, instr);
+        buffer_abridge(e->out, start);
         put_char(e->out, '\n');
     }
 }

@@ -1,6 +1,7 @@
 // mirlab new-test: writes a whole test for an opcode. A first update, with a prefix for each GPU,
 // shows which GPUs agree; the test then gets a prefix for each such group.
 #include "mir/core/type_spelling.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/checks/update.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/workbench/sample.h"
@@ -185,6 +186,73 @@ static int compare_groups(const void *a, const void *b)
     return difference ? difference : (left > right) - (left < right);
 }
 
+// The name of a function of ours spells its opcode and types. False for another name.
+static bool add_function_named(Draft *draft, Text name)
+{
+    Text words = name;
+    if (!text_consume(&words, "test_"))
+        return false;
+    Buffer opcode = {0};
+    put_char(&opcode, 'G');
+    Sample given = draft->model;
+    unsigned count = 0;
+    while (words.size > 0 && count < MAX_TYPE_INDICES) {
+        Text word = text_split(&words, '_');
+        given.types[count] = type_from_spelling(&amdgpu_target, word);
+        if (type_is_valid(given.types[count])) {
+            count++;
+        } else {
+            put_char(&opcode, '_');
+            put_identifier(&opcode, word, toupper);
+        }
+    }
+    given.opcode = shared_opcode_named(buffer_keep(draft->call->arena, &opcode));
+    Sample sample = given;
+    if (!given.opcode || !opcode_has_sample(given.opcode) || count == 0 ||
+        count > opcode_type_count(&shared_opcodes[given.opcode]) ||
+        !sample_complete(&sample, count))
+        return false;
+    add_function(draft, &sample, count, given.types);
+    return true;
+}
+
+// Whether all but its RUN lines and checks is what this command writes for its functions' names.
+static bool is_own_work(const Draft *model, Text rest)
+{
+    Draft again = {model->call, .model = model->model};
+    Buffer written = {0};
+    bool is_own = true;
+    while (is_own && rest.size > 0) {
+        Text line = text_split(&rest, '\n');
+        Text content = text_trim(line);
+        if (text_starts_with(line, "# NOTE: Assertions") || text_starts_with(line, "# RUN: llc") ||
+            text_is(content, ";") || (text_starts_with(content, "; ") && text_contains(line, ":")))
+            continue;
+        put_format(&written, "%.*s\n", TEXT_ARG(line));
+        if (text_consume(&line, "name:"))
+            is_own = add_function_named(&again, text_trim(line));
+    }
+    is_own = is_own && text_equal(buffer_text(&written), buffer_text(&again.functions));
+    buffer_release(&written);
+    buffer_release(&again.functions);
+    return is_own;
+}
+
+static bool save_test(const Draft *draft, Text text)
+{
+    Call *call = draft->call;
+    Diagnostics unreadable = {0};
+    Source old;
+    if (call->output && strcmp(call->output, "-") != 0 && !is_special_file(call->output) &&
+        file_read(call->arena, call->output, &old, &unreadable) && !text_equal(old.text, text) &&
+        !is_own_work(draft, old.text))
+        diagnose(call->diagnostics, SEVERITY_WARNING,
+                 "replacing '%s', which holds more than new-test wrote", call->output);
+    buffer_release(&unreadable.text);
+    diagnostics_flush(call->diagnostics);
+    return file_write(call->output, text, call->diagnostics);
+}
+
 static bool write_test(Draft *draft)
 {
     Call *call = draft->call;
@@ -200,7 +268,7 @@ static bool write_test(Draft *draft)
     if (is_written)
         qsort(groups.items, groups.count, sizeof(RunSet), compare_groups);
     is_written = is_written && generate(draft, groups, &final, call->diagnostics) &&
-                 file_write(call->output, buffer_text(&final.text), call->diagnostics);
+                 save_test(draft, buffer_text(&final.text));
     buffer_release(&trial.text);
     buffer_release(&final.text);
     return is_written;

@@ -47,6 +47,11 @@ static void put_suggestions(Buffer *out, const Source *source, Update *update)
     }
 }
 
+static bool writes_files(const Batch *batch)
+{
+    return !batch->checks && !batch->shows_diff && !batch->suggests;
+}
+
 static void act_on_update(const Batch *batch, const Test *test, const Source *source,
                           Update *update, TaskOutput *output)
 {
@@ -54,8 +59,7 @@ static void act_on_update(const Batch *batch, const Test *test, const Source *so
     bool is_filter = strcmp(test->path, "-") == 0;
     if (batch->suggests)
         put_suggestions(&output->text, source, update);
-    bool writes = !batch->checks && !batch->shows_diff && !batch->suggests;
-    if (writes && is_filter)
+    if (writes_files(batch) && is_filter)
         put_text(&output->text, text);
     if (text_equal(text, source->text))
         return;
@@ -63,7 +67,7 @@ static void act_on_update(const Batch *batch, const Test *test, const Source *so
         put_diff(&output->text, source, text);
     if (batch->checks)
         diagnose(&output->diagnostics, SEVERITY_ERROR, "%s: the checks are stale", source->name);
-    if (writes && !is_filter && file_write(test->path, text, &output->diagnostics))
+    if (writes_files(batch) && !is_filter && file_replace(source, text, &output->diagnostics))
         put_format(&output->diagnostics.text, "updated %s\n", test->path);
 }
 
@@ -77,7 +81,12 @@ static void update_test(void *context, unsigned thread, size_t index, TaskOutput
     Source source;
     Update update = {0};
     Diagnostics *diagnostics = &output->diagnostics;
-    if (file_read(&arena, test->path, &source, diagnostics)) {
+    // Opening a pipe waits for a writer. Those that a shell makes have one.
+    if (is_special_file(test->path) &&
+        (writes_files(batch) || !text_starts_with(text_of(test->path), "/dev/"))) {
+        diagnose(diagnostics, test->is_named ? SEVERITY_ERROR : SEVERITY_NOTE,
+                 "%s is passed over: it is no regular file", test->path);
+    } else if (file_read(&arena, test->path, &source, diagnostics)) {
         if (!update_checks(&update, &arena, &batch->workers[thread], &source, options, diagnostics))
             diagnose(diagnostics, SEVERITY_NOTE, "%s is left as it was", source.name);
         else if (!update.why_skipped)
@@ -126,17 +135,25 @@ static void find_tests(Call *call, Batch *batch)
 
 static Status run_update_checks(Call *call)
 {
-    Batch batch = {0};
+    Batch batch = {.options.program_seconds = 60};
     const Option options[] = {
         {"check", NULL, "write nothing, and exit with 1 if a file is stale", .flag = &batch.checks},
         {"diff", NULL, "write nothing, and show what would change", .flag = &batch.shows_diff},
         {"suggest-prefixes", NULL, "write nothing, and say which runs could share a prefix",
          .flag = &batch.suggests},
         {"print-fixed-stack", NULL, "check the fixed stack objects too",
-         .flag = &batch.options.prints_fixed_stack},
+         .flag = &batch.options.noted.prints_fixed_stack},
+        {"filter", "REGEX", "write checks only for lines that match",
+         .tagged = &batch.options.noted.filters},
+        {"filter-out", "REGEX", "write none for lines that match",
+         .tagged = &batch.options.noted.filters},
+        {"filter-out-after", "REGEX", "write none after a line that matches",
+         .tagged = &batch.options.noted.filters},
         {"verify", NULL, "refuse to record output that 'mirlab check' finds wrong",
          .flag = &batch.options.verifies},
         {"llc", "PROGRAM", "take the output from this compiler", .string = &batch.options.program},
+        {"llc-time-limit", "SECONDS", "for each of its runs; 60 by default, 0 for none",
+         .number = &batch.options.program_seconds},
         {0},
     };
     if (!call_parse(call, options))
