@@ -88,7 +88,7 @@ struct Target {
     Opcode (*opcode_named)(Text name);
     // What the subtarget allows in an explicit operand, or 0.
     RegClassId (*operand_class)(const Subtarget *subtarget, Opcode opcode, unsigned index);
-    // What else is wrong with an instruction that agrees with its signature, or NULL.
+    // What else is wrong with a COPY or an instruction of the target, or NULL.
     const char *(*find_fault)(const Instr *instr);
 
     const IntrinsicInfo *intrinsics;

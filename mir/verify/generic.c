@@ -211,7 +211,23 @@ static const char *check_pointer_result(const Instr *instr)
     return unless(type_is_pointer(instr_type(instr, 0)), "the result must be a pointer");
 }
 
+static const char *check_no_pointers(const Instr *instr)
+{
+    return unless(!type_has_pointers(instr_type(instr, 0)), "it cannot work on pointers");
+}
+
+static const char *check_table_branch(const Instr *instr)
+{
+    return unless(type_is_pointer(instr_type(instr, 0)) && type_is_scalar(instr_type(instr, 2)),
+                  "expected a pointer, a jump table and a scalar");
+}
+
 static FaultFinder *const finders[FIRST_TARGET_OPCODE] = {
+    [G_SMIN] = check_no_pointers,
+    [G_SMAX] = check_no_pointers,
+    [G_UMIN] = check_no_pointers,
+    [G_UMAX] = check_no_pointers,
+    [G_BRJT] = check_table_branch,
     [G_ASSERT_SEXT] = check_width_immediate,
     [G_ASSERT_ZEXT] = check_width_immediate,
     [G_SEXT_INREG] = check_width_immediate,

@@ -1,4 +1,5 @@
 // Checks generic instructions that touch memory against their memory operands.
+#include "mir/core/module.h"
 #include "mir/verify/faults.h"
 
 static const char *find_access_fault(const Instr *instr, unsigned pointer_index)
@@ -22,6 +23,11 @@ static const char *find_load_or_store_fault(const Instr *instr)
         return "the memory must be narrower than the result";
     if (type_bytes(memory->type) > type_bytes(value))
         return "the memory cannot be larger than the value";
+    WideInt bound;
+    if (instr->opcode == G_LOAD && memory->range && metadata_integer(memory->range, 0, &bound) &&
+        (bound.bits != type_element_bits(memory->type) || type_has_pointers(memory->type) ||
+         !same_shape(value, memory->type)))
+        return "the range must have the type of an element in memory";
     AtomicOrdering forbidden = instr->opcode == G_STORE ? ORDERING_ACQUIRE : ORDERING_RELEASE;
     if (memory->ordering == forbidden || memory->ordering == ORDERING_ACQ_REL)
         return instr->opcode == G_STORE ? "a store cannot acquire" : "a load cannot release";
@@ -43,6 +49,12 @@ static const char *find_block_fault(const Instr *instr, unsigned pointer_count)
         if (memory->address_space != type_address_space(pointer))
             return "a memory operand must have the address space of its pointer";
     }
+    if (pointer_count == 2 &&
+        type_bytes(instr->memory[0]->type) != type_bytes(instr->memory[1]->type))
+        return "the memory operands must have one size";
+    const Operand *last = &instr->operands[instr->operand_count - 1];
+    if (last->kind == OPERAND_IMM && last->imm != 0 && last->imm != 1)
+        return "the flag for a tail call must be 0 or 1";
     return NULL;
 }
 

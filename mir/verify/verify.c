@@ -112,6 +112,8 @@ static const char *find_generic_reg_fault(const Operand *operand)
     const VirtualReg *info = reg_info(instr->function, operand->reg);
     if (instr_is(instr, OPCODE_DEBUG) && !reg_def(instr->function, operand->reg))
         return NULL;
+    if (operand_is_use(operand) && (operand->reg_flags & REG_UNDEF))
+        return "a use of a generic register cannot be undef";
     if (properties->selected)
         return "a selected function has a register without a class";
     if (!type_is_valid(info->type))
@@ -184,7 +186,10 @@ static const char *find_copy_fault(const Instr *copy)
         return NULL;
     unsigned to_bits = copied_bits(&copy->operands[0]);
     unsigned from_bits = copied_bits(&copy->operands[1]);
-    if (to_bits && from_bits && to_bits != from_bits)
+    bool is_half_of_register =
+        (type_equal(to, S16) && from_bits == 32 && reg_is_physical(instr_reg(copy, 1))) ||
+        (type_equal(from, S16) && to_bits == 32 && reg_is_physical(instr_reg(copy, 0)));
+    if (to_bits && from_bits && to_bits != from_bits && !is_half_of_register)
         return describe_fault(copy, "a copy cannot turn %u bits into %u", from_bits, to_bits);
     return NULL;
 }
@@ -210,12 +215,24 @@ static const char *find_sequence_fault(const Instr *instr)
 {
     unsigned count = instr_explicit_count(instr);
     const char *fault = NULL;
+    if (instr->operands[0].sub_reg)
+        return "the result cannot have a sub-register index";
     for (unsigned i = 1; i < count && !fault; i += 2) {
         if (i + 1 == count || !operand_is_reg(&instr->operands[i]))
             return "expected pairs of a register and a sub-register index";
         fault = find_part_fault(instr, 0, i + 1);
     }
     return fault;
+}
+
+static const char *find_insertion_fault(const Instr *instr)
+{
+    const char *fault = find_part_fault(instr, 0, 3);
+    if (fault || !operand_is_reg(&instr->operands[2]))
+        return fault;
+    unsigned room = instr->function->target->sub_regs[instr_imm(instr, 3)].bits;
+    return copied_bits(&instr->operands[2]) > room ? "the value is larger than the sub-register"
+                                                   : NULL;
 }
 
 static const char *find_standard_fault(const Instr *instr)
@@ -228,6 +245,7 @@ static const char *find_standard_fault(const Instr *instr)
     case OP_EXTRACT_SUBREG:
         return find_part_fault(instr, 1, 2);
     case OP_INSERT_SUBREG:
+        return find_insertion_fault(instr);
     case OP_SUBREG_TO_REG:
         return find_part_fault(instr, 0, 3);
     default:
@@ -246,7 +264,7 @@ static const char *find_instr_fault(const Instr *instr)
         fault = find_generic_fault(instr);
     else
         fault = find_standard_fault(instr);
-    if (!fault && instr->opcode >= FIRST_TARGET_OPCODE)
+    if (!fault && (instr->opcode >= FIRST_TARGET_OPCODE || instr->opcode == OP_COPY))
         fault = instr->function->target->find_fault(instr);
     return fault;
 }
@@ -266,8 +284,8 @@ static const char *find_phi_fault(const Instr *phi, BlockMarks *marks)
         return "the result must be a virtual register";
     for (unsigned i = 1; i < phi->operand_count; i += 2) {
         if (i + 1 == phi->operand_count || !operand_is_reg(&phi->operands[i]) ||
-            phi->operands[i + 1].kind != OPERAND_BLOCK)
-            return "expected pairs of a register and a block";
+            !reg_is_virtual(instr_reg(phi, i)) || phi->operands[i + 1].kind != OPERAND_BLOCK)
+            return "expected pairs of a virtual register and a block";
         const Block *source = phi->operands[i + 1].block;
         if (marks[source->number].predecessor_of != phi->block)
             return describe_fault(phi, "the block of operand %u is not a predecessor", i + 1);
@@ -340,6 +358,30 @@ static bool verify_no_rings(const Function *function, Diagnostics *diagnostics)
     return true;
 }
 
+static bool verify_flow(const Function *function, Diagnostics *diagnostics)
+{
+    const Block **marks = ARENA_ARRAY(function->arena, const Block *, function->block_count);
+    FOR_EACH_BLOCK(block, function) {
+        const char *fault = find_edge_fault(block, marks);
+        if (fault) {
+            diagnose_at(diagnostics, SEVERITY_ERROR, function->source, block->source_offset,
+                        "bad block in function '%.*s': %s", TEXT_ARG(function->name), fault);
+            return false;
+        }
+    }
+    if (!function->properties.tracks_liveness || function->block_count == 1)
+        return true;
+    Dominators dominators = find_dominators(function);
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(instr, block) {
+            const char *fault = find_dominance_fault(&dominators, instr);
+            if (fault)
+                return report(diagnostics, instr, fault);
+        }
+    }
+    return true;
+}
+
 bool verify_function(const Function *function, Diagnostics *diagnostics)
 {
     if (function->properties.failed_isel || !function->first_block)
@@ -351,5 +393,5 @@ bool verify_function(const Function *function, Diagnostics *diagnostics)
     FOR_EACH_BLOCK(block, function)
         if (!verify_block(block, marks, diagnostics))
             return false;
-    return verify_no_rings(function, diagnostics);
+    return verify_no_rings(function, diagnostics) && verify_flow(function, diagnostics);
 }

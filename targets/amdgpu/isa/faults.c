@@ -14,6 +14,14 @@ static bool fits_class(const Operand *operand, RegClassId wanted)
     return own && amdgpu_common_subclass(amdgpu_class_of_part(own, operand->sub_reg), wanted);
 }
 
+// SDWA selects one of four bytes, one of two words, or the dword.
+enum { LAST_SELECTOR = 6, PRESERVES_THE_REST = 2 };
+
+static bool is_selector(unsigned role)
+{
+    return role == ROLE_DST_SEL || role == ROLE_SRC0_SEL || role == ROLE_SRC1_SEL;
+}
+
 static const char *find_operand_fault(const Instr *instr, unsigned index)
 {
     const Operand *operand = &instr->operands[index];
@@ -26,6 +34,12 @@ static const char *find_operand_fault(const Instr *instr, unsigned index)
         return describe_fault(instr, "%s must be an immediate", isa_role_names[info->target_role]);
     if (info->target_role == ROLE_SUBREG && (operand->imm <= 0 || operand->imm >= SUB_REG_COUNT))
         return "subreg must be the number of a sub-register index";
+    if (is_selector(info->target_role) && (operand->imm < 0 || operand->imm > LAST_SELECTOR))
+        return describe_fault(instr, "%s must be from 0 to %d", isa_role_names[info->target_role],
+                              LAST_SELECTOR);
+    if (info->target_role == ROLE_DST_UNUSED && operand->imm == PRESERVES_THE_REST &&
+        !instr->operands[0].tied_to)
+        return "a result that keeps its other bits must be tied to an implicit source";
     if (operand->kind == OPERAND_FLOAT)
         return "a float must be written as the integer with its bits";
     if (!operand_is_reg(operand))
@@ -133,9 +147,40 @@ static const char *find_bus_fault(const Instr *instr)
     return NULL;
 }
 
+static bool is_scalar_reg(const Function *function, Reg reg)
+{
+    return reg_is_virtual(reg) ? amdgpu_is_scalar_class(reg_info(function, reg)->reg_class)
+                               : (amdgpu_reg_groups(reg) & GROUP_SCALAR) != 0;
+}
+
+static bool is_vector_reg(const Function *function, Reg reg)
+{
+    if (!reg_is_virtual(reg))
+        return (amdgpu_reg_groups(reg) & (GROUP_VGPR | GROUP_AGPR)) != 0;
+    return reg_info(function, reg)->reg_class && !is_scalar_reg(function, reg);
+}
+
+static const char *find_copy_fault(const Instr *copy)
+{
+    const Function *function = copy->function;
+    for (unsigned i = 0; i < 2; i++) {
+        Reg other = instr_reg(copy, 1 - i);
+        if (type_equal(instr_type(copy, i), S1) && reg_is_physical(other) &&
+            is_vector_reg(function, other))
+            return "a vector register cannot hold an s1";
+    }
+    // In SSA form a later pass may still mend such a copy.
+    return !function->properties.is_ssa && is_scalar_reg(function, instr_result(copy)) &&
+                   is_vector_reg(function, instr_reg(copy, 1))
+               ? "a vector register cannot be copied to an SGPR"
+               : NULL;
+}
+
 const char *isa_find_fault(const Instr *instr)
 {
     const OpcodeInfo *info = instr_info(instr);
+    if (instr->opcode == OP_COPY)
+        return find_copy_fault(instr);
     if (!info->operands)
         return NULL;
     for (unsigned i = 0; info->operands[i].target_role != ROLE_NONE; i++) {
