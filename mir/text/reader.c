@@ -82,6 +82,17 @@ static Text take_block(Text rest, size_t outer)
     return text_between(start, end);
 }
 
+// Literal or folded, after any tag or anchor.
+static bool is_block_scalar(Text text)
+{
+    Text line = without_indentation(take_line(&text));
+    while (text_starts_with(line, "!") || text_starts_with(line, "&")) {
+        text_split(&line, ' ');
+        line = without_indentation(line);
+    }
+    return text_starts_with(line, "|") || text_starts_with(line, ">");
+}
+
 static bool read_ir(Arena *arena, const Source *source, Module *module, Text document,
                     Diagnostics *diagnostics)
 {
@@ -275,7 +286,7 @@ const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *t
     MirFile *file = ARENA_NEW(arena, MirFile);
     *file = (MirFile){.source = source, .module = module};
     Texts documents = split_documents(arena, source);
-    if (documents.count > 0 && *without_indentation(documents.items[0]).data == '|') {
+    if (documents.count > 0 && is_block_scalar(documents.items[0])) {
         if (!read_ir(arena, source, module, documents.items[0], diagnostics))
             return NULL;
         documents.items++;

@@ -20,6 +20,13 @@ static bool is_empty_scalar(const YamlNode *node)
     return node->kind == YAML_KIND_SCALAR && node->text.size == 0;
 }
 
+// llc takes these for an empty list, but not for an empty mapping.
+static bool is_null(const YamlNode *node)
+{
+    return text_is(node->text, "~") || text_is(node->text, "null") || text_is(node->text, "Null") ||
+           text_is(node->text, "NULL");
+}
+
 Scanner node_scan(const Parser *parser, const YamlNode *node)
 {
     if (node->kind != YAML_KIND_SCALAR)
@@ -57,7 +64,7 @@ Block *node_block(Parser *parser, const YamlNode *node)
 // The node may be NULL.
 static NodeList node_items(const Parser *parser, const YamlNode *node)
 {
-    if (!node || is_empty_scalar(node))
+    if (!node || is_empty_scalar(node) || is_null(node))
         return (NodeList){0};
     if (node->kind != YAML_KIND_SEQUENCE)
         node_fail(parser, node, "expected a list");

@@ -149,6 +149,19 @@ static bool is_ascii(const char *bytes, size_t size)
     return (seen & UINT64_C(0x8080808080808080)) == 0;
 }
 
+// libyaml refuses a tab before a key or an item. llc counts it as one column.
+static void untab_indentation(char *bytes, size_t size)
+{
+    if (!memchr(bytes, '\t', size))
+        return;
+    bool is_indentation = true;
+    for (char *at = bytes; at < bytes + size; at++) {
+        if (*at == '\t' && is_indentation)
+            *at = ' ';
+        is_indentation = *at == '\n' || (is_indentation && (*at == ' ' || *at == '-'));
+    }
+}
+
 // With a word of zeros behind it.
 static Text without_holes(Arena *arena, Text text, Texts holes)
 {
@@ -162,6 +175,7 @@ static Text without_holes(Arena *arena, Text text, Texts holes)
         at = holes.items[i].data + holes.items[i].size;
     }
     put_text(&copy, text_between(at, text.data + text.size));
+    untab_indentation(copy.data, size);
     return buffer_text(&copy);
 }
 
