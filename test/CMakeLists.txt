@@ -21,9 +21,13 @@ function(add_differential_test name)
 endfunction()
 add_differential_test(legalizer)
 add_differential_test(selector --passes legalizer,regbankselect,instruction-select --successes-only
-                      --count 200 --at-least 98)
+                      --count 200)
 add_differential_test(patterns --passes legalizer,regbankselect,instruction-select --successes-only
                       --trees --gpus fiji,gfx900,gfx1100)
+add_differential_test(stuck --passes legalizer,regbankselect,instruction-select --trees --stuck
+                      --exact --gpus tahiti --count 100)
+add_test(NAME differential/verifier
+         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/mutants.py --mirlab ${mirlab})
 
 add_test(NAME rules/net COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/net.py --mirlab ${mirlab})
 

@@ -22,14 +22,17 @@ static void add_results(Emission *emission, const PatternStep *step, bool is_las
     Function *function = emission->selector->function;
     const Instr *root = emission->match->root;
     unsigned count = opcode_result_count(target_opcode_info(function->target, step->opcode));
-    for (unsigned i = 0; i < count; i++) {
+    // llc creates their registers last to first.
+    arguments->count = count;
+    for (unsigned i = count; i-- > 0;) {
         bool is_given = is_last && i < instr_result_count(root);
-        Argument result = def(is_given ? instr_reg(root, i) : reg_create(function, NO_TYPE));
+        Type type = i > 0 ? S1 : NO_TYPE; // a further result is a carry
+        Argument result = def(is_given ? instr_reg(root, i) : reg_create(function, type));
         if (i == 0 && (emission->pattern->flags & PATTERN_EARLY_CLOBBER))
             result.operand.reg_flags |= REG_EARLY_CLOBBER;
         if (!is_given && (is_last || i > 0))
             result.operand.reg_flags |= REG_DEAD;
-        arguments->items[arguments->count++] = result;
+        arguments->items[i] = result;
     }
 }
 

@@ -6,7 +6,7 @@ typedef struct {
     unsigned first;
     unsigned bits;
     Type type;        // of the register that the search began with
-    bool was_resized; // llc makes no undefined piece for what lies behind a cast
+    bool is_indirect; // llc makes no undefined piece for what lies behind a cast, concat or insert
 } BitRange;
 
 typedef enum { TRAIL_GOES_ON, TRAIL_ENDS, TRAIL_FOUND, TRAIL_LOST } Trail;
@@ -32,6 +32,7 @@ static Trail through_concat(ValueSearch *search, BitRange *range, const Instr *c
 {
     unsigned part_bits = bits_of(search, instr_reg(concat, 1));
     unsigned index = range->first / part_bits;
+    range->is_indirect = true;
     if (1 + index >= concat->operand_count)
         return TRAIL_ENDS;
     return enter_part(search, range, instr_reg(concat, 1 + index), index * part_bits);
@@ -41,6 +42,7 @@ static Trail through_insert(ValueSearch *search, BitRange *range, const Instr *i
 {
     unsigned begin = (unsigned)instr_imm(insert, 3);
     unsigned end = begin + bits_of(search, instr_reg(insert, 2));
+    range->is_indirect = true;
     if (range->first + range->bits <= begin || end <= range->first) {
         range->reg = instr_reg(insert, 1);
         return TRAIL_GOES_ON;
@@ -93,7 +95,7 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
     case G_BUILD_VECTOR:
         return build_from_lanes(search, range, def);
     case G_IMPLICIT_DEF:
-        return range->was_resized ? TRAIL_ENDS : build_undefined_piece(search, range, def);
+        return range->is_indirect ? TRAIL_ENDS : build_undefined_piece(search, range, def);
     case G_INSERT:
         return through_insert(search, range, def);
     case G_UNMERGE_VALUES:
@@ -102,13 +104,13 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
         range->reg = instr_last_reg(def);
         return TRAIL_GOES_ON;
     case G_TRUNC:
-        range->was_resized = true;
+        range->is_indirect = true;
         range->reg = instr_reg(def, 1);
         return type_is_scalar(instr_type(def, 1)) ? TRAIL_GOES_ON : TRAIL_ENDS;
     default:
         if (!opcode_is_extension(def->opcode) || !type_is_scalar(instr_type(def, 1)))
             return TRAIL_ENDS;
-        range->was_resized = true;
+        range->is_indirect = true;
         return enter_part(search, range, instr_reg(def, 1), 0);
     }
 }

@@ -57,16 +57,23 @@ def run_cached(command: list[str], functions: Functions, folder: Path | None) ->
     return dict(json.loads(zlib.decompress(path.read_bytes())))
 
 
+def without_registers(document: str) -> str:
+    return re.sub(r"^registers:.*?(?=^\w)", "", document, flags=re.M | re.S)
+
+
 def renumbered(document: str) -> str:
     numbers: dict[str, int] = {}
-    document = re.sub(r"^registers:.*?(?=^\w)", "", document, flags=re.M | re.S)
-    return re.sub(r"%\d+", lambda found: f"%{numbers.setdefault(found[0], len(numbers))}", document)
+    return re.sub(r"%\d+", lambda found: f"%{numbers.setdefault(found[0], len(numbers))}",
+                  without_registers(document))
 
 
 def agree(ours: str, theirs: str, options: argparse.Namespace) -> bool:
-    if options.exact:
+    if ours == theirs or options.exact:
         return ours == theirs
-    return (GAVE_UP in ours and GAVE_UP in theirs) or renumbered(ours) == renumbered(theirs)
+    if GAVE_UP in ours and GAVE_UP in theirs:
+        return True
+    shorten = renumbered if options.renumber else without_registers
+    return shorten(ours) == shorten(theirs)
 
 
 def report(name: str, source: str, ours: str, theirs: str, options: argparse.Namespace) -> None:
@@ -83,8 +90,17 @@ def report(name: str, source: str, ours: str, theirs: str, options: argparse.Nam
         print(source + "\n".join(line[:160] for line in list(diff)[:options.diff_lines]))
 
 
+def with_unselectable_start(document: str) -> str:
+    """Selection goes upwards, so it gives up last of all, and shows the types that it gave."""
+    lines = ["%top:_(s64) = G_IMPLICIT_DEF",
+             "%sine:_(s64) = G_INTRINSIC intrinsic(@llvm.amdgcn.sin), %top",
+             "S_NOP 0, implicit %sine"]
+    return re.sub(r"^(?=    %\d)", "".join(f"    {line}\n" for line in lines), document, count=1,
+                  flags=re.M)
+
+
 def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
-    matched = compared = 0
+    matched = compared = given_up = 0
     for first in range(0, options.count, BATCH_SIZE):
         # llc reuses and simplifies far less at -O0, so every other batch runs that way.
         level = 2 * (first // BATCH_SIZE % 2)
@@ -92,6 +108,8 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
                  for index in range(first, min(first + BATCH_SIZE, options.count))]
         functions = {name: generate_tree(name, name) if options.trees else
                      generate(name, name, options.opcodes) for name in names}
+        if options.stuck:
+            functions = {name: with_unselectable_start(text) for name, text in functions.items()}
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
                      f"-run-pass={options.passes}", "-global-isel-abort=0", "-o", "-"]
         expected = run_cached([options.llc, *arguments], functions, options.cache)
@@ -99,6 +117,7 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
             expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
         actual = run([options.mirlab, "llc", *arguments], {n: functions[n] for n in expected})
         compared += len(expected)
+        given_up += sum(GAVE_UP in text for text in expected.values())
         for name, theirs in expected.items():
             ours = actual.get(name, "mirlab crashed, hung or refused the input\n")
             if agree(ours, theirs, options):
@@ -106,7 +125,7 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
             else:
                 report(name, functions[name], ours, theirs, options)
     share = 100 * matched / max(compared, 1)
-    print(f"{gpu}: {matched}/{compared} match ({share:.2f}%); "
+    print(f"{gpu}: {matched}/{compared} match ({share:.2f}%), and llc gives up on {given_up}; "
           f"{options.count - compared} left out, where llc has no answer")
     return bool(share >= options.at_least)
 
@@ -123,11 +142,14 @@ def main() -> int:
     parser.add_argument("--opcodes", default="", help="a pattern that each first opcode matches")
     parser.add_argument("--trees", action="store_true",
                         help="generate expression trees, which is what selection patterns fold")
-    parser.add_argument("--at-least", type=float, default=99, help="percentage that must match")
+    parser.add_argument("--stuck", action="store_true",
+                        help="start each function with an instruction that cannot be selected")
+    parser.add_argument("--at-least", type=float, default=100, help="percentage that must match")
     parser.add_argument("--successes-only", action="store_true",
                         help="leave out the functions on which llc gives up")
     parser.add_argument("--exact", action="store_true",
-                        help="also compare register numbers, and where each program gives up")
+                        help="also compare unused registers, and where each program gives up")
+    parser.add_argument("--renumber", action="store_true", help="disregard register numbers")
     parser.add_argument("--show", type=int, default=0, help="print this many differences")
     parser.add_argument("--diff-lines", type=int, default=30)
     parser.add_argument("--keep", type=Path, help="a folder for the functions that differ")

@@ -3,8 +3,10 @@
 import random
 import re
 import textwrap
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Callable
+from functools import cache
+from typing import Callable, Iterator
 
 POINTER_BITS = {0: 64, 1: 64, 2: 32, 3: 32, 4: 64, 5: 32, 6: 32}
 REGISTER_DWORDS = [*range(1, 13), 16, 32]
@@ -55,7 +57,12 @@ class Function:
         self.types: dict[str, Type] = {}
         self.results: list[str] = []
         self.unused: list[str] = []
+        self.inputs: list[str] = []  # arguments and constants
+        self.history: list[tuple[list[Type], str]] = []
         self.block = 0
+        self.depth = 0  # of nested branches and loops
+        self.oddness = rng.choice([0.0, 0.0, 1.0])  # an odd type often makes llc give up
+        self.sharing = rng.choice([0.0, 0.5, 0.9])
         self.uniform_share = rng.choice([0.0, 0.0, 0.4, 1.0])
 
     def chance(self, probability: float) -> bool:
@@ -74,9 +81,42 @@ class Function:
     def operation(self, results: list[Type], opcode: str, *operands: object, flags: str = "",
                   memory: str = "") -> None:
         text = f"{flags} {opcode} {', '.join(map(str, operands))}".strip()
-        names = self.define(results, f"{text} :: ({memory})" if memory else text)
+        self.record(results, f"{text} :: ({memory})" if memory else text)
+
+    def record(self, results: list[Type], text: str) -> None:
+        names = self.define(results, text)
         self.results += names
         self.unused += names
+        if not re.search("G_PHI|G_MEMCPY_INLINE", text):
+            self.history.append((results, text))
+
+    def repeat(self) -> None:
+        """An earlier operation again, now and then with another value for one operand."""
+        results, text = self.rng.choice(self.history[-3:])
+        operands = re.findall(r"%\d+", text)
+        if operands and self.chance(0.5):
+            old = self.rng.choice(operands)
+            text = re.sub(rf"{old}\b", self.value(self.types[old]), text, count=1)
+        self.record(results, text)
+
+    def start_block(self) -> int:
+        self.block += 1
+        self.lines.append(f"bb.{self.block}:")
+        return self.block
+
+    def resolve(self, placeholder: str, text: str) -> None:
+        self.lines = [line.replace(placeholder, text) for line in self.lines]
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """For blocks that do not dominate what follows. What they leave unused is kept there."""
+        outer = (self.results[:], self.inputs[:], self.history[:], self.unused)
+        self.unused = []
+        self.depth += 1
+        yield
+        self.lines += [f"S_NOP 0, implicit {self.keep(name)}" for name in self.unused]
+        self.depth -= 1
+        self.results, self.inputs, self.history, self.unused = outer
 
     def constant(self, type_: Type, value: int | None = None) -> str:
         if type_.lanes > 1:
@@ -98,7 +138,7 @@ class Function:
 
     def argument(self, type_: Type) -> str:
         # llc hangs on taking a register apart into four bytes.
-        is_risky = type_ == Type(8, 4) and self.chance(0.99)
+        is_risky = type_ == Type(8, 4)
         if type_.bits % 32 == 0 and type_.bits // 32 in REGISTER_DWORDS and not is_risky:
             return self.from_registers(type_)
         if type_.lanes == 1:
@@ -115,6 +155,13 @@ class Function:
             name = self.rng.choice(known[-2:])
             self.unused = [other for other in self.unused if other != name]
             return name
+        shared = [name for name in self.inputs if self.types[name] == type_]
+        if shared and self.chance(self.sharing * 0.7):
+            return self.rng.choice(shared)
+        self.inputs.append(self.new_input(type_, constant_share))
+        return self.inputs[-1]
+
+    def new_input(self, type_: Type, constant_share: float) -> str:
         if self.chance(constant_share) and type_.space is None:
             return self.constant(type_)
         return self.emit(type_, "G_IMPLICIT_DEF") if self.chance(0.04) else self.argument(type_)
@@ -129,8 +176,9 @@ class Function:
         if self.results and self.chance(0.7) and accept(self.types[self.results[-1]]):
             return self.types[self.results[-1]]
         while True:
-            lanes = self.rng.choice(LANES) if self.chance(0.4) else 1
-            is_odd = self.chance(0.35 if lanes == 1 else 0.06)
+            lanes = self.rng.choice(LANES if self.oddness else LANES[:10])
+            lanes = lanes if self.chance(0.35) else 1
+            is_odd = self.chance((0.35 if lanes == 1 else 0.06) * self.oddness)
             type_ = Type(self.rng.choice(ODD_BITS if is_odd else USUAL_BITS), lanes)
             if self.chance(0.1):
                 type_ = pointer(self.rng.choice(list(POINTER_BITS)), lanes)
@@ -183,11 +231,22 @@ def hangs_llc(type_: Type) -> bool:
     return type_.lanes > 1 and dwords not in REGISTER_DWORDS
 
 
-def fill(function: Function, opcodes: str) -> None:
-    rng = function.rng
-    wanted = [opcode for opcode in MAKERS if re.search(opcodes, opcode)]
-    for step in range(rng.choice([1, 1, 2, 2, 3, 4])):
-        opcode = rng.choice(wanted if step == 0 or function.chance(0.5) else list(MAKERS))
+@cache
+def opcodes_like(pattern: str) -> list[str]:
+    """Accesses and PHIs stand several times, as they do in programs."""
+    common = ["G_LOAD", "G_STORE", "G_PHI"] * 5
+    return [opcode for opcode in [*MAKERS, *common] if re.search(pattern, opcode)]
+
+
+def fill(function: Function, opcodes: str, count: int) -> None:
+    opcode = ""
+    for step in range(count):
+        if step > 0 and function.history and function.chance(function.sharing * 0.3):
+            function.repeat()
+            continue
+        if step == 0 or not function.chance(function.sharing * 0.4):
+            opcode = function.rng.choice(
+                opcodes_like(opcodes if step == 0 or function.chance(0.5) else ""))
         MAKERS[opcode](function, opcode)
 
 
@@ -208,10 +267,11 @@ def document(name: str, function: Function, kept: list[str]) -> str:
 def generate(name: str, seed: str, opcodes: str = "") -> str:
     """One YAML document. Its first operation matches the pattern `opcodes`."""
     rng = random.Random(seed)
+    opcodes = opcodes or rng.choice(["", "", "", "", "", "LOAD|STORE|MEM"])
     while True:
         function = Function(rng)
-        fill(function, opcodes)
-        # Each hang costs seconds and gives nothing to compare with, so few are risked.
-        if not any(map(hangs_llc, function.types.values())) or function.chance(0.01):
+        fill(function, opcodes, rng.choice([1, 2, 2, 3, 3, 4, 5]))
+        # A hang costs seconds and gives nothing to compare with.
+        if not any(map(hangs_llc, function.types.values())):
             break
     return document(name, function, [function.keep(result) for result in function.unused])

@@ -1,7 +1,7 @@
 """How to write a valid instruction of each opcode with random types."""
 
 from function import (FLOAT_FLAGS, FLOAT_NAMES, INTEGER_FLAGS, ODD_BITS, POINTER_BITS, USUAL_BITS,
-                      Function, Type, generate, makes, pointer)
+                      Function, Type, fill, generate, makes, pointer)
 
 __all__ = ["generate"]
 
@@ -9,7 +9,7 @@ S1, S32 = Type(1), Type(32)
 
 
 def other_bits(f: Function) -> int:
-    return f.rng.choice(ODD_BITS if f.chance(0.2) else USUAL_BITS)
+    return f.rng.choice(ODD_BITS if f.chance(0.2 if f.oddness else 0.01) else USUAL_BITS)
 
 
 @makes("ADD SUB MUL AND OR XOR SMIN SMAX UMIN UMAX UMULH SMULH UADDSAT USUBSAT SADDSAT SSUBSAT")
@@ -96,17 +96,51 @@ def select(f: Function, opcode: str) -> None:
     f.operation([t], opcode, f.value(f.rng.choice([S1, t.with_bits(1)])), f.value(t), f.value(t))
 
 
+def branch_condition(f: Function) -> str:
+    return f.emit(S1, f"G_ICMP intpred(eq), {f.value(S32)}, {f.value(S32, 0.5)}")
+
+
+def arm(f: Function, types: list[Type]) -> list[str]:
+    """Some operations in new blocks, and what they hand to a PHI of each type."""
+    f.start_block()
+    with f.scope():
+        fill(f, "", f.rng.choice([0, 1, 1, 2]) if f.depth < 2 else 0)
+        return [f"{f.value(t)}, %bb.{f.block}" for t in types]
+
+
+def diamond(f: Function, types: list[Type]) -> None:
+    has_else = f.chance(0.5)
+    others = [] if has_else else [f"{f.value(t)}, %bb.{f.block}" for t in types]
+    top = f.block
+    f.lines += [f"G_BRCOND {branch_condition(f)}, %bb.{top + 1}", f"G_BR <{top}.else>"]
+    values = arm(f, types)
+    f.resolve(f"<{top}.else>", f"%bb.{f.block + 1}")
+    f.lines.append(f"G_BR <{top}.join>")
+    if has_else:
+        others = arm(f, types)
+    f.resolve(f"<{top}.join>", f"%bb.{f.block + 1}")
+    f.start_block()
+    for t, value, other in zip(types, values, others):
+        f.operation([t], "G_PHI", other, value)
+
+
+def loop(f: Function, types: list[Type]) -> None:
+    firsts = [f"{f.value(t)}, %bb.{f.block}" for t in types]
+    header = f.start_block()
+    for index, t in enumerate(types):
+        f.operation([t], "G_PHI", firsts[index], f"<{header}.{index}>")
+    f.depth += 1
+    fill(f, "", f.rng.choice([1, 2]) if f.depth < 2 else 0)
+    f.depth -= 1
+    for index, t in enumerate(types):
+        f.resolve(f"<{header}.{index}>", f"{f.value(t)}, %bb.{f.block}")
+    f.lines += [f"G_BRCOND {branch_condition(f)}, %bb.{header}", f"G_BR %bb.{f.block + 1}"]
+    f.start_block()
+
+
 @makes("PHI")
-def diamond(f: Function, opcode: str) -> None:
-    t = f.pick_type()
-    before, first = f.block, f.value(t)
-    condition = f.emit(S1, f"G_ICMP intpred(eq), {f.value(S32)}, {f.value(S32, 0.5)}")
-    f.block += 2
-    f.lines += [f"G_BRCOND {condition}, %bb.{before + 1}", f"G_BR %bb.{f.block}",
-                f"bb.{before + 1}:"]
-    second = f.value(t)
-    f.lines += [f"G_BR %bb.{f.block}", f"bb.{f.block}:"]
-    f.operation([t], opcode, first, f"%bb.{before}", second, f"%bb.{before + 1}")
+def control_flow(f: Function, _: str) -> None:
+    (loop if f.chance(0.3) else diamond)(f, [f.pick_type() for _ in range(f.rng.choice([1, 1, 2]))])
 
 
 def float_maker(opcodes: str, operand_count: int) -> None:
@@ -256,7 +290,9 @@ def access(f: Function, opcode: str) -> None:
     extends = "EXT" in opcode or f.chance(0.15)
     t = f.integer_type(lambda t: t.lanes == 1 and t.bits > 8) if extends else f.pick_type()
     in_memory = Type(f.rng.choice([n for n in (8, 16, 24, 32) if n < t.bits])) if extends else t
-    space = f.rng.choice([0, 1, 1, 2, 3, 3, 5] if opcode == "G_STORE" else [1, 4, *POINTER_BITS])
+    spaces = [0, 1, 1, 2, 3, 3, 5] if opcode == "G_STORE" else [1, 4, *POINTER_BITS]
+    used = [space for name in f.inputs if (space := f.types[name].space) in spaces]
+    space = f.rng.choice(used if used and f.chance(f.sharing) else spaces)
     where = f"({in_memory}), align {1 << f.rng.randrange(6)}, addrspace {space}"
     volatile = "volatile " if f.chance(0.1) else ""
     if opcode == "G_STORE":
@@ -271,3 +307,16 @@ def atomic(f: Function, opcode: str) -> None:
     values = [f.value(t) for _ in range(2 if "CMPXCHG" in opcode else 1)]
     f.operation([t, S1] if "SUCCESS" in opcode else [t], opcode, address_in(f, space), *values,
                 memory=f"load store seq_cst ({t}), addrspace {space}")
+
+
+@makes("MEMCPY MEMMOVE MEMCPY_INLINE MEMSET")
+def block_of_memory(f: Function, opcode: str) -> None:
+    to, source = f.rng.choice([1, 1, 3]), f.rng.choice([1, 4])
+    size = f.constant(Type(64), f.rng.choice([1, 3, 4, 7, 8, 16, 20, 33]))
+    store = f"store (s8), align {1 << f.rng.randrange(5)}, addrspace {to}"
+    if opcode == "G_MEMSET":
+        f.operation([], opcode, address_in(f, to), f.value(Type(8), 0.5), size, 0, memory=store)
+    else:
+        f.operation([], opcode, address_in(f, to), address_in(f, source), size,
+                    *[0] * (opcode != "G_MEMCPY_INLINE"),
+                    memory=f"{store}), (load (s8), align 4, addrspace {source}")

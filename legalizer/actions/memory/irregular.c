@@ -38,7 +38,9 @@ static Reg build_high_part_address(Builder *b, const Instr *access)
     Type type = instr_type(access, 1);
     unsigned low_bits = low_part_bits(type_bits(access_memory(access)->type));
     Reg offset = build_constant(b, type_as_scalar(type), low_bits / 8);
-    return build_flagged(b, G_PTR_ADD, type, FLAGS_WITHIN_OBJECT, instr_reg(access, 1), offset);
+    // Where a load's address is there already, llc leaves a COPY of it.
+    Dest address = access->opcode == G_STORE ? type_dest(type) : reg_dest(new_reg(b, type));
+    return build_flagged(b, G_PTR_ADD, address, FLAGS_WITHIN_OBJECT, instr_reg(access, 1), offset);
 }
 
 // A store leaves zeros in the rest of its last byte, and the load counts on that.
