@@ -84,7 +84,7 @@ static Logic absorb(const Function *function, Inputs *inputs, Reg reg, unsigned 
                    count};
 }
 
-// XOR3, OR3 and AND_OR are as fast, and easier to read.
+// llc leaves these trees to the patterns for XOR3, OR3 and AND_OR.
 static bool has_own_instruction(const Instr *instr)
 {
     for (unsigned i = 0; i < 2; i++) {
