@@ -36,8 +36,8 @@ typedef struct {
 
 Decision legalizer_decide(Builder *b, const Query *query)
 {
-    Legalizer *legalizer = CONTAINER_OF(b, Legalizer, builder);
-    return rulebook_decide(legalizer->rules, &legalizer->context, query);
+    RuleContext context = {b->function->subtarget, module_options(b->function->module)};
+    return rulebook_decide(b->function->rules, &context, query);
 }
 
 Action legalizer_action(Builder *b, Opcode opcode, Type type0, Type type1)
@@ -102,7 +102,7 @@ static bool fail_for_cycle(Legalizer *legalizer, Instr *instr)
     for (unsigned taken = 0; step && taken < LONGEST_CYCLE; taken++, step = step->cause) {
         bool is_new = true;
         for (unsigned i = 0; i < result->cycle.count; i++)
-            is_new &= result->cycle.items[i].text.data != step->decision.origin.text.data;
+            is_new &= !rule_origin_equal(result->cycle.items[i], step->decision.origin);
         if (is_new)
             VEC_PUSH(legalizer->builder.arena, &result->cycle, step->decision.origin);
     }
@@ -148,7 +148,7 @@ static Outcome apply(Builder *b, Instr *instr, const Decision *decision)
     case ACTION_LOWER:
         return action_lower(b, instr);
     case ACTION_CUSTOM:
-        return decision->custom->lower(b, instr);
+        return action_custom(b, instr, decision->custom);
     default:
         return retypes[decision->action](b, instr, decision->type_index, decision->type);
     }
@@ -204,8 +204,10 @@ static bool is_within_bounds(Legalizer *legalizer, Instr *instr)
 static bool legalize_instr(Legalizer *legalizer, Instr *instr)
 {
     Query query = query_of_instr(instr);
-    Decision decision = legalizer_decide(&legalizer->builder, &query);
+    Decision decision = rulebook_decide(legalizer->rules, &legalizer->context, &query);
     legalizer->builder.debug_location = instr->debug_location;
+    if (decision.rule)
+        rulebook_note_fired(legalizer->rules, decision.rule);
     if (decision.action == ACTION_LEGAL && !legalizer->listener)
         return true;
 
@@ -262,6 +264,7 @@ static bool retry_stuck(Legalizer *legalizer)
 
 LegalizeResult legalize_function(Function *function, Rulebook *rules, LegalizeListener *listener)
 {
+    function->rules = rules;
     Legalizer legalizer = {
         .builder = reusing_builder(function),
         .observer = {.inserted = on_inserted, .erasing = on_erasing, .changed = enqueue},

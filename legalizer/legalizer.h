@@ -37,6 +37,6 @@ typedef struct LegalizeListener {
 // `listener` may be NULL. The caller sets the function's properties.
 LegalizeResult legalize_function(Function *function, Rulebook *rules, LegalizeListener *listener);
 
-// For actions whose output depends on what else is legal. `b` is the builder they were given.
+// For actions whose output depends on what else is legal, by the rules of the builder's function.
 Decision legalizer_decide(Builder *b, const Query *query);
 Action legalizer_action(Builder *b, Opcode opcode, Type type0, Type type1);

@@ -9,7 +9,7 @@ typedef struct {
     Builder builder;
     const BankTarget *target;
     BankMode mode;
-    BankListener *listener;
+    RuleListener *listener;
     // By operand index, for the instruction in hand.
     uint32_t capacity;
     Placement *placements;
@@ -22,10 +22,10 @@ static RegBankId operand_bank(const BankSelector *s, const Instr *instr, unsigne
     return s->target->bank_of(instr->function, instr_reg(instr, index));
 }
 
-static Placement placement_of(const BankSelector *s, const BankRule *rule, const Instr *instr,
+static Placement placement_of(const BankSelector *s, const Rule *rule, const Instr *instr,
                               unsigned index)
 {
-    Demand demand = bank_rule_demand(rule, instr, index);
+    Demand demand = mapping_demand(rule->action, instr, index);
     return demand ? s->target->place(instr, index, demand) : (Placement){0};
 }
 
@@ -41,9 +41,9 @@ static uint32_t repair_cost(const BankSelector *s, const Instr *instr, unsigned 
                                                    : s->target->copy_cost(placement.bank, bank);
 }
 
-static uint64_t rule_cost(const BankSelector *s, const BankRule *rule, const Instr *instr)
+static uint64_t rule_cost(const BankSelector *s, const Rule *rule, const Instr *instr)
 {
-    uint64_t total = rule->cost;
+    uint64_t total = ((const Mapping *)rule->action)->cost;
     for (unsigned i = 0; i < instr->operand_count; i++) {
         uint32_t cost = repair_cost(s, instr, i, placement_of(s, rule, instr, i));
         if (cost == IMPOSSIBLE_COPY)
@@ -54,14 +54,16 @@ static uint64_t rule_cost(const BankSelector *s, const BankRule *rule, const Ins
 }
 
 // Among equals, the earliest.
-static const BankRule *choose_rule(const BankSelector *s, const Instr *instr)
+static const Rule *choose_rule(const BankSelector *s, RuleList rules, Match *match)
 {
-    const BankRule *best = first_bank_rule(s->target->table, instr);
+    const Instr *instr = match->root;
+    const Rule *best = first_bank_rule(rules, match);
     if (s->mode == BANKS_FAST || !best)
         return best;
     uint64_t least = rule_cost(s, best, instr);
-    for (const BankRule *rule = s->target->table(instr); rule->results; rule++) {
-        if (!rule->is_alternative || !bank_rule_applies(rule, instr))
+    for (unsigned i = 0; i < rules.count; i++) {
+        const Rule *rule = rules.items[i];
+        if (!((const Mapping *)rule->action)->is_alternative || !rule_matches(rule, match))
             continue;
         uint64_t cost = rule_cost(s, rule, instr);
         if (cost < least) {
@@ -69,7 +71,7 @@ static const BankRule *choose_rule(const BankSelector *s, const Instr *instr)
             best = rule;
         }
     }
-    return least == IMPOSSIBLE_RULE ? NULL : best;
+    return least != IMPOSSIBLE_RULE && rule_matches(best, match) ? best : NULL;
 }
 
 static void reserve_operands(BankSelector *s, uint32_t count)
@@ -83,11 +85,11 @@ static void reserve_operands(BankSelector *s, uint32_t count)
 }
 
 // As in llc, repairs carry the debug location of the instruction that was mapped before.
-static bool apply_rule(BankSelector *s, Instr *instr, const BankRule *rule)
+static bool apply_rule(BankSelector *s, Instr *instr, const Rule *rule)
 {
     unsigned count = instr->operand_count;
     reserve_operands(s, count);
-    Mapped mapped = {instr, rule, s->originals, s->halves};
+    Mapped mapped = {instr, rule->action, s->originals, s->halves};
     // A placement may depend on banks that the repairs change.
     for (unsigned i = 0; i < count; i++) {
         s->placements[i] = placement_of(s, rule, instr, i);
@@ -106,7 +108,7 @@ static bool apply_rule(BankSelector *s, Instr *instr, const BankRule *rule)
             build_repair(&s->builder, &mapped, i, placement);
     }
     builder_at(&s->builder, instr);
-    return (rule->rewrite ? rule->rewrite : s->target->complete)(&s->builder, &mapped);
+    return rule->procedure ? ((BankRewrite)rule->procedure->run)(&s->builder, &mapped) : s->target->complete(&s->builder, &mapped);
 }
 
 static bool needs_mapping(const Instr *instr)
@@ -117,26 +119,43 @@ static bool needs_mapping(const Instr *instr)
            instr->opcode != OP_INLINEASM_BR && !instr_is(instr, OPCODE_DEBUG);
 }
 
+static bool has_registers(const Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        if (operand_is_reg(&instr->operands[i]))
+            return true;
+    return false;
+}
+
 static bool map_instr(BankSelector *s, Instr *instr)
 {
     if (opcode_is_hint(instr->opcode)) {
         reg_set_bank(instr->function, instr_result(instr), operand_bank(s, instr, 1));
         return true;
     }
-    const BankRule *rule = choose_rule(s, instr);
-    if (!rule)
-        return false;
+    Match match;
+    match_begin(&match, instr->function->rules, instr, NULL);
+    RuleList rules = rules_for_instr(match.book, RULES_BANKS, instr);
+    // An instruction without registers needs no rule.
+    if (rules.count == 0 && !has_registers(instr)) {
+        builder_at(&s->builder, instr);
+        return true;
+    }
+    const Rule *rule = choose_rule(s, rules, &match);
     if (s->listener)
-        s->listener->before_step(s->listener, instr, rule);
-    bool is_mapped = apply_rule(s, instr, rule);
+        s->listener->before_step(s->listener, instr);
+    if (rule)
+        match_note_fired(&match, rule);
+    bool is_mapped = rule && apply_rule(s, instr, rule);
     if (s->listener)
-        s->listener->after_step(s->listener);
+        s->listener->after_step(s->listener, rule);
     return is_mapped;
 }
 
-Instr *select_banks(Function *function, const BankTarget *target, BankMode mode,
-                    BankListener *listener)
+Instr *select_banks(Function *function, Rulebook *rules, const BankTarget *target, BankMode mode,
+                    RuleListener *listener)
 {
+    function->rules = rules;
     BankSelector s = {plain_builder(function), target, mode, listener};
     BlockList blocks = function_reverse_post_order(function);
     InstrList work = {0};

@@ -13,7 +13,6 @@ typedef struct {
 
 // What a target gives the bank selector.
 typedef struct {
-    BankTable table;
     // The register's own bank, or that of its class; 0 if it has neither.
     RegBankId (*bank_of)(const Function *function, Reg reg);
     // What a demand means for this operand.
@@ -31,5 +30,5 @@ typedef enum {
 
 // Gives the instruction that cannot be mapped, or NULL. After a failure the function stays as it
 // was at that point. `listener` may be NULL. The caller sets the function's properties.
-Instr *select_banks(Function *function, const BankTarget *target, BankMode mode,
-                    BankListener *listener);
+Instr *select_banks(Function *function, Rulebook *rules, const BankTarget *target, BankMode mode,
+                    RuleListener *listener);

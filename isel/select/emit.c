@@ -1,34 +1,47 @@
-// Emits the steps of a pattern that has matched.
-#include "isel/select/pattern.h"
+// What is particular to selection patterns: what they may fold, and how they emit.
+#include "isel/select/isel.h"
 
-enum { MAX_STEP_ARGUMENTS = 32 };
+enum { MAX_ARGUMENTS = 64 };
+
+enum {
+    PATTERN_NO_FLAGS = 1 << 0,      // the instructions do not inherit the root's flags
+    PATTERN_LIVE_DEFS = 1 << 1,     // their implicit definitions are not marked dead
+    PATTERN_EARLY_CLOBBER = 1 << 2, // their results share no register with a source
+};
 
 typedef struct {
-    Selector *selector;
-    const Pattern *pattern;
-    Match *match;
-    Reg values[MAX_PATTERN_STEPS];
-} Emission;
-
-typedef struct {
-    Argument items[MAX_STEP_ARGUMENTS];
+    Argument items[MAX_ARGUMENTS];
     unsigned count;
 } ArgumentList;
 
-// The root's results go to the last step. Any further result of that step is dead.
-static void add_results(Emission *emission, const PatternStep *step, bool is_last,
-                        ArgumentList *arguments)
+static bool can_fold(const Instr *instr, const Instr *root)
 {
-    Function *function = emission->selector->function;
-    const Instr *root = emission->match->root;
-    unsigned count = opcode_result_count(target_opcode_info(function->target, step->opcode));
+    if (instr->next == root)
+        return true;
+    if (instr_is(instr, OPCODE_CONVERGENT) && instr->block != root->block)
+        return false;
+    return !instr_is(instr, OPCODE_LOADS | OPCODE_STORES | OPCODE_SIDE_EFFECTS) &&
+           instr_explicit_count(instr) == instr->operand_count;
+}
+
+static Outcome call_custom(Match *match, const RuleProcedure *procedure)
+{
+    bool is_selected = ((CustomSelection)procedure->run)(match_selector(match), match->root);
+    return is_selected ? OUTCOME_SETTLED : OUTCOME_UNABLE;
+}
+
+// The root's results go to the last instruction. Any further result of that one is dead.
+static void add_results(const Match *match, Opcode opcode, bool is_last, ArgumentList *arguments)
+{
+    Function *function = match->function;
+    unsigned count = opcode_result_count(target_opcode_info(function->target, opcode));
     // llc creates their registers last to first.
     arguments->count = count;
     for (unsigned i = count; i-- > 0;) {
-        bool is_given = is_last && i < instr_result_count(root);
         Type type = i > 0 ? S1 : NO_TYPE; // a further result is a carry
-        Argument result = def(is_given ? instr_reg(root, i) : reg_create(function, type));
-        if (i == 0 && (emission->pattern->flags & PATTERN_EARLY_CLOBBER))
+        bool is_given = is_last && i < instr_result_count(match->root);
+        Argument result = def(is_given ? instr_reg(match->root, i) : reg_create(function, type));
+        if (i == 0 && (match->rule->options & PATTERN_EARLY_CLOBBER))
             result.operand.reg_flags |= REG_EARLY_CLOBBER;
         if (!is_given && (is_last || i > 0))
             result.operand.reg_flags |= REG_DEAD;
@@ -53,78 +66,113 @@ static void inherit(Instr *instr, const Instr *root, unsigned pattern_flags)
     instr_set_flags(instr, flags);
 }
 
-static void build_input(Emission *emission, Opcode user, const StepInput *input,
+static void add_value(Match *match, Opcode user, const Node *node, RuleValue value,
+                      ArgumentList *arguments)
+{
+    Argument *first = &arguments->items[arguments->count];
+    if (node->kind != RULE_OPERAND || !value.group) {
+        *first = node->kind == RULE_OPERAND ? use(value.reg) : imm(value.number);
+        arguments->count++;
+        return;
+    }
+    Group group = match->groups[value.group - 1];
+    group.user = user;
+    if (group.is_built_for_each_use)
+        group.build(match, &group);
+    memcpy(first, group.arguments, group.count * sizeof(Argument));
+    arguments->count += group.count;
+}
+
+static void add_operand(Match *match, Opcode user, const Node *node, RuleValue value,
                         ArgumentList *arguments)
 {
-    Selector *s = emission->selector;
+    Selector *s = match_selector(match);
     Argument *first = &arguments->items[arguments->count];
-    if (input->kind == INPUT_OF_NAME) {
-        Group group = emission->match->groups[input->value];
-        group.user = user;
-        if (group.is_built_for_each_use)
-            group.build(s, &group);
-        memcpy(first, group.arguments, group.count * sizeof(Argument));
-        arguments->count += group.count;
-    } else {
-        *first = input->kind == INPUT_OF_STEP  ? use(emission->values[input->value])
-                 : input->kind == INPUT_OF_REG ? use((Reg){(uint32_t)input->value})
-                                               : imm(input->value);
-        arguments->count++;
+    if (arguments->count + MAX_GROUP > MAX_ARGUMENTS) {
+        fail_rule(match, node, "these are too many operands");
+        return;
     }
-
-    if (input->role)
-        first->role = input->role;
-    if (input->sub_reg)
-        first->operand.sub_reg = input->sub_reg;
-    if (input->sub_reg && !input->reg_class) {
+    add_value(match, user, node, value, arguments);
+    if (node->op != NODE_OPERAND)
+        return;
+    OperandSyntax syntax = node->operand;
+    if (syntax.sub_reg && !(operand_is_reg(&first->operand) && reg_is_virtual(first->operand.reg))) {
+        fail_rule(match, node, "only a virtual register has sub-registers");
+        return;
+    }
+    if (syntax.role)
+        first->role = syntax.role;
+    if (syntax.sub_reg)
+        first->operand.sub_reg = syntax.sub_reg;
+    if (syntax.sub_reg && !syntax.reg_class) {
         Reg whole = first->operand.reg;
         constrain_reg(s->function, whole, s->target->natural_class(s->function, whole));
     }
-    if (input->physical) {
-        inherit(build_loose(s, OP_COPY, def((Reg){input->physical}), *first), emission->match->root,
-                emission->pattern->flags);
+    if (reg_is_valid(syntax.copied_to)) {
+        inherit(build_loose(s, OP_COPY, def(syntax.copied_to), *first), match->root, match->rule->options);
         arguments->count--;
     }
 }
 
-static void build_step(Emission *emission, unsigned index)
+static void give_class(Match *match, const Node *node, Instr *instr, unsigned index, RegClassId reg_class)
 {
-    Selector *s = emission->selector;
-    const PatternStep *step = &emission->pattern->steps[index];
-    bool is_last = index + 1 == emission->pattern->step_count;
+    if (index < instr->operand_count && operand_is_reg(&instr->operands[index]))
+        constrain_operand(match_selector(match), instr, index, reg_class);
+    else
+        fail_rule(match, node, "only a register has a class");
+}
+
+// The type shows only in a function that fails further up.
+static void give_type(Match *match, const InstrSyntax *syntax, Reg value)
+{
+    RegClassId reg_class = reg_info(match->function, value)->reg_class;
+    reg_set_type(match->function, value,
+                 syntax->types.count > 0
+                     ? evaluate_node(syntax->types.items[0], match).type
+                     : scalar_type(match->function->target->reg_classes[reg_class].bits));
+}
+
+static Reg emit(Match *match, const Node *node, const RuleValue *values, RegList dests)
+{
+    Selector *s = match_selector(match);
+    const InstrSyntax *syntax = node->instr;
+    const Node *const *operands = node->operands.items;
+    bool is_last = dests.items && (dests.count == 0 || reg_is_valid(dests.items[0]));
     ArgumentList arguments;
-    arguments.count = 0;
-    add_results(emission, step, is_last, &arguments);
-    for (unsigned i = 0; i < step->input_count; i++)
-        build_input(emission, step->opcode, &step->inputs[i], &arguments);
+    add_results(match, syntax->opcode, is_last, &arguments);
+    for (unsigned i = 0; i < node->operands.count; i++)
+        add_operand(match, syntax->opcode, operands[i], values[i], &arguments);
+    if (match->error)
+        return NO_REG;
 
-    Instr *instr = build_unconstrained(s, step->opcode, arguments.items, arguments.count);
-    inherit(instr, emission->match->root, emission->pattern->flags);
-    if (step->reg_class)
-        constrain_operand(s, instr, 0, step->reg_class);
-    for (unsigned i = 0; i < step->input_count; i++)
-        if (step->inputs[i].reg_class)
-            constrain_operand(s, instr, instr_result_count(instr) + i, step->inputs[i].reg_class);
+    Instr *instr = build_unconstrained(s, syntax->opcode, arguments.items, arguments.count);
+    inherit(instr, match->root, match->rule->options);
+    if (syntax->reg_class)
+        give_class(match, node, instr, 0, syntax->reg_class);
+    for (unsigned i = 0; i < node->operands.count; i++)
+        if (operands[i]->op == NODE_OPERAND && operands[i]->operand.reg_class)
+            give_class(match, operands[i], instr, instr_result_count(instr) + i,
+                       operands[i]->operand.reg_class);
     constrain_instr(s, instr);
-    if (is_last || instr_result_count(instr) == 0)
-        return;
-
-    // The type shows only in a function that fails further up.
-    Reg value = emission->values[index] = instr_result(instr);
-    RegClassId reg_class = reg_info(s->function, value)->reg_class;
-    unsigned class_bits = s->function->target->reg_classes[reg_class].bits;
-    reg_set_type(s->function, value, scalar_type(step->type_bits ? step->type_bits : class_bits));
+    if (instr_result_count(instr) == 0)
+        return NO_REG;
+    if (!is_last && reg_is_virtual(instr_result(instr)))
+        give_type(match, syntax, instr_result(instr));
+    return instr_result(instr);
 }
 
-void build_pattern(Selector *s, const Pattern *pattern, Match *match)
+static void copy_result(Match *match, Reg result, Reg value)
 {
-    for (unsigned i = 0; i < pattern->node_count; i++) {
-        Group *group = &match->groups[pattern->nodes[i].name];
-        if (pattern->nodes[i].kind == NODE_NAME && group->build && !group->is_built_for_each_use)
-            group->build(s, group);
-    }
-    Emission emission = {s, pattern, match};
-    for (unsigned i = 0; i < pattern->step_count; i++)
-        build_step(&emission, i);
-    instr_erase(match->root);
+    Selector *s = match_selector(match);
+    constrain_reg(s->function, result, s->target->natural_class(s->function, result));
+    build_loose(s, OP_COPY, def(result), use(value));
 }
+
+const RuleDialect selection_dialect = {
+    .options = (const char *const[]){"no-flags", "live-defs", "early-clobber", NULL},
+    .commutes = true,
+    .can_fold = can_fold,
+    .call = call_custom,
+    .replace_result = copy_result,
+    .emit = emit,
+};

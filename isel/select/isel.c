@@ -2,37 +2,6 @@
 // instructions that it folds, and those that are left unused can be dropped on the way.
 #include "isel/select/isel.h"
 
-static PatternRange patterns_for(const PatternTable *table, const Instr *instr)
-{
-    IntrinsicId intrinsic = instr_intrinsic(instr);
-    if (intrinsic)
-        return intrinsic < table->intrinsic_count ? table->by_intrinsic[intrinsic]
-                                                  : (PatternRange){0};
-    return instr->opcode < table->opcode_count ? table->by_opcode[instr->opcode]
-                                               : (PatternRange){0};
-}
-
-static const Pattern *build_first_match(Selector *s, Instr *instr, PatternRange range)
-{
-    Match match;
-    match.selector = s;
-    match.function = s->function;
-    match.subtarget = s->function->subtarget;
-    match.root = instr;
-    builder_at(&s->builder, instr);
-    for (unsigned i = 0; i < range.count; i++) {
-        const Pattern *pattern = &s->target->patterns->patterns[range.first + i];
-        if (!pattern_matches(pattern, &match))
-            continue;
-        if (!pattern->custom)
-            build_pattern(s, pattern, &match);
-        else if (!pattern->custom(s, instr))
-            continue;
-        return pattern;
-    }
-    return NULL;
-}
-
 // Its source takes the place of its result, with the class that the users asked for.
 static void remove_hint(Function *function, Instr *hint)
 {
@@ -44,7 +13,7 @@ static void remove_hint(Function *function, Instr *hint)
     reg_replace(function, result, source);
 }
 
-static bool select_instr(Selector *s, Instr *instr, SelectListener *listener)
+static bool select_instr(Selector *s, Instr *instr, RuleListener *listener)
 {
     if (instr_is_dead(instr) || instr->opcode == G_INVOKE_REGION_START) {
         instr_erase(instr);
@@ -55,18 +24,24 @@ static bool select_instr(Selector *s, Instr *instr, SelectListener *listener)
         return true;
     }
 
-    PatternRange range = patterns_for(s->target->patterns, instr);
-    if (range.count == 0 && !instr_is(instr, OPCODE_GENERIC))
+    RuleList rules = rules_for_instr(s->function->rules, RULES_SELECTION, instr);
+    if (rules.count == 0 && !instr_is(instr, OPCODE_GENERIC))
         return true;
     if (listener)
         listener->before_step(listener, instr);
-    const Pattern *pattern = build_first_match(s, instr, range);
+    Match match;
+    Outcome outcome;
+    match_begin(&match, s->function->rules, instr, &s->builder);
+    builder_at(&s->builder, instr);
+    const Rule *pattern = apply_first_rule(rules, &match, &outcome);
+    if (outcome == OUTCOME_REPLACED)
+        instr_erase(instr);
     if (listener)
         listener->after_step(listener, pattern);
     return pattern != NULL;
 }
 
-static Instr *select_block(Selector *s, Block *block, SelectListener *listener)
+static Instr *select_block(Selector *s, Block *block, RuleListener *listener)
 {
     for (Instr *instr = block->last, *previous; instr; instr = previous) {
         previous = instr->previous;
@@ -102,8 +77,9 @@ static void clean_block(Function *function, Block *block, bool is_reached)
     }
 }
 
-Instr *select_function(Function *function, const SelectorTarget *target, SelectListener *listener)
+Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target, RuleListener *listener)
 {
+    function->rules = rules;
     Selector selector = {plain_builder(function), function, target};
     BlockList order = function_reverse_post_order(function);
     bool *is_reached = ARENA_ARRAY(function->arena, bool, function->block_count);

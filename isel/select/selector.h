@@ -1,13 +1,10 @@
 // Emits target instructions, and gives their registers the classes that they ask for.
 #pragma once
 
-#include "mir/build/builder.h"
-
-typedef struct PatternTable PatternTable;
+#include "mir/rules/match.h"
 
 // What a target gives the selector.
 typedef struct {
-    const PatternTable *patterns;
     // The register's own bank, or that of its class; 0 if it has neither.
     RegBankId (*bank_of)(const Function *function, Reg reg);
     // The register's own class, or the one that its bank has for its type; 0 if there is none.
@@ -25,6 +22,19 @@ typedef struct {
     const SelectorTarget *target;
 } Selector;
 
+// Selects in C, and erases the instruction unless it reuses it. False leaves it to later patterns.
+typedef bool (*CustomSelection)(Selector *s, Instr *instr);
+
+// Rows for `call NAME`, and for a matcher of one name.
+#define CUSTOM_SELECTION(name, opcodes) {#name, opcodes, PROCEDURE(CustomSelection, select_##name)}
+#define MATCHER(name) {#name, "r", match_##name}
+
+// For the `build` of a group.
+static inline Selector *match_selector(const Match *match)
+{
+    return CONTAINER_OF(match->builder, Selector, builder);
+}
+
 // Narrows the register to the class, if its bank or class allows that.
 bool constrain_reg(Function *function, Reg reg, RegClassId reg_class);
 // The same for an operand, which gets a copy where its register cannot be narrowed.
@@ -32,22 +42,10 @@ void constrain_operand(Selector *s, Instr *instr, unsigned index, RegClassId reg
 // Each explicit operand as the opcode asks.
 void constrain_instr(Selector *s, Instr *instr);
 
-// What goes into a new instruction: a value for its next free operand, or for that of a role.
-typedef struct {
-    Operand operand;
-    uint8_t role;      // an OperandInfo's, or 0
-    int64_t modifiers; // for the immediate before the operand, unless 0
-} Argument;
-
 // Arguments without a role fill the operands that are no immediates, results first; any more of
 // them fill immediates on the way. The other immediates are 0. Nothing is constrained yet.
 Instr *build_unconstrained(Selector *s, Opcode opcode, const Argument *arguments, unsigned count);
 Instr *build_constrained(Selector *s, Opcode opcode, const Argument *arguments, unsigned count);
-
-static inline Argument operand_argument(Operand operand)
-{
-    return (Argument){operand};
-}
 
 static inline Argument def(Reg reg)
 {
@@ -77,8 +75,6 @@ static inline Argument with_role(unsigned role, Argument argument)
     return argument;
 }
 
-#define ARGUMENTS(...) \
-    (Argument[]){__VA_ARGS__}, sizeof((Argument[]){__VA_ARGS__}) / sizeof(Argument)
 // build_target(s, OP_S_MOV_B32, def(reg), imm(0))
 #define build_target(s, opcode, ...) build_constrained(s, opcode, ARGUMENTS(__VA_ARGS__))
 #define build_loose(s, opcode, ...) build_unconstrained(s, opcode, ARGUMENTS(__VA_ARGS__))

@@ -1,16 +1,9 @@
 // Finds an opcode's actions among the tables of the families.
 #include "legalizer/actions/actions.h"
 
-#include <pthread.h>
+#include "mir/rules/match.h"
 
-typedef struct {
-    Retype widen;
-    Retype narrow;
-    Retype fewer;
-    Retype more;
-    Retype bitcast;
-    Lower lower;
-} OpcodeActions;
+#include <pthread.h>
 
 // Written once, before the first read, and constant from then on.
 static OpcodeActions by_opcode[FIRST_TARGET_OPCODE];
@@ -40,10 +33,10 @@ static void index_tables(void)
     }
 }
 
-static const OpcodeActions *actions_of(const Instr *instr)
+const OpcodeActions *opcode_actions(Opcode opcode)
 {
     pthread_once(&indexed, index_tables);
-    return &by_opcode[instr->opcode < FIRST_TARGET_OPCODE ? instr->opcode : NO_OPCODE];
+    return &by_opcode[opcode < FIRST_TARGET_OPCODE ? opcode : NO_OPCODE];
 }
 
 static Outcome retype_with(Retype action, Builder *b, Instr *instr, unsigned type_index, Type type)
@@ -53,33 +46,63 @@ static Outcome retype_with(Retype action, Builder *b, Instr *instr, unsigned typ
 
 Outcome action_widen(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
-    return retype_with(actions_of(instr)->widen, b, instr, type_index, type);
+    return retype_with(opcode_actions(instr->opcode)->widen, b, instr, type_index, type);
 }
 
 Outcome action_narrow(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
-    return retype_with(actions_of(instr)->narrow, b, instr, type_index, type);
+    return retype_with(opcode_actions(instr->opcode)->narrow, b, instr, type_index, type);
 }
 
 Outcome action_fewer(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
-    return retype_with(actions_of(instr)->fewer, b, instr, type_index, type);
+    return retype_with(opcode_actions(instr->opcode)->fewer, b, instr, type_index, type);
 }
 
 Outcome action_more(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
-    return retype_with(actions_of(instr)->more, b, instr, type_index, type);
+    return retype_with(opcode_actions(instr->opcode)->more, b, instr, type_index, type);
 }
 
 Outcome action_bitcast(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
-    return retype_with(actions_of(instr)->bitcast, b, instr, type_index, type);
+    return retype_with(opcode_actions(instr->opcode)->bitcast, b, instr, type_index, type);
+}
+
+// False if no rule of that name matches.
+static bool lower_by_rules(Builder *b, Instr *instr, Text name, Outcome *outcome)
+{
+    RuleList rules = rules_for_instr(b->function->rules, RULES_LOWERING, instr);
+    Match match;
+    match_begin(&match, b->function->rules, instr, b);
+    for (unsigned i = 0; i < rules.count; i++) {
+        const Rule *rule = rules.items[i];
+        if (text_equal(rule->name, name) && rule_matches(rule, &match)) {
+            *outcome = rule_apply(rule, &match);
+            return true;
+        }
+    }
+    return false;
 }
 
 Outcome action_lower(Builder *b, Instr *instr)
 {
-    Lower lower = actions_of(instr)->lower;
+    Outcome outcome;
+    if (lower_by_rules(b, instr, (Text){0}, &outcome))
+        return outcome;
+    Lower lower = opcode_actions(instr->opcode)->lower;
     return lower ? lower(b, instr) : OUTCOME_UNABLE;
+}
+
+Outcome action_custom(Builder *b, Instr *instr, Text name)
+{
+    Outcome outcome;
+    if (lower_by_rules(b, instr, name, &outcome))
+        return outcome;
+    const RuleProcedure *procedure = rulebook_procedure(b->function->rules, RULES_LOWERING, name);
+    Text root = rule_root_name(b->function->target, instr->opcode, instr_intrinsic(instr));
+    return procedure && procedure_fits(procedure, root) ? ((Lower)procedure->run)(b, instr)
+                                                        : OUTCOME_UNABLE;
 }
 
 bool action_conclude(Builder *b, Instr *instr, Outcome outcome)

@@ -6,19 +6,21 @@
 #pragma once
 
 #include "mir/build/ops.h"
-
-typedef enum {
-    OUTCOME_UNABLE,
-    OUTCOME_LEGAL,    // nothing to do after all
-    OUTCOME_CHANGED,  // rewritten in place; look at it again
-    OUTCOME_SETTLED,  // rewritten in place, and now legal
-    OUTCOME_REPLACED, // other instructions do its work; erase it
-} Outcome;
+#include "mir/rules/rules.h"
 
 // Makes the operands of one type index have the given type.
 typedef Outcome (*Retype)(Builder *b, Instr *instr, unsigned type_index, Type type);
 // Expresses the instruction in other operations.
 typedef Outcome (*Lower)(Builder *b, Instr *instr);
+
+typedef struct {
+    Retype widen;
+    Retype narrow;
+    Retype fewer;
+    Retype more;
+    Retype bitcast;
+    Lower lower;
+} OpcodeActions;
 
 enum { MAX_OPCODES_IN_ROW = 24 };
 
@@ -47,6 +49,11 @@ Outcome action_narrow(Builder *b, Instr *instr, unsigned type_index, Type type);
 Outcome action_fewer(Builder *b, Instr *instr, unsigned type_index, Type type);
 Outcome action_more(Builder *b, Instr *instr, unsigned type_index, Type type);
 Outcome action_bitcast(Builder *b, Instr *instr, unsigned type_index, Type type);
+// By the first `lower` rule that matches, or else in C.
 Outcome action_lower(Builder *b, Instr *instr);
+// By the rules of the `custom` block, or else by the C function, of this name.
+Outcome action_custom(Builder *b, Instr *instr, Text name);
+// The opcode's actions in C; all NULL if it has none.
+const OpcodeActions *opcode_actions(Opcode opcode);
 // Erases the instruction or announces its change, as the outcome asks. False for OUTCOME_UNABLE.
 bool action_conclude(Builder *b, Instr *instr, Outcome outcome);

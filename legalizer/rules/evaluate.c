@@ -1,124 +1,54 @@
 // Answers queries. Legalization, `explain`, `compare` and `sweep` all come through here.
-#include "legalizer/rules/book.h"
+#include "legalizer/rules/rules.h"
 
-enum { MAX_ARGUMENTS = 8, CACHED_DECISIONS = 512 };
+#include "mir/support/map.h"
 
-static int64_t number_of(const Node *node, unsigned operand, const RuleContext *context,
-                         const Query *query)
+enum { CACHED_DECISIONS = 512 };
+
+void match_begin_query(Match *match, Rulebook *book, const RuleContext *context, const Query *query)
 {
-    return evaluate_node(node->operands.items[operand], context, query).number;
+    match->subtarget = context->subtarget;
+    match->options = context->options;
+    match->book = book;
+    match->types = query->types;
+    match->memory = &query->memory;
+    match->function = NULL;
+    match->root = NULL;
+    match->error = NULL;
 }
 
-static bool is_member(const Node *node, const RuleContext *context, const Query *query)
+RuleList rules_for_query(Rulebook *book, const Query *query)
 {
-    int64_t first = number_of(node, 0, context, query);
-    for (unsigned tuple = node->width; tuple < node->operands.count; tuple += node->width) {
-        bool is_equal = number_of(node, tuple, context, query) == first;
-        for (unsigned i = 1; i < node->width && is_equal; i++)
-            is_equal =
-                number_of(node, tuple + i, context, query) == number_of(node, i, context, query);
-        if (is_equal)
-            return true;
-    }
-    return false;
+    return rulebook_rules(book, RULES_LEGALITY, NULL, query->opcode, query->intrinsic);
 }
 
-static RuleValue call_function(const Node *node, const RuleContext *context, const Query *query)
-{
-    RuleValue arguments[MAX_ARGUMENTS] = {{0}};
-    for (unsigned i = 0; i < node->operands.count; i++)
-        arguments[i] = evaluate_node(node->operands.items[i], context, query);
-    return node->function->call(context, arguments);
-}
-
-// Types compare as their words. Arithmetic wraps.
-static int64_t apply_binary(NodeOperator op, int64_t x, int64_t y)
-{
-    switch (op) {
-    case NODE_EQUAL:
-        return x == y;
-    case NODE_UNEQUAL:
-        return x != y;
-    case NODE_LESS:
-        return x < y;
-    case NODE_LESS_OR_EQUAL:
-        return x <= y;
-    case NODE_GREATER:
-        return x > y;
-    case NODE_GREATER_OR_EQUAL:
-        return x >= y;
-    case NODE_ADD:
-        return (int64_t)((uint64_t)x + (uint64_t)y);
-    case NODE_SUBTRACT:
-        return (int64_t)((uint64_t)x - (uint64_t)y);
-    case NODE_MULTIPLY:
-        return (int64_t)((uint64_t)x * (uint64_t)y);
-    default:
-        if (y == 0 || x == INT64_MIN)
-            return 0;
-        return op == NODE_DIVIDE ? x / y : x % y;
-    }
-}
-
-RuleValue evaluate_node(const Node *node, const RuleContext *context, const Query *query)
-{
-    switch (node->op) {
-    case NODE_LITERAL:
-    case NODE_MEMORY:
-        return node->literal;
-    case NODE_NAMED:
-        return evaluate_node(node->operands.items[0], context, query);
-    case NODE_QUERY_TYPE:
-        return (RuleValue){.type = query->types[node->type_index]};
-    case NODE_MEMORY_TYPE:
-        return (RuleValue){.type = query->memory.type};
-    case NODE_MEMORY_BITS:
-        return (RuleValue){type_bits(query->memory.type)};
-    case NODE_MEMORY_ALIGN:
-        return (RuleValue){(int64_t)query->memory.align};
-    case NODE_MEMORY_ATOMIC:
-        return (RuleValue){query->memory.ordering != ORDERING_NOT_ATOMIC};
-    case NODE_FEATURE:
-        return (RuleValue){has_feature(context->subtarget, node->feature)};
-    case NODE_CALL:
-        return call_function(node, context, query);
-    case NODE_NOT:
-        return (RuleValue){!number_of(node, 0, context, query)};
-    case NODE_AND:
-        return (RuleValue){number_of(node, 0, context, query) &&
-                           number_of(node, 1, context, query)};
-    case NODE_OR:
-        return (RuleValue){number_of(node, 0, context, query) ||
-                           number_of(node, 1, context, query)};
-    case NODE_CHOICE:
-        return (RuleValue){
-            number_of(node, number_of(node, 0, context, query) ? 1 : 2, context, query)};
-    case NODE_MEMBER:
-        return (RuleValue){is_member(node, context, query)};
-    default:
-        return (RuleValue){apply_binary(node->op, number_of(node, 0, context, query),
-                                        number_of(node, 1, context, query))};
-    }
-}
-
-Decision decide_by_rules(RuleList rules, const RuleContext *context, const Query *query)
+static Decision decide_among(RuleList rules, Match *match)
 {
     for (unsigned i = 0; i < rules.count; i++) {
-        const Rule *rule = &rules.items[i];
-        if (rule->guard && !evaluate_node(rule->guard, context, query).number)
+        const Rule *rule = rules.items[i];
+        const RuleAction *action = rule->action;
+        if (!rule_matches(rule, match))
             continue;
-        Decision decision = {rule->action, rule->type_index, .custom = rule->custom};
+        Decision decision = {action->action, action->type_index, .custom = action->custom};
         if (rule->is_shorthand) {
-            decision = decide_by_rules(rule->body, context, query);
-            if (!decision.origin.file)
+            decision = decide_among(rule->body, match);
+            if (!decision.rule)
                 continue;
-        } else if (rule->type) {
-            decision.type = evaluate_node(rule->type, context, query).type;
+        } else if (action->type) {
+            decision.type = evaluate_node(action->type, match).type;
         }
+        decision.rule = rule;
         decision.origin = rule->origin;
         return decision;
     }
     return (Decision){ACTION_UNSUPPORTED};
+}
+
+Decision decide_by_rules(Rulebook *book, const RuleContext *context, const Query *query)
+{
+    Match match;
+    match_begin_query(&match, book, context, query);
+    return decide_among(rules_for_query(book, query), &match);
 }
 
 typedef struct {
@@ -127,12 +57,12 @@ typedef struct {
     Decision decision;
 } CachedDecision;
 
-struct DecisionCache {
+typedef struct {
     FeatureSet features;
     bool new_load_legality;
     uint32_t generation; // entries of another were decided for other features
     CachedDecision *entries[CACHED_DECISIONS];
-};
+} DecisionCache;
 
 bool query_equal(const Query *a, const Query *b)
 {
@@ -142,11 +72,8 @@ bool query_equal(const Query *a, const Query *b)
            a->memory.ordering == b->memory.ordering;
 }
 
-static CachedDecision *cache_entry(Rulebook *book, const RuleContext *context, const Query *query)
+static CachedDecision *cache_entry(Rulebook *book, DecisionCache *cache, const RuleContext *context, const Query *query)
 {
-    if (!book->cache)
-        book->cache = ARENA_NEW(book->arena, DecisionCache);
-    DecisionCache *cache = book->cache;
     if (memcmp(&cache->features, &context->subtarget->features, sizeof(FeatureSet)) != 0 ||
         cache->new_load_legality != context->options->new_load_legality) {
         cache->features = context->subtarget->features;
@@ -159,20 +86,21 @@ static CachedDecision *cache_entry(Rulebook *book, const RuleContext *context, c
     hash = hash_mix(hash_mix(hash, query->types[0].word), query->types[1].word);
     CachedDecision **entry = &cache->entries[(hash >> 32) % CACHED_DECISIONS];
     if (!*entry)
-        *entry = ARENA_NEW(book->arena, CachedDecision);
+        *entry = ARENA_NEW(rulebook_arena(book), CachedDecision);
     return *entry;
 }
 
 Decision rulebook_decide(Rulebook *book, const RuleContext *context, const Query *query)
 {
-    CachedDecision *entry = cache_entry(book, context, query);
-    if (entry->generation == book->cache->generation && query_equal(&entry->query, query))
+    DecisionCache *cache = rulebook_cache(book, RULES_LEGALITY, sizeof *cache);
+    CachedDecision *entry = cache_entry(book, cache, context, query);
+    if (entry->generation == cache->generation && query_equal(&entry->query, query))
         return entry->decision;
 
     Decision decision = {ACTION_UNSUPPORTED};
     if (!query_is_scalable(query))
-        decision = decide_by_rules(rules_for_query(book, query), context, query);
-    *entry = (CachedDecision){book->cache->generation, *query, decision};
+        decision = decide_by_rules(book, context, query);
+    *entry = (CachedDecision){cache->generation, *query, decision};
     return decision;
 }
 

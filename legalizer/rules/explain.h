@@ -3,20 +3,7 @@
 
 #include "legalizer/rules/rules.h"
 
-typedef VEC(RuleOrigin) RuleOrigins;
 typedef VEC(FeatureId) FeatureList;
-
-// A rule that was tried. The lines of a shorthand follow its use, one level deeper.
-typedef struct {
-    RuleOrigin origin;
-    unsigned depth;
-    bool fired;
-    // The part of its guard that did not hold, then that of the definition behind it, and so on.
-    RuleOrigins failed;
-    bool lacks_feature; // the last of these is a feature that is off
-} RuleTrial;
-
-typedef VEC(RuleTrial) RuleTrials;
 
 // Up to and including the one that fires.
 RuleTrials rulebook_trials(Arena *arena, Rulebook *book, const RuleContext *context,
@@ -29,5 +16,3 @@ bool decisions_agree(const Decision *a, const Decision *b);
 // Of the features in which the two differ, those that make their decisions differ.
 FeatureList rulebook_features_between(Arena *arena, Rulebook *book, const RuleContext *a,
                                       const RuleContext *b, const Query *query);
-// The lines of the opcode's block.
-RuleOrigins rulebook_lines(Arena *arena, Rulebook *book, Opcode opcode);

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "legalizer/actions/actions.h"
-#include "mir/core/module.h"
+#include "mir/rules/match.h"
 
 enum { MAX_TYPE_INDICES = 4 };
 
@@ -28,12 +28,6 @@ static inline bool action_retypes(Action action)
 }
 
 typedef struct {
-    Type type;
-    uint64_t align; // in bytes
-    AtomicOrdering ordering;
-} MemoryQuery;
-
-typedef struct {
     Opcode opcode;
     IntrinsicId intrinsic;
     Type types[MAX_TYPE_INDICES];
@@ -51,54 +45,30 @@ typedef struct {
     const CodegenOptions *options;
 } RuleContext;
 
-// A condition is a number that is 0 or 1.
-typedef union {
-    int64_t number;
-    Type type;
-} RuleValue;
-
-// A pure C function that rules may call. The signature has a letter for the result, '=', and one
-// for each argument: c a condition, n a number, t a type.
+// What a legality rule says to do. A rule's `action` is one.
 typedef struct {
-    const char *name;
-    const char *signature;
-    RuleValue (*call)(const RuleContext *context, const RuleValue *arguments);
-} RuleFunction;
-
-// What `custom NAME` runs.
-typedef struct {
-    const char *name;
-    Lower lower;
-} CustomLowering;
-
-// What a target gives the legalizer. Each list of tables ends in NULL, each table in a NULL name.
-typedef struct {
-    const Target *target;
-    const Source *rule_files; // ends in a NULL name
-    const RuleFunction *const *functions;
-    const CustomLowering *const *lowerings;
-} LegalizerTarget;
-
-// A line of a rule file.
-typedef struct {
-    const Source *file; // NULL where no rule matched
-    Text text;          // within the file's text
-} RuleOrigin;
+    Action action;
+    unsigned type_index;
+    const Node *type;
+    Text custom;
+} RuleAction;
 
 typedef struct {
     Action action;
     unsigned type_index;
     Type type;
-    const CustomLowering *custom;
+    Text custom;      // the name of the lowering
+    const Rule *rule; // the line of the opcode's block; NULL where none matched
     RuleOrigin origin;
 } Decision;
 
-// It compiles an opcode's rules when they are first asked for, so each thread needs its own.
-typedef struct Rulebook Rulebook;
+extern const RuleDialect legality_dialect;
+extern const RuleDialect lowering_dialect;
 
-// `files` ends in a NULL name, and outlives the rulebook. NULL if they are faulty.
-Rulebook *rulebook_open(Arena *arena, const LegalizerTarget *target, const Source *files,
-                        Diagnostics *diagnostics);
-// Compiles every rule now, so that a fault is reported wherever it is.
-bool rulebook_check(Rulebook *book);
 Decision rulebook_decide(Rulebook *book, const RuleContext *context, const Query *query);
+// The same, past the cache.
+Decision decide_by_rules(Rulebook *book, const RuleContext *context, const Query *query);
+void match_begin_query(Match *match, Rulebook *book, const RuleContext *context, const Query *query);
+RuleList rules_for_query(Rulebook *book, const Query *query);
+// Can mirlab do this to the opcode or intrinsic, for any types?
+bool action_exists(Rulebook *book, const Query *query, const Decision *decision);

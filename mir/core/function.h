@@ -8,6 +8,7 @@
 
 typedef struct Module Module;
 typedef struct Observer Observer;
+typedef struct Rulebook Rulebook;
 typedef struct FunctionHeader FunctionHeader; // the fields that only the text layer reads
 typedef struct BlockHeader BlockHeader;       // likewise
 
@@ -71,6 +72,12 @@ typedef struct {
     bool no_virtual_regs;
 } FunctionProperties;
 
+// Where a pass gave llc's answer although that is known to be wrong.
+typedef struct {
+    const char *name;
+    uint32_t source_offset;
+} FaultMet;
+
 struct Function {
     Arena *arena;
     Text name;
@@ -91,6 +98,8 @@ struct Function {
     FunctionHeader *header;
     void *target_info; // machineFunctionInfo
     Observer *observers;
+    Rulebook *rules;      // set by the pass that is at work
+    VEC(FaultMet) faults; // the first place for each
 };
 
 #define FOR_EACH_BLOCK(block, function) \

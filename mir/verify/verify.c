@@ -253,6 +253,15 @@ static const char *find_standard_fault(const Instr *instr)
     }
 }
 
+const char *find_type_fault(const Instr *instr)
+{
+    const OpcodeInfo *info = instr_info(instr);
+    const char *fault;
+    if ((fault = find_count_fault(instr, info)) || (fault = find_kind_fault(instr, info)))
+        return fault;
+    return info->properties & OPCODE_GENERIC ? find_generic_fault(instr) : NULL;
+}
+
 static const char *find_instr_fault(const Instr *instr)
 {
     const OpcodeInfo *info = instr_info(instr);

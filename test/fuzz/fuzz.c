@@ -1,7 +1,7 @@
 // Sets a trial up, and releases it.
 #include "test/fuzz/fuzz.h"
 
-#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/language/language.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
 const Job *trial_job(Trial *trial, const Source *source)
@@ -46,7 +46,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const char *processor = amdgpu_processors[size % amdgpu_processor_count].name;
     Trial trial = {
         .source = {"input", {(const char *)data, size}},
-        .worker = {amdgpu_legalizer.rule_files},
+        .worker = {amdgpu_rule_files},
         .pipeline = {.gpu = {processor, text_of(processor)},
                      .options = DEFAULT_CODEGEN_OPTIONS,
                      .on_failure = ON_FAILURE_EXPLAIN},

@@ -1,6 +1,6 @@
 // The input takes the place of all rule files but common.rules. If it is sound, samples of the
 // opcodes that it names are legalized with it.
-#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/language/language.h"
 #include "test/fuzz/fuzz.h"
 #include "utils/workbench/sample.h"
 
@@ -21,12 +21,12 @@ static void legalize_samples(Trial *trial, Opcode opcode)
 
 void fuzz(Trial *trial)
 {
-    const Source *common = amdgpu_legalizer.rule_files;
+    const Source *common = amdgpu_rule_files;
     while (strcmp(common->name, "common.rules") != 0)
         common++;
     const Source files[] = {*common, trial->source, {0}};
     trial->worker.rule_files = files;
-    Rulebook *book = rulebook_open(&trial->arena, &amdgpu_legalizer, files, &trial->diagnostics);
+    Rulebook *book = rulebook_open(&trial->arena, &amdgpu_language, files, &trial->diagnostics);
     if (!book || !rulebook_check(book))
         return;
     trial->worker.rules = book;

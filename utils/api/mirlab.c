@@ -4,7 +4,7 @@
 #pragma GCC visibility pop
 
 #include "mir/core/type_spelling.h"
-#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/language/language.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/call.h"
 #include "utils/workbench/describe.h"
@@ -71,7 +71,7 @@ mirlab_context *mirlab_create(void)
     mirlab_context *context = heap_resize(NULL, sizeof *context);
     *context = (mirlab_context){
         .pipeline = {.options = DEFAULT_CODEGEN_OPTIONS, .on_failure = ON_FAILURE_EXPLAIN},
-        .worker = {amdgpu_legalizer.rule_files},
+        .worker = {amdgpu_rule_files},
         .plain_locale = newlocale(LC_ALL_MASK, "C", NULL),
     };
     begin_call(context);

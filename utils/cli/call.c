@@ -4,7 +4,6 @@
 #include "mir/core/type_spelling.h"
 #include "mir/support/bits.h"
 #include "mir/support/tasks.h"
-#include "targets/amdgpu/legalize/legalize.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
 enum { BYTES_PER_THREAD = 128 << 10 }; // less work does not repay starting a thread
@@ -52,8 +51,10 @@ bool call_parse(Call *call, const Option *own)
          .number = &options->opt_level},
         {"o", "FILE", "where results go; by default standard output", .string = &call->output},
         {"j", "N", "the number of threads", .number = &call->threads},
-        {"rules", "DIR", "rule files to use in place of the built-in ones",
+        {"rules", "DIR", "rule files to use in place of the built-in ones, or before them",
          .string = &call->rules_folder},
+        {"fix", "FAULT,...", "give correct code in place of these faults of LLVM's, or of all",
+         .string = &options->fixes},
         {"amdhsa-code-object-version", "N", .number = &options->code_object_version},
         {"amdgpu-vgpr-index-mode", .flag = &options->vgpr_index_mode},
         {"amdgpu-global-isel-new-legality", .flag = &options->new_load_legality},
@@ -207,43 +208,6 @@ bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline)
     call_refuse(call, "the pass to stop after is %s, %s or %s, not '%s'", names[0], names[1],
                 names[2], last_pass);
     return false;
-}
-
-static bool replace_rule_file(Call *call, Source *files, const char *path)
-{
-    Suggestion suggestion = {text_of(strrchr(path, '/') + 1)};
-    for (size_t i = 0; amdgpu_legalizer.rule_files[i].name; i++) {
-        Text name = text_of(amdgpu_legalizer.rule_files[i].name);
-        if (text_equal(name, suggestion.word))
-            return file_read(call->arena, path, &files[i], call->diagnostics) &&
-                   check_encoding(&files[i], call->diagnostics);
-        suggestion_offer(&suggestion, name);
-    }
-    return report_unknown(call->diagnostics, "rule file", &suggestion);
-}
-
-const Source *call_rule_files(Call *call)
-{
-    const Source *built_in = amdgpu_legalizer.rule_files;
-    if (!call->rules_folder)
-        return built_in;
-    Strings paths = {0};
-    if (!folder_list(call->arena, call->rules_folder, ".rules", false, &paths, call->diagnostics))
-        return NULL;
-    if (paths.count == 0) {
-        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .rules file",
-                 call->rules_folder);
-        return NULL;
-    }
-    size_t count = 0;
-    while (built_in[count].name)
-        count++;
-    Source *files = arena_copy(call->arena, built_in, (count + 1) * sizeof *files);
-    for (uint32_t i = 0; i < paths.count; i++)
-        if (!replace_rule_file(call, files, paths.items[i]))
-            return NULL;
-    Rulebook *book = rulebook_open(call->arena, &amdgpu_legalizer, files, call->diagnostics);
-    return book && rulebook_check(book) ? files : NULL;
 }
 
 unsigned call_threads(const Call *call, size_t input_bytes)

@@ -57,7 +57,8 @@ bool call_opcode(Call *call, const char *word, Opcode *opcode);
 bool call_type(Call *call, Text word, Type *type);
 // Adds the legalizer and the passes after it, up to the named one. False for another name.
 bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline);
-// The built-in rule files, with those of --rules in their place, and checked. NULL after an error.
+// The built-in rule files, with those of --rules in their place or after them, and checked. It
+// checks the names of --fix too. NULL after an error.
 const Source *call_rule_files(Call *call);
 // How many threads to use for this much input.
 unsigned call_threads(const Call *call, size_t input_bytes);

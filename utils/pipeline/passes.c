@@ -5,13 +5,6 @@
 #include "utils/pipeline/pipeline.h"
 #include "utils/workbench/describe.h"
 
-static void note_rule(Diagnostics *diagnostics, RuleOrigin origin, const char *message)
-{
-    if (origin.file)
-        diagnose_at(diagnostics, SEVERITY_NOTE, origin.file,
-                    (size_t)(origin.text.data - origin.file->text.data), "%s", message);
-}
-
 // These are errors in any mode: llc would not finish, or the rules are wrong.
 static void report_runaway(const Function *function, const LegalizeResult *result)
 {
@@ -24,9 +17,9 @@ static void report_runaway(const Function *function, const LegalizeResult *resul
     diagnose_at(diagnostics, SEVERITY_ERROR, function->source, result->instr->source_offset, "%s",
                 messages[result->failure]);
     if (result->failure == FAILURE_BAD_RULE)
-        note_rule(diagnostics, result->decision.origin, "this is the rule");
+        diagnose_rule(diagnostics, SEVERITY_NOTE, result->decision.origin, "this is the rule");
     for (uint32_t i = 0; i < result->cycle.count; i++)
-        note_rule(diagnostics, result->cycle.items[i], "this rule is part of the cycle");
+        diagnose_rule(diagnostics, SEVERITY_NOTE, result->cycle.items[i], "this rule is part of the cycle");
 }
 
 static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
@@ -56,10 +49,9 @@ static void set_legalized(FunctionProperties *properties)
 static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, Function *function,
                                      Trace *trace)
 {
-    (void)worker;
     BankMode mode = ir_attribute(function->ir, "optnone", NULL) ? BANKS_FAST : pipeline->bank_mode;
     const Instr *unmapped =
-        select_banks(function, &amdgpu_banks, mode, trace ? &trace->of_banks : NULL);
+        select_banks(function, worker_rules(worker), &amdgpu_banks, mode, trace ? &trace->of_rules : NULL);
     return (PassFailure){unmapped ? "unable to map instruction" : NULL, unmapped};
 }
 
@@ -76,9 +68,8 @@ static PassFailure run_uniform_banks(Worker *worker, const Pipeline *pipeline, F
 static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
                                       Trace *trace)
 {
-    (void)worker;
     (void)pipeline;
-    const Instr *stuck = amdgpu_legalize_banks(function, trace ? &trace->of_banks : NULL);
+    const Instr *stuck = amdgpu_legalize_banks(function, worker_rules(worker), trace ? &trace->of_rules : NULL);
     return (PassFailure){stuck ? amdgpu_bank_failure(stuck) : NULL, stuck};
 }
 
@@ -115,7 +106,7 @@ static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Functi
                                 Trace *trace)
 {
     const Instr *stuck =
-        select_function(function, &amdgpu_selector, trace ? &trace->of_selector : NULL);
+        select_function(function, worker_rules(worker), &amdgpu_selector, trace ? &trace->of_rules : NULL);
     PassFailure failure = {stuck ? "cannot select" : NULL, stuck};
     if (stuck && pipeline->on_failure == ON_FAILURE_EXPLAIN && is_illegal(worker, pipeline, stuck))
         failure.notes = TEXT("note: the instruction is not legal on this processor\n");

@@ -2,8 +2,15 @@
 #include "utils/pipeline/pipeline.h"
 
 #include "mir/verify/verify.h"
-#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/language/language.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/workbench/describe.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// Names a file that gets the place of each rule that fires, for measuring what tests cover.
+#define FIRED_RULES_VARIABLE "MIRLAB_FIRED_RULES"
 
 // The subtarget that a function's attributes choose, and what resolving it had to say.
 typedef struct {
@@ -93,11 +100,28 @@ static const Subtarget *choose_subtarget(Worker *worker, const Job *job, const I
     return &chosen->subtarget;
 }
 
+// One write, so that the lines of several processes do not mix.
+static void record_firing(RuleOrigin origin)
+{
+    Buffer line = {0};
+    put_rule_place(&line, origin);
+    put_char(&line, '\n');
+    FILE *log = fopen(getenv(FIRED_RULES_VARIABLE), "a");
+    if (log) {
+        fwrite(line.data, 1, line.size, log);
+        fclose(log);
+    }
+    buffer_release(&line);
+}
+
 Rulebook *worker_rules(Worker *worker)
 {
-    if (!worker->rules)
-        worker->rules = rulebook_open(&worker->lasting, &amdgpu_legalizer, worker->rule_files,
-                                      &worker->rule_faults);
+    if (worker->rules)
+        return worker->rules;
+    worker->rules = rulebook_open(&worker->lasting, &amdgpu_language, worker->rule_files,
+                                  &worker->rule_faults);
+    if (worker->rules && getenv(FIRED_RULES_VARIABLE))
+        rulebook_watch_firing(worker->rules, record_firing);
     return worker->rules;
 }
 
@@ -166,13 +190,41 @@ static PassFailure run_pass(Worker *worker, const Pipeline *pipeline, const Pass
     return failure;
 }
 
+// Passes rely on valid input, so what the user's own rules made is always verified.
+static bool verify_output(Worker *worker, const Pipeline *pipeline, const Function *function)
+{
+    const Rule *edited = worker->rules ? rulebook_take_edited_rule(worker->rules) : NULL;
+    if ((!pipeline->verifies && !edited) || verify_function(function, function->diagnostics))
+        return true;
+    if (edited)
+        diagnose_rule(function->diagnostics, SEVERITY_NOTE, edited->origin,
+                      "this is the last of your rules that the pass applied");
+    return false;
+}
+
+static void warn_of_faults(Worker *worker, const Function *function, unsigned first)
+{
+    for (unsigned i = first; i < function->faults.count; i++) {
+        FaultMet met = function->faults.items[i];
+        Buffer description = {0};
+        put_fault_description(&description, worker_rules(worker), text_of(met.name));
+        diagnose_at(function->diagnostics, SEVERITY_WARNING, function->source, met.source_offset,
+                    "LLVM's known fault %s: %.*s", met.name, TEXT_ARG(buffer_text(&description)));
+        diagnose(function->diagnostics, SEVERITY_NOTE, "--fix=%s gives correct code", met.name);
+        buffer_release(&description);
+    }
+}
+
 bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *function)
 {
     for (uint32_t i = 0; i < pipeline->passes.count; i++) {
         const Pass *pass = pipeline->passes.items[i];
         PassFailure failure = {0};
+        unsigned earlier_faults = function->faults.count;
         if (!function->properties.failed_isel && function->first_block)
             failure = run_pass(worker, pipeline, pass, function);
+        if (pipeline->warns_of_faults)
+            warn_of_faults(worker, function, earlier_faults);
         if (failure.reason) {
             function->properties.failed_isel = true;
             report_failure(pipeline, pass, function, failure);
@@ -181,7 +233,7 @@ bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *funct
             pass->set_properties(&function->properties);
         if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
             return false;
-        if (pipeline->verifies && !verify_function(function, function->diagnostics))
+        if (!verify_output(worker, pipeline, function))
             return false;
     }
     return true;

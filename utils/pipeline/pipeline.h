@@ -39,6 +39,7 @@ typedef struct {
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
     bool traces;            // each step goes to the diagnostics
+    bool warns_of_faults;   // where a pass reproduces one of LLVM's
     PrintOptions print;
 } Pipeline;
 

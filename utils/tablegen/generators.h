@@ -5,5 +5,3 @@
 
 void generate_list(Arena *arena, Lines lines, const char *stem);
 void generate_instructions(Arena *arena, Lines lines, const char *stem);
-void generate_patterns(Arena *arena, Lines lines, const char *stem);
-void generate_banks(Arena *arena, Lines lines, const char *stem);

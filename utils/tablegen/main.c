@@ -9,8 +9,6 @@ static const struct {
 } generators[] = {
     {"list", generate_list},
     {"instructions", generate_instructions},
-    {"banks", generate_banks},
-    {"patterns", generate_patterns},
 };
 
 int main(int argc, char **argv)
@@ -24,6 +22,6 @@ int main(int argc, char **argv)
         arena_release(&arena);
         return 0;
     }
-    fputs("usage: mirlab-tablegen list|instructions|banks|patterns OUTPUT_STEM FILE...\n", stderr);
+    fputs("usage: mirlab-tablegen list|instructions OUTPUT_STEM FILE...\n", stderr);
     return 2;
 }

@@ -30,8 +30,8 @@ void put_query(Buffer *out, const Query *query)
 void put_decision(Buffer *out, const Decision *decision)
 {
     put_string(out, action_name(decision->action));
-    if (decision->custom)
-        put_format(out, " %s", decision->custom->name);
+    if (decision->action == ACTION_CUSTOM)
+        put_format(out, " %.*s", TEXT_ARG(decision->custom));
     if (!action_retypes(decision->action))
         return;
     if (decision->type_index > 0)
@@ -49,8 +49,7 @@ void put_rule_place(Buffer *out, RuleOrigin origin)
         put_string(out, "no rule");
         return;
     }
-    size_t offset = (size_t)(origin.text.data - origin.file->text.data);
-    put_format(out, "%s:%u", origin.file->name, source_position(origin.file, offset).line);
+    put_format(out, "%s:%u", origin.file->name, source_position(origin.file, origin.offset).line);
 }
 
 void put_rule_text(Buffer *out, RuleOrigin origin)
@@ -67,6 +66,14 @@ void put_rule_text(Buffer *out, RuleOrigin origin)
             needs_space = is_gap;
         }
     }
+}
+
+void put_fault_description(Buffer *out, Rulebook *book, Text name)
+{
+    KnownFaults faults = rulebook_faults(book);
+    for (unsigned i = 0; i < faults.count; i++)
+        if (text_equal(faults.items[i].name, name))
+            put_rule_text(out, (RuleOrigin){.text = faults.items[i].description});
 }
 
 void put_step(Buffer *out, const Query *query, const Decision *decision)
@@ -109,6 +116,10 @@ void put_failure_chain(Buffer *out, const LegalizeResult *result)
         put_string(out, ", whose new type does not do what its action says");
     else if (result->failure == FAILURE_TOO_LARGE)
         put_string(out, ", after too many instructions");
+    else if (!action_exists(result->instr->function->rules, &query, &result->decision))
+        put_string(out, ", an action that mirlab lacks for this opcode");
+    else if (result->decision.action == ACTION_LOWER || result->decision.action == ACTION_CUSTOM)
+        put_string(out, ", but mirlab has no such lowering for this instruction");
     else if (result->decision.action != ACTION_UNSUPPORTED)
         put_string(out, ", which cannot be done to this instruction");
     put_char(out, '\n');

@@ -13,6 +13,8 @@ void put_decision(Buffer *out, const Decision *decision);
 void put_rule_place(Buffer *out, RuleOrigin origin);
 // On one line, without its comments and alignment.
 void put_rule_text(Buffer *out, RuleOrigin origin);
+// On one line.
+void put_fault_description(Buffer *out, Rulebook *book, Text name);
 // "G_FMUL s16: widen to s32 (float.rules:20)"
 void put_step(Buffer *out, const Query *query, const Decision *decision);
 // The steps from the user's instruction to where the legalizer gave up, as notes.

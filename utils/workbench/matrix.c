@@ -1,7 +1,7 @@
 // Compares by rule.
 #include "utils/workbench/matrix.h"
 
-#include "targets/amdgpu/legalize/legalize.h"
+#include "targets/amdgpu/language/language.h"
 
 typedef struct {
     Subtarget subtarget;
@@ -16,7 +16,7 @@ static Judge *create_judges(const Comparison *comparison)
     for (unsigned i = 0; i < comparison->columns.count; i++) {
         const Column *column = &comparison->columns.items[i];
         judges[i].context = (RuleContext){&judges[i].subtarget, &column->pipeline.options};
-        judges[i].book = rulebook_open(call->arena, &amdgpu_legalizer,
+        judges[i].book = rulebook_open(call->arena, &amdgpu_language,
                                        column->has_edited_rules ? comparison->edited_rule_files
                                                                 : comparison->rule_files,
                                        call->diagnostics);

@@ -64,47 +64,39 @@ static void after_legalizing(LegalizeListener *listener, Instr *instr, Outcome o
     if ((outcome == OUTCOME_LEGAL && instr->id >= trace->original_count) ||
         (outcome == OUTCOME_UNABLE && trace->is_combining))
         return;
+    const Rule *last = rulebook_take_last_rule(trace->function->rules);
+    if (last && last->kind == RULES_LOWERING) {
+        put_string(&trace->rule, ", by ");
+        put_rule_place(&trace->rule, last->origin);
+    }
     if (outcome == OUTCOME_UNABLE)
         put_string(&trace->rule, ", which fails");
     end_step(trace, outcome != OUTCOME_LEGAL && outcome != OUTCOME_UNABLE);
 }
 
-static void before_mapping(BankListener *listener, Instr *instr, const BankRule *rule)
+static void before_rule(RuleListener *listener, Instr *instr)
 {
-    Trace *trace = CONTAINER_OF(listener, Trace, of_banks);
-    begin_step(trace, instr);
-    if (rule && rule->file)
-        put_format(&trace->rule, "%s:%u", rule->file, rule->line);
-    else
-        put_string(&trace->rule, "banks follow from the operands");
+    begin_step(CONTAINER_OF(listener, Trace, of_rules), instr);
 }
 
-static void after_mapping(BankListener *listener)
+static void after_rule(RuleListener *listener, const Rule *rule)
 {
-    end_step(CONTAINER_OF(listener, Trace, of_banks), true);
-}
-
-static void before_selecting(SelectListener *listener, Instr *instr)
-{
-    begin_step(CONTAINER_OF(listener, Trace, of_selector), instr);
-}
-
-static void after_selecting(SelectListener *listener, const Pattern *pattern)
-{
-    Trace *trace = CONTAINER_OF(listener, Trace, of_selector);
-    if (pattern)
-        put_format(&trace->rule, "%s:%u", pattern->file, pattern->line);
-    else
-        put_string(&trace->rule, "no pattern matches");
-    end_step(trace, pattern != NULL);
+    Trace *trace = CONTAINER_OF(listener, Trace, of_rules);
+    if (!rule) {
+        put_string(&trace->rule, trace->function->properties.reg_bank_selected ? "no pattern matches" : "no rule matches");
+    } else {
+        put_rule_place(&trace->rule, rule->origin);
+        if (rule->name.size > 0)
+            put_format(&trace->rule, ": %.*s", TEXT_ARG(rule->name));
+    }
+    end_step(trace, rule != NULL);
 }
 
 void trace_begin(Trace *trace, Function *function, const char *pass_name)
 {
     *trace = (Trace){.of_legalizer = {before_legalizing, after_legalizing},
-                     .of_banks = {before_mapping, after_mapping},
-                     .of_selector = {before_selecting, after_selecting},
-                     .observer = {.inserted = on_inserted},
+                     .of_rules = {before_rule, after_rule},
+.observer = {.inserted = on_inserted},
                      .function = function,
                      .original_count = function->instr_id_count};
     function_add_observer(function, &trace->observer);

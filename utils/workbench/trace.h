@@ -2,14 +2,11 @@
 // line, and what took its place.
 #pragma once
 
-#include "isel/select/isel.h"
 #include "legalizer/legalizer.h"
-#include "regbank/regbank.h"
 
 typedef struct {
     LegalizeListener of_legalizer;
-    BankListener of_banks;
-    SelectListener of_selector;
+    RuleListener of_rules; // for all other passes
     Observer observer;
     Function *function;
     uint32_t original_count; // ids below it are of the pass's input

@@ -3,6 +3,9 @@
 
 #include "regbank/regbank.h"
 
+extern const Vocabulary amdgpu_bank_vocabulary;
+extern const Vocabulary amdgpu_uniform_bank_vocabulary;
+
 // For select_banks: -run-pass=regbankselect.
 extern const BankTarget amdgpu_banks;
 
@@ -10,6 +13,6 @@ extern const BankTarget amdgpu_banks;
 void amdgpu_assign_uniform_banks(Function *function);
 // -run-pass=amdgpu-regbanklegalize: rewrites instructions until they can work on those banks. Gives
 // the one that has no rule, or NULL. `listener` may be NULL.
-Instr *amdgpu_legalize_banks(Function *function, BankListener *listener);
+Instr *amdgpu_legalize_banks(Function *function, Rulebook *rules, RuleListener *listener);
 // Why it gave up on this instruction, in llc's words.
 const char *amdgpu_bank_failure(const Instr *instr);

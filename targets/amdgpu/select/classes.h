@@ -1,7 +1,7 @@
 // Banks and classes of registers while a function is half selected.
 #pragma once
 
-#include "isel/select/pattern.h"
+#include "isel/select/selector.h"
 #include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/regbank/banks.h"
 

@@ -5,94 +5,63 @@
 #include "targets/amdgpu/select/reserved.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
-bool has_bits_within(const Match *match, unsigned bits)
+static Type root_type(const Match *match)
 {
-    return type_bits(instr_type(match->root, 0)) <= bits;
+    return reg_type(match->function, nth_register(match->root, 0));
 }
 
-bool is_unused(const Match *match)
+static bool is_unused(const Match *match)
 {
-    return !reg_is_used(match->function, instr_result(match->root));
+    return !reg_is_used(match->function, nth_register(match->root, 0));
 }
 
-bool is_used_once(const Match *match)
+static bool fills_lane_mask(const Match *match)
 {
-    return reg_only_use(match->function, instr_result(match->root)) != NULL;
+    return type_bits(root_type(match)) == amdgpu_wave_size(match->subtarget);
 }
 
-bool fills_lane_mask(const Match *match)
+static bool carries_by_lane(const Match *match)
 {
-    return type_bits(instr_type(match->root, 0)) == amdgpu_wave_size(match->subtarget);
+    return is_lane_mask(match->function, nth_register(match->root, 1));
 }
 
-bool has_no_nans(const Match *match)
+static bool drops_carry(const Match *match)
 {
-    return match->root->flags & FLAG_NNAN;
+    return !reg_is_used(match->function, nth_register(match->root, 1));
 }
 
-bool carries_by_lane(const Match *match)
-{
-    return is_lane_mask(match->function, instr_reg(match->root, 1));
-}
-
-bool drops_carry(const Match *match)
-{
-    return !reg_is_used(match->function, instr_reg(match->root, 1));
-}
-
-bool has_bits(const Match *match, const Group *value, unsigned bits)
-{
-    return type_bits(reg_type(match->function, group_reg(value))) == bits;
-}
-
-bool is_mask(const Match *match, const Group *value)
-{
-    return is_lane_mask(match->function, group_reg(value));
-}
-
-bool is_inline64(const Match *match, const Group *constant)
-{
-    return isa_is_inline_constant(match->subtarget, VALUE_I64, constant->arguments[0].operand.imm);
-}
-
-// As in llc, a register that is read twice counts twice.
-bool fits_bus(const Match *match, const Group *a, const Group *b, const Group *c)
+// May one vector instruction read these three? As in llc, a register that is read twice counts twice.
+static bool fits_bus(const Match *match, Reg a, Reg b, Reg c)
 {
     const Function *function = match->function;
-    unsigned scalars = (unsigned)is_sgpr(function, group_reg(a)) + is_sgpr(function, group_reg(b)) +
-                       is_sgpr(function, group_reg(c));
+    unsigned scalars = (unsigned)is_sgpr(function, a) + is_sgpr(function, b) +
+                       is_sgpr(function, c);
     return scalars <= isa_constant_bus_limit(match->subtarget, OP_V_ADD3_U32_e64);
 }
 
-bool keeps_denormals32(const Match *match)
+static bool moves_bytes(const Match *match, unsigned count)
 {
-    FloatMode mode = amdgpu_function_info(match->function)->mode;
-    return mode.fp32_input_denormals || mode.fp32_output_denormals;
+    return match->root->memory_count == 1 && type_bytes(match->root->memory[0]->type) == count;
 }
 
-bool keeps_denormals64(const Match *match)
+static bool is_atomic(const Match *match)
 {
-    FloatMode mode = amdgpu_function_info(match->function)->mode;
-    return mode.fp64_fp16_input_denormals || mode.fp64_fp16_output_denormals;
+    return match->root->memory_count == 1 && memory_is_atomic(match->root->memory[0]);
 }
 
-bool is_whole(const Match *match)
+// The access neither extends nor truncates. As in llc, an atomic one must also be of integers.
+static bool is_whole(const Match *match)
 {
-    Type type = instr_type(match->root, 0);
+    Type type = root_type(match);
     if (!moves_bytes(match, type_bytes(type)))
         return false;
     return !is_atomic(match) || type_is_scalar(type) ||
            (type_equal(type_element(type), S32) && accessed_space(match) <= SPACE_GLOBAL);
 }
 
-bool is_atomic(const Match *match)
-{
-    return match->root->memory_count == 1 && memory_is_atomic(match->root->memory[0]);
-}
-
 static FeatureId float_atomic_feature(const Match *match, bool is_flat)
 {
-    Type type = instr_type(match->root, 0);
+    Type type = root_type(match);
     if (match->root->opcode != G_ATOMICRMW_FADD && type_bits(type) == 64)
         return is_flat ? FEATURE_ATOMIC_FMIN_FMAX_FLAT_F64 : FEATURE_ATOMIC_FMIN_FMAX_GLOBAL_F64;
     if (match->root->opcode != G_ATOMICRMW_FADD)
@@ -110,29 +79,53 @@ static FeatureId float_atomic_feature(const Match *match, bool is_flat)
                : FEATURE_ATOMIC_BUFFER_GLOBAL_PK_ADD_F16_INSTS;
 }
 
-bool has_float_atomic(const Match *match)
+// Can the processor do this atomic operation on floats in flat or global memory?
+static bool has_float_atomic(const Match *match)
 {
-    return has_feature(match->subtarget,
+    return match->root->memory_count == 1 && has_feature(match->subtarget,
                        float_atomic_feature(match, accessed_space(match) == SPACE_FLAT));
 }
 
-bool moves_bytes(const Match *match, unsigned count)
-{
-    return match->root->memory_count == 1 && type_bytes(match->root->memory[0]->type) == count;
-}
-
-bool is_aligned(const Match *match, unsigned bytes)
+static bool is_aligned(const Match *match, unsigned bytes)
 {
     return match->root->memory_count == 1 && memory_align(match->root->memory[0]) >= bytes;
 }
 
-bool may_be_replayed(const Match *match)
+// A scalar load that may cross a page, on a processor that may then run it again.
+static bool may_be_replayed(const Match *match)
 {
     return may_replay(match->subtarget) &&
-           !is_aligned(match, type_bytes(instr_type(match->root, 0)));
+           !is_aligned(match, type_bytes(root_type(match)));
 }
 
-bool uses_flat_scratch(const Match *match)
+static bool uses_flat_scratch(const Match *match)
 {
     return has_flat_scratch(match->subtarget);
 }
+
+RULE_FUNCTION(ask_fills_lane_mask, number, fills_lane_mask(match))
+RULE_FUNCTION(ask_carries_by_lane, number, carries_by_lane(match))
+RULE_FUNCTION(ask_drops_carry, number, drops_carry(match))
+RULE_FUNCTION(ask_is_whole, number, is_whole(match))
+RULE_FUNCTION(ask_has_float_atomic, number, has_float_atomic(match))
+RULE_FUNCTION(ask_may_be_replayed, number, may_be_replayed(match))
+RULE_FUNCTION(ask_uses_flat_scratch, number, uses_flat_scratch(match))
+RULE_FUNCTION(ask_moves_bytes, number, moves_bytes(match, (unsigned)given[0].number))
+RULE_FUNCTION(ask_fits_bus, number, fits_bus(match, given[0].reg, given[1].reg, given[2].reg))
+RULE_FUNCTION(is_mask, number, is_lane_mask(match->function, given[0].reg))
+RULE_FUNCTION(is_inline64, number, isa_is_inline_constant(match->subtarget, VALUE_I64, given[0].number))
+
+const RuleFunction selection_conditions[] = {
+    {"fills_lane_mask", "c=", ask_fills_lane_mask},
+    {"carries_by_lane", "c=", ask_carries_by_lane},
+    {"drops_carry", "c=", ask_drops_carry},
+    {"is_whole", "c=", ask_is_whole},
+    {"has_float_atomic", "c=", ask_has_float_atomic},
+    {"may_be_replayed", "c=", ask_may_be_replayed},
+    {"uses_flat_scratch", "c=", ask_uses_flat_scratch},
+    {"moves_bytes", "c=n", ask_moves_bytes},
+    {"fits_bus", "c=rrr", ask_fits_bus},
+    {"is_mask", "c=r", is_mask},
+    {"is_inline64", "c=n", is_inline64},
+    {0},
+};

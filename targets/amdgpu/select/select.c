@@ -1,19 +1,113 @@
-// The patterns, and what the selector needs besides.
+// What patterns name in C, and what the selector needs besides.
 #include "targets/amdgpu/select/select.h"
 
 #include "targets/amdgpu/select/conditions.h"
 #include "targets/amdgpu/select/custom/custom.h"
 #include "targets/amdgpu/select/matchers/matchers.h"
 #include "targets/amdgpu/select/reserved.h"
-#include "targets/amdgpu/tables/patterns.h"
 
-// Numbers that patterns name.
-enum { HARDWARE_CYCLES = HARDWARE_FIELD(29, 0, 20), MESSAGE_GET_TIME = 131 };
+static const RuleMatcher matchers[] = {
+    MATCHER(mods),
+    MATCHER(bus_mods),
+    MATCHER(exact_mods),
+    MATCHER(canonical_mods),
+    MATCHER(stray_mods),
+    MATCHER(as_is),
+    MATCHER(no_mods),
+    MATCHER(mixed),
+    MATCHER(extended),
+    MATCHER(high_half),
+    MATCHER(packed),
+    MATCHER(dot_packed),
+    MATCHER(constant_reg),
+    MATCHER(all_ones),
+    MATCHER(below_5),
+    MATCHER(below_32),
+    MATCHER(negated_inline),
+    MATCHER(exponent),
+    MATCHER(negative_exponent),
+    MATCHER(mask_width),
+    MATCHER(amount16),
+    MATCHER(amount32),
+    MATCHER(amount64),
+    MATCHER(mods_amount64),
+    MATCHER(flat),
+    MATCHER(global),
+    MATCHER(global_base),
+    MATCHER(flat_base),
+    MATCHER(scratch),
+    MATCHER(scratch_base),
+    MATCHER(scratch_sum),
+    MATCHER(addr64),
+    MATCHER(buffer_base),
+    MATCHER(stack),
+    MATCHER(stack_constant),
+    MATCHER(buffer_offset),
+    MATCHER(buffer_policy),
+    MATCHER(returning_policy),
+    MATCHER(local),
+    MATCHER(region),
+    MATCHER(local_halves),
+    MATCHER(scalar_offset),
+    MATCHER(scalar_literal),
+    MATCHER(scalar_index),
+    MATCHER(scalar_index_offset),
+    MATCHER(scalar),
+    MATCHER(buffer_constant),
+    MATCHER(buffer_literal),
+    MATCHER(buffer_index),
+    MATCHER(signedness),
+    MATCHER(op_select),
+    MATCHER(half_choice),
+    MATCHER(matrix_mods),
+    MATCHER(matrix_negation),
+    MATCHER(splat),
+    MATCHER(byte_key),
+    MATCHER(half_key),
+    {0},
+};
 
-#include "targets/amdgpu/tables/patterns.inc"
+static const RuleProcedure procedures[] = {
+    CUSTOM_SELECTION(add_with_unused_carry, "G_PTR_ADD"),
+    CUSTOM_SELECTION(any_extension, "G_ANYEXT"),
+    CUSTOM_SELECTION(ballot, "llvm.amdgcn.ballot"),
+    CUSTOM_SELECTION(branch, "G_BRCOND"),
+    CUSTOM_SELECTION(constant_halves, "G_BUILD_VECTOR{, _TRUNC}"),
+    CUSTOM_SELECTION(copy, "{COPY, G_FREEZE, G_BITCAST, G_INTTOPTR, G_PTRTOINT}"),
+    CUSTOM_SELECTION(extension, "G_{ZEXT, SEXT, SEXT_INREG}"),
+    CUSTOM_SELECTION(extract, "G_EXTRACT"),
+    CUSTOM_SELECTION(function_call, "G_SI_CALL"),
+    CUSTOM_SELECTION(group_static_size, "llvm.amdgcn.groupstaticsize"),
+    CUSTOM_SELECTION(indexed_read, "G_EXTRACT_VECTOR_ELT"),
+    CUSTOM_SELECTION(indexed_write, "G_INSERT_VECTOR_ELT"),
+    CUSTOM_SELECTION(insert, "G_INSERT"),
+    CUSTOM_SELECTION(low_half, "G_BUILD_VECTOR{, _TRUNC}"),
+    CUSTOM_SELECTION(merge, "G_{MERGE_VALUES, CONCAT_VECTORS, BUILD_VECTOR}"),
+    CUSTOM_SELECTION(open_data_share, "G_{LOAD, SEXTLOAD, ZEXTLOAD, STORE, ATOMIC*}"),
+    CUSTOM_SELECTION(phi, "{PHI, G_PHI}"),
+    CUSTOM_SELECTION(pointer_mask, "G_PTRMASK"),
+    CUSTOM_SELECTION(relocated_constant, "llvm.amdgcn.reloc.constant"),
+    CUSTOM_SELECTION(return_address, "llvm.returnaddress"),
+    CUSTOM_SELECTION(scalar_carry, "G_{UADDO, USUBO, UADDE, USUBE}"),
+    CUSTOM_SELECTION(stack_restore, "G_STACKRESTORE"),
+    CUSTOM_SELECTION(truncation, "G_TRUNC"),
+    CUSTOM_SELECTION(truth_table, "G_{AND, OR, XOR}"),
+    CUSTOM_SELECTION(undef, "G_IMPLICIT_DEF"),
+    CUSTOM_SELECTION(unmerge, "G_UNMERGE_VALUES"),
+    CUSTOM_SELECTION(unsupported, "llvm.*"),
+    CUSTOM_SELECTION(whole_wave_copy, "llvm.amdgcn.{wqm, softwqm, wwm, strict.wwm, strict.wqm}"),
+    CUSTOM_SELECTION(wide_add, "G_PTR_ADD"),
+    CUSTOM_SELECTION(write_lane, "llvm.amdgcn.writelane"),
+    {0},
+};
+
+const Vocabulary amdgpu_selection_vocabulary = {
+    .functions = (const RuleFunction *const[]){selection_conditions, NULL},
+    .matchers = (const RuleMatcher *const[]){matchers, NULL},
+    .procedures = (const RuleProcedure *const[]){procedures, NULL},
+};
 
 const SelectorTarget amdgpu_selector = {
-    .patterns = &selection_patterns,
     .bank_of = amdgpu_bank_of,
     .natural_class = natural_class,
     .allocatable_class = amdgpu_allocatable_class,

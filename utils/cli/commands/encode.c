@@ -93,7 +93,7 @@ static Status run_encode(Call *call)
         {"format", "FORMAT", "listing (the default), asm, mir or obj", .string = &format},
         {NULL},
     };
-    Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN};
+    Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN, .warns_of_faults = true};
     Encoder encoder = {0};
     if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu))
         return call->status;

@@ -72,9 +72,9 @@ static void put_trial(Buffer *out, const RuleTrial *trial)
 {
     put_repeated(out, ' ', 2 + 4 * trial->depth);
     put_string(out, trial->fired ? "fires  " : "no     ");
-    put_rule_place(out, trial->origin);
+    put_rule_place(out, trial->rule->origin);
     put_string(out, "  ");
-    put_rule_text(out, trial->origin);
+    put_rule_text(out, trial->rule->origin);
     put_char(out, '\n');
     for (unsigned i = 0; i < trial->failed.count; i++) {
         put_repeated(out, ' ', 11 + 4 * trial->depth);

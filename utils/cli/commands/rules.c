@@ -1,6 +1,7 @@
-// mirlab rules: prints, exports or checks the legality rules.
-#include "targets/amdgpu/legalize/legalize.h"
+// mirlab rules: prints, exports or checks the rules of all passes.
+#include "targets/amdgpu/language/language.h"
 #include "utils/cli/commands/commands.h"
+#include "utils/workbench/describe.h"
 
 #include <unistd.h>
 
@@ -32,7 +33,7 @@ static bool export_files(Call *call, const Source *files, const bool *chosen, co
 {
     if (!folder_create(folder, call->diagnostics))
         return false;
-    for (size_t i = 0; files[i].name; i++) {
+    for (size_t i = 0; amdgpu_rule_files[i].name; i++) {
         const char *path = path_in(call, folder, i);
         Source old;
         if (chosen[i] && access(path, F_OK) == 0 &&
@@ -43,16 +44,20 @@ static bool export_files(Call *call, const Source *files, const bool *chosen, co
             return false;
         }
     }
-    for (size_t i = 0; files[i].name; i++)
-        if (chosen[i] && !file_write(path_in(call, folder, i), files[i].text, call->diagnostics))
+    for (size_t i = 0; amdgpu_rule_files[i].name; i++) {
+        const char *path = path_in(call, folder, i);
+        Text inner = text_copy(call->arena, text_between(path, strrchr(path, '/')));
+        if (chosen[i] && !(folder_create(inner.data, call->diagnostics) &&
+                           file_write(path, files[i].text, call->diagnostics)))
             return false;
+    }
     return true;
 }
 
 static bool print_files(Call *call, const Source *files, const bool *chosen)
 {
     Output output = output_to(call->output);
-    for (size_t i = 0; files[i].name; i++) {
+    for (size_t i = 0; amdgpu_rule_files[i].name; i++) {
         if (!chosen[i])
             continue;
         if (call->operands.count != 1)
@@ -63,20 +68,38 @@ static bool print_files(Call *call, const Source *files, const bool *chosen)
     return output_commit(&output, call->diagnostics);
 }
 
-static bool check_files(Call *call, const Source *files)
+static bool list_rules(Call *call, Rulebook *book)
 {
-    Rulebook *book = rulebook_open(call->arena, &amdgpu_legalizer, files, call->diagnostics);
-    return book && rulebook_check(book);
+    Output output = output_to(call->output);
+    for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++) {
+        RuleOrigins lines = rulebook_lines(call->arena, book, kind);
+        for (unsigned i = 0; i < lines.count; i++) {
+            put_format(&output.pending, "%s\t", rule_kinds[kind].name);
+            put_rule_place(&output.pending, lines.items[i]);
+            put_char(&output.pending, '\t');
+            put_rule_text(&output.pending, lines.items[i]);
+            put_char(&output.pending, '\n');
+        }
+    }
+    return output_commit(&output, call->diagnostics);
+}
+
+static bool check_files(Call *call, const Source *files, bool lists)
+{
+    Rulebook *book = rulebook_open(call->arena, &amdgpu_language, files, call->diagnostics);
+    return book && rulebook_check(book) && (!lists || list_rules(call, book));
 }
 
 static Status run_rules(Call *call)
 {
     const char *folder = NULL;
     bool only_checks = false;
+    bool lists = false;
     const Option options[] = {
         {"export", "DIR", "write the files to this folder, to edit and use with --rules",
          .string = &folder},
         {"check", NULL, "print nothing, and exit with 1 if a rule is faulty", .flag = &only_checks},
+        {"list", NULL, "print a line for each rule: its kind, its place and its text", .flag = &lists},
         {0},
     };
     if (!call_parse(call, options))
@@ -91,8 +114,8 @@ static Status run_rules(Call *call)
     const Source *files = call_rule_files(call);
     if (!files)
         return STATUS_FAILED;
-    if (only_checks)
-        return check_files(call, files) ? STATUS_OK : STATUS_FAILED;
+    if (only_checks || lists)
+        return check_files(call, files, lists) ? STATUS_OK : STATUS_FAILED;
     bool is_done =
         folder ? export_files(call, files, chosen, folder) : print_files(call, files, chosen);
     return is_done ? STATUS_OK : STATUS_FAILED;
@@ -100,8 +123,8 @@ static Status run_rules(Call *call)
 
 const Command rules_command = {
     .name = "rules",
-    .usage = "[--export DIR | --check] [NAME.rules...]",
-    .summary = "Prints the legality rules, or exports them for editing",
+    .usage = "[--export DIR | --check | --list] [NAME.rules...]",
+    .summary = "Prints the rules of all passes, or exports them for editing",
     .example = "mirlab rules --export my-rules",
     .run = run_rules,
 };

@@ -180,10 +180,9 @@ static void put_idle_rules(Buffer *out, Sweep *sweep)
     const char *heading = "Rules that never fired:\n";
     Map listed = {0};
     for (unsigned k = 0; k < sweep->opcodes.count; k++) {
-        RuleOrigins lines = rulebook_lines(sweep->call->arena, worker_rules(&sweep->workers[0]),
-                                           sweep->opcodes.items[k]);
+        RuleList lines = rules_for_query(worker_rules(&sweep->workers[0]), &(Query){sweep->opcodes.items[k]});
         for (unsigned i = 0; i < lines.count; i++) {
-            uint64_t key = (uintptr_t)lines.items[i].text.data;
+            uint64_t key = (uintptr_t)lines.items[i]->origin.text.data;
             bool is_known = map_get_number(&listed, key);
             for (unsigned thread = 0; thread < sweep->threads; thread++)
                 is_known |= map_get_number(&sweep->fired[thread], key) != NULL;
@@ -191,9 +190,9 @@ static void put_idle_rules(Buffer *out, Sweep *sweep)
                 continue;
             map_put_number(sweep->call->arena, &listed, key, sweep);
             put_format(out, "%s  ", heading);
-            put_rule_place(out, lines.items[i]);
+            put_rule_place(out, lines.items[i]->origin);
             put_string(out, "  ");
-            put_rule_text(out, lines.items[i]);
+            put_rule_text(out, lines.items[i]->origin);
             put_char(out, '\n');
             heading = "";
         }

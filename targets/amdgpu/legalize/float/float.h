@@ -17,8 +17,8 @@ Reg build_is_finite(Builder *b, Reg x, Reg infinity, InstrFlags flags);
 // Replaces a half-precision instruction with a single-precision intrinsic.
 Outcome lower_through_single(Builder *b, Instr *instr, IntrinsicId intrinsic);
 
-Outcome lower_multiply_add_by_mode(Builder *b, Instr *instr);
-Outcome lower_min_max_by_mode(Builder *b, Instr *instr);
+Outcome lower_multiply_add(Builder *b, Instr *instr);
+Outcome lower_min_max_number(Builder *b, Instr *instr);
 Outcome lower_get_environment(Builder *b, Instr *instr);
 Outcome lower_set_environment(Builder *b, Instr *instr);
 

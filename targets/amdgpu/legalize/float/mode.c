@@ -81,7 +81,7 @@ void build_denormal_switch(Builder *b, bool keep)
 }
 
 // v_mad flushes denormals whatever the mode.
-Outcome lower_multiply_add_by_mode(Builder *b, Instr *instr)
+Outcome lower_multiply_add(Builder *b, Instr *instr)
 {
     bool is_single = type_equal(instr_type(instr, 0), S32);
     const FloatMode *mode = float_mode(b);
@@ -94,7 +94,7 @@ Outcome lower_multiply_add_by_mode(Builder *b, Instr *instr)
 }
 
 // Outside IEEE mode the instructions treat signaling NaNs as quiet ones already.
-Outcome lower_min_max_by_mode(Builder *b, Instr *instr)
+Outcome lower_min_max_number(Builder *b, Instr *instr)
 {
     return float_mode(b)->ieee ? action_lower(b, instr) : OUTCOME_LEGAL;
 }

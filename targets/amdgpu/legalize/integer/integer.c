@@ -3,7 +3,7 @@
 #include "targets/amdgpu/legalize/legalize.h"
 
 // The hardware gives -1 for zero, which the minimum turns into the width.
-static Outcome find_first_bit(Builder *b, Instr *count)
+static Outcome lower_find_first_bit(Builder *b, Instr *count)
 {
     if (count->opcode != G_CTLZ && count->opcode != G_CTTZ)
         return OUTCOME_UNABLE;
@@ -16,7 +16,7 @@ static Outcome find_first_bit(Builder *b, Instr *count)
     return OUTCOME_REPLACED;
 }
 
-static Outcome find_first_bit_at_top(Builder *b, Instr *count)
+static Outcome lower_find_first_bit_at_top(Builder *b, Instr *count)
 {
     if (count->opcode != G_CTLZ_ZERO_UNDEF || type_bits(instr_type(count, 1)) >= 32)
         return OUTCOME_UNABLE;
@@ -27,10 +27,10 @@ static Outcome find_first_bit_at_top(Builder *b, Instr *count)
     return OUTCOME_REPLACED;
 }
 
-const CustomLowering amdgpu_integer_lowerings[] = {
-    {"find_first_bit", find_first_bit},
-    {"find_first_bit_at_top", find_first_bit_at_top},
-    {"integer_divide", lower_integer_divide},
-    {"long_multiply", lower_long_multiply},
+const RuleProcedure amdgpu_integer_lowerings[] = {
+    LOWERING(find_first_bit, "G_{CTLZ, CTTZ}"),
+    LOWERING(find_first_bit_at_top, "G_CTLZ_ZERO_UNDEF"),
+    LOWERING(integer_divide, "G_{SDIV, UDIV, SREM, UREM, SDIVREM, UDIVREM}"),
+    LOWERING(long_multiply, "G_MUL"),
     {0},
 };

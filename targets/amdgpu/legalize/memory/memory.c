@@ -77,38 +77,26 @@ static Outcome lower_expand_block(Builder *b, Instr *instr)
     return lower_block_operation(b, instr, amdgpu_access_speed);
 }
 
-const CustomLowering amdgpu_memory_lowerings[] = {
-    {"full_constant_address", lower_full_constant_address},
-    {"resource_as_dwords", lower_resource_as_dwords},
-    {"overread", lower_overread},
-    {"paired_cmpxchg", lower_paired_cmpxchg},
-    {"expand_block", lower_expand_block},
-    {NULL, NULL},
+const RuleProcedure amdgpu_memory_lowerings[] = {
+    LOWERING(full_constant_address, "G_{LOAD, STORE, SEXTLOAD, ZEXTLOAD}"),
+    LOWERING(resource_as_dwords, "G_{LOAD, STORE}"),
+    LOWERING(overread, "G_LOAD"),
+    LOWERING(paired_cmpxchg, "G_ATOMIC_CMPXCHG"),
+    LOWERING(expand_block, "G_{MEMCPY, MEMCPY_INLINE, MEMMOVE, MEMSET}"),
+    {0},
 };
 
 // The arguments are the bits, the pointer's type and the alignment.
-static AccessSpeed speed_of(const RuleContext *context, const RuleValue *arguments)
+static AccessSpeed speed_of(const Match *match, const RuleValue *arguments)
 {
-    return amdgpu_access_speed(context->subtarget, (unsigned)arguments[0].number,
+    return amdgpu_access_speed(match->subtarget, (unsigned)arguments[0].number,
                                type_address_space(arguments[1].type),
                                (uint64_t)arguments[2].number);
 }
 
-static RuleValue access_allowed(const RuleContext *context, const RuleValue *arguments)
-{
-    return (RuleValue){.number = speed_of(context, arguments) != ACCESS_FORBIDDEN};
-}
-
-static RuleValue access_fast(const RuleContext *context, const RuleValue *arguments)
-{
-    return (RuleValue){.number = speed_of(context, arguments) == ACCESS_FAST};
-}
-
-static RuleValue new_load_legality(const RuleContext *context, const RuleValue *arguments)
-{
-    (void)arguments;
-    return (RuleValue){.number = context->options->new_load_legality};
-}
+RULE_FUNCTION(access_allowed, number, speed_of(match, given) != ACCESS_FORBIDDEN)
+RULE_FUNCTION(access_fast, number, speed_of(match, given) == ACCESS_FAST)
+RULE_FUNCTION(new_load_legality, number, match->options->new_load_legality)
 
 const RuleFunction amdgpu_memory_functions[] = {
     {"access_allowed", "c=ntn", access_allowed},

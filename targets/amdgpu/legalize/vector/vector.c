@@ -57,9 +57,9 @@ static Outcome lower_pack_halves(Builder *b, Instr *instr)
     return OUTCOME_REPLACED;
 }
 
-const CustomLowering amdgpu_vector_lowerings[] = {
-    {"lane_as_integer", lower_lane_as_integer},
-    {"constant_lane", lower_constant_lane},
-    {"pack_halves", lower_pack_halves},
-    {NULL, NULL},
+const RuleProcedure amdgpu_vector_lowerings[] = {
+    LOWERING(lane_as_integer, "G_{EXTRACT, INSERT}_VECTOR_ELT"),
+    LOWERING(constant_lane, "G_{EXTRACT, INSERT}_VECTOR_ELT"),
+    LOWERING(pack_halves, "G_BUILD_{VECTOR, VECTOR_TRUNC}"),
+    {0},
 };

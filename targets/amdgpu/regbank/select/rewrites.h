@@ -1,4 +1,4 @@
-// The rewrites that opcodes.banks and intrinsics.banks name.
+// The rewrites that the rules of regbankselect name.
 #pragma once
 
 #include "targets/amdgpu/regbank/pieces.h"

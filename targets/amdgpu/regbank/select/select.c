@@ -1,15 +1,33 @@
-// What the tests and demands in opcodes.banks and intrinsics.banks mean.
+// What the tests and demands in the rules of regbankselect mean.
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/waterfall.h"
-#include "targets/amdgpu/tables/banks.h"
 
 enum { SPLIT_COST = 10 };
 
-static bool is_placed(const Function *function, Reg reg)
-{
-    return amdgpu_bank_of(function, reg) != BANK_NONE;
-}
+enum { DEMAND_NONE, DEMAND_SGPR, DEMAND_VGPR, DEMAND_VCC, DEMAND_AGPR, DEMAND_PER_LANE, DEMAND_HALVES, DEMAND_OWN, DEMAND_OWN_HALVES, DEMAND_LIKE_SOURCE, DEMAND_COMMON, DEMAND_COPIED, DEMAND_MERGED, DEMAND_FIRST_LANE, DEMAND_FIRST_LANE_AFTER_COPY, DEMAND_WATERFALL, DEMAND_ADDRESS, DEMAND_IMAGE, DEMAND_ACCUMULATOR };
+
+static const RuleConstant demands[] = {
+    {"sgpr", DEMAND_SGPR},
+    {"vgpr", DEMAND_VGPR},
+    {"vcc", DEMAND_VCC},
+    {"agpr", DEMAND_AGPR},
+    {"per_lane", DEMAND_PER_LANE},
+    {"halves", DEMAND_HALVES},
+    {"own", DEMAND_OWN},
+    {"own_halves", DEMAND_OWN_HALVES},
+    {"like_source", DEMAND_LIKE_SOURCE},
+    {"common", DEMAND_COMMON},
+    {"copied", DEMAND_COPIED},
+    {"merged", DEMAND_MERGED},
+    {"first_lane", DEMAND_FIRST_LANE},
+    {"first_lane_after_copy", DEMAND_FIRST_LANE_AFTER_COPY},
+    {"waterfall", DEMAND_WATERFALL},
+    {"address", DEMAND_ADDRESS},
+    {"image", DEMAND_IMAGE},
+    {"accumulator", DEMAND_ACCUMULATOR},
+    {0},
+};
 
 static bool is_global_pointer(const Function *function, Reg reg)
 {
@@ -57,11 +75,6 @@ static bool has_vgpr_source(const Instr *instr)
     return banks_from(instr, 1) & bank_bit(BANK_VGPR);
 }
 
-static bool has_short_source(const Instr *instr)
-{
-    return type_bits(instr_type(instr, 1)) <= 32;
-}
-
 static bool has_one_source(const Instr *instr)
 {
     return !reg_is_valid(nth_register(instr, instr_result_count(instr) + 1));
@@ -74,7 +87,7 @@ static bool has_two_sources(const Instr *instr)
 
 static bool tests_equality(const Instr *instr)
 {
-    return predicate_is_equality(instr->operands[1].predicate);
+    return instr->opcode == G_ICMP && predicate_is_equality(instr->operands[1].predicate);
 }
 
 static uint32_t copy_cost(RegBankId to, RegBankId from)
@@ -94,6 +107,8 @@ static RegBankId copied_bank(const Instr *copy)
 
 static bool is_possible_copy(const Instr *copy)
 {
+    if (copy->opcode != OP_COPY)
+        return false;
     RegBankId to = copied_bank(copy);
     RegBankId from = operand_bank(copy, 1);
     if (to == BANK_SGPR && type_bits(instr_type(copy, 0)) == 1)
@@ -180,7 +195,7 @@ static RegBankId demanded_bank(const Instr *instr, unsigned index, Demand demand
         return type_bits(instr_type(instr, index)) == 1 ? BANK_VCC : BANK_VGPR;
     case DEMAND_LIKE_SOURCE:
         return own_bank(instr, 1);
-    case DEMAND_LAGGING: // llc asks for the bank of the operand before, and never uses the copy
+    case DEMAND_FIRST_LANE_AFTER_COPY: // llc asks for the bank of the operand before, and never uses the copy
         return operand_is_reg(&instr->operands[index - 1]) ? own_bank(instr, index - 1) : BANK_VGPR;
     case DEMAND_COMMON:
         return instr->opcode == OP_PHI ? first_bank(instr) : united_bank(banks_from(instr, 0));
@@ -214,8 +229,8 @@ bool make_operands_scalar(Builder *b, Mapped *mapped)
     Instr *instr = mapped->instr;
     RegList looped = {0};
     for (unsigned i = 0; i < instr->operand_count; i++) {
-        Demand demand = bank_rule_demand(mapped->rule, instr, i);
-        if (demand == DEMAND_LAGGING) {
+        Demand demand = mapping_demand(mapped->mapping, instr, i);
+        if (demand == DEMAND_FIRST_LANE_AFTER_COPY) {
             instr_set_reg(instr, i, mapped->originals[i]);
             demand = DEMAND_FIRST_LANE;
         }
@@ -244,20 +259,73 @@ static bool leave_first_source(Builder *b, Mapped *mapped)
     return make_operands_scalar(b, mapped);
 }
 
-#include "targets/amdgpu/tables/banks.inc"
+RULE_FUNCTION(ask_is_global_pointer, number, is_global_pointer(match->function, given[0].reg))
+RULE_FUNCTION(ask_is_segment_pointer, number, is_segment_pointer(match->function, given[0].reg))
+RULE_FUNCTION(ask_is_all_scalar, number, is_all_scalar(match->root))
+RULE_FUNCTION(ask_has_scalar_sources, number, has_scalar_sources(match->root))
+RULE_FUNCTION(ask_has_vgpr_source, number, has_vgpr_source(match->root))
+RULE_FUNCTION(ask_has_one_source, number, has_one_source(match->root))
+RULE_FUNCTION(ask_has_two_sources, number, has_two_sources(match->root))
+RULE_FUNCTION(ask_tests_equality, number, tests_equality(match->root))
+RULE_FUNCTION(ask_is_possible_copy, number, is_possible_copy(match->root))
+RULE_FUNCTION(ask_has_one_kind_of_bank, number, has_one_kind_of_bank(match->root))
+RULE_FUNCTION(ask_is_scalar_load, number, is_scalar_load(match->root))
 
-// An instruction without registers needs no rule of its own.
-static const BankRule *table(const Instr *instr)
-{
-    static const Demand nothing[] = {0};
-    static const BankRule no_registers[] = {
-        {.results = nothing, .sources = nothing, .line = __LINE__, .file = "select.c"}, {0}};
-    const BankRule *rules = rules_for(instr);
-    return rules || banks_from(instr, 0) != 0 ? rules : no_registers;
-}
+static const RuleFunction functions[] = {
+    {"is_global_pointer", "c=r", ask_is_global_pointer},
+    {"is_segment_pointer", "c=r", ask_is_segment_pointer},
+    {"is_all_scalar", "c=", ask_is_all_scalar},
+    {"has_scalar_sources", "c=", ask_has_scalar_sources},
+    {"has_vgpr_source", "c=", ask_has_vgpr_source},
+    {"has_one_source", "c=", ask_has_one_source},
+    {"has_two_sources", "c=", ask_has_two_sources},
+    {"tests_equality", "c=", ask_tests_equality},
+    {"is_possible_copy", "c=", ask_is_possible_copy},
+    {"has_one_kind_of_bank", "c=", ask_has_one_kind_of_bank},
+    {"is_scalar_load", "c=", ask_is_scalar_load},
+    {0},
+};
+
+static const RuleProcedure rewrites[] = {
+    BANK_REWRITE(expand_multiply_add, "G_AMDGPU_MAD_{U64_U32, I64_I32}"),
+    BANK_REWRITE(expand_stack_allocation, "G_DYN_STACKALLOC"),
+    BANK_REWRITE(leave_first_source, "llvm.amdgcn.permlane.{bcast, up, down, xor, idx.gen}"),
+    BANK_REWRITE(narrow_bit_operation, "G_{CTPOP, BITREVERSE}"),
+    BANK_REWRITE(rewrite_as_buffer_load, "G_AMDGPU_S_BUFFER_LOAD{, _SBYTE, _UBYTE, _SSHORT, _USHORT}"),
+    BANK_REWRITE(rewrite_boolean_phi, "G_PHI"),
+    BANK_REWRITE(rewrite_call, "G_SI_CALL"),
+    BANK_REWRITE(rewrite_lane_abs, "G_ABS"),
+    BANK_REWRITE(rewrite_lane_extension, "G_{ZEXT, SEXT, ANYEXT}"),
+    BANK_REWRITE(rewrite_lane_field, "G_SBFX G_UBFX llvm.amdgcn.{s, u}bfe"),
+    BANK_REWRITE(rewrite_lane_read, "G_EXTRACT_VECTOR_ELT"),
+    BANK_REWRITE(rewrite_lane_select, "G_SELECT"),
+    BANK_REWRITE(rewrite_lane_short_multiply, "G_AMDGPU_S_MUL_{U64_U32, I64_I32}"),
+    BANK_REWRITE(rewrite_lane_write, "G_INSERT_VECTOR_ELT"),
+    BANK_REWRITE(rewrite_prefetch, "G_PREFETCH"),
+    BANK_REWRITE(rewrite_prefetch_data, "llvm.amdgcn.s.prefetch.data"),
+    BANK_REWRITE(rewrite_scalar_field, "G_SBFX G_UBFX llvm.amdgcn.{s, u}bfe"),
+    BANK_REWRITE(rewrite_scalar_load, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
+    BANK_REWRITE(rewrite_scalar_short_multiply, "G_AMDGPU_S_MUL_{U64_U32, I64_I32}"),
+    BANK_REWRITE(split_bit_search, "G_{CTLZ_ZERO_UNDEF, CTTZ_ZERO_UNDEF, AMDGPU_FFBH_U32, AMDGPU_FFBL_B32}"),
+    BANK_REWRITE(split_lane_load, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
+    BANK_REWRITE(split_logic, "G_{AND, OR, XOR}"),
+    BANK_REWRITE(split_multiply, "G_MUL"),
+    BANK_REWRITE(split_sign_extension, "G_SEXT_INREG"),
+    BANK_REWRITE(widen_arithmetic, "G_{MUL, ADD, SUB, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX, ABS}"),
+    BANK_REWRITE(widen_boolean_constant, "G_{CONSTANT, IMPLICIT_DEF}"),
+    BANK_REWRITE(widen_carries, "G_{UADDO, USUBO, UADDE, USUBE, SADDE, SSUBE, ICMP, FCMP}"),
+    BANK_REWRITE(widen_condition, "G_{SELECT, BRCOND}"),
+    BANK_REWRITE(widen_logic, "G_{AND, OR, XOR}"),
+    {0},
+};
+
+const Vocabulary amdgpu_bank_vocabulary = {
+    .functions = (const RuleFunction *const[]){functions, NULL},
+    .procedures = (const RuleProcedure *const[]){rewrites, NULL},
+    .constants = demands,
+};
 
 const BankTarget amdgpu_banks = {
-    .table = table,
     .bank_of = amdgpu_bank_of,
     .place = place,
     .copy_cost = copy_cost,

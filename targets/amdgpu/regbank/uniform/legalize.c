@@ -1,47 +1,63 @@
-// Applies rules.banks: converts each operand between the bank that it has and the one that the
+// Applies the uniform bank rules: converts each operand between the bank that it has and the one that the
 // instruction needs.
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 #include "targets/amdgpu/regbank/waterfall.h"
-#include "targets/amdgpu/tables/uniform_banks.h"
 
-// Scalars, pointers, and vectors of the lanes that registers are made for.
-static bool is_usual(const Function *function, Reg reg)
-{
-    Type type = reg_type(function, reg);
-    unsigned element = type_element_bits(type);
-    return !type_is_vector(type) ||
-           (!type_has_pointers(type) && (element == 16 || element == 32 || element == 64));
-}
+enum { DEMAND_NONE, DEMAND_KEEP, DEMAND_VGPR, DEMAND_VCC, DEMAND_WORD, DEMAND_ANYEXT, DEMAND_ZEXT, DEMAND_SEXT, DEMAND_BIT, DEMAND_WATERFALL, DEMAND_LIKE_RESULT };
 
-static bool keeps_size(const Instr *instr)
-{
-    return type_bits(instr_type(instr, 0)) == type_bits(instr_type(instr, 1));
-}
-
-static bool loads_subword(const Instr *load)
-{
-    return type_bytes(load->memory[0]->type) < 4;
-}
-
-// Into a register of 16 bits.
-static bool loads_half(const Instr *load)
-{
-    return load->opcode == G_LOAD && type_equal(instr_type(load, 0), S16) &&
-           has_feature(load->function->subtarget, FEATURE_REAL_TRUE16);
-}
+static const RuleConstant demands[] = {
+    {"keep", DEMAND_KEEP},
+    {"vgpr", DEMAND_VGPR},
+    {"vcc", DEMAND_VCC},
+    {"word", DEMAND_WORD},
+    {"anyext", DEMAND_ANYEXT},
+    {"zext", DEMAND_ZEXT},
+    {"sext", DEMAND_SEXT},
+    {"bit", DEMAND_BIT},
+    {"waterfall", DEMAND_WATERFALL},
+    {"like_result", DEMAND_LIKE_RESULT},
+    {0},
+};
 
 static bool is_subword_scalar_load(const Instr *load)
 {
     return is_scalar_load(load) && is_scalar_subword(load->function, load->memory[0]);
 }
 
-static bool is_quad_aligned(const Instr *load)
-{
-    return memory_align(load->memory[0]) >= 16;
-}
+RULE_FUNCTION(ask_is_scalar_load, number, is_scalar_load(match->root))
+RULE_FUNCTION(ask_is_subword_scalar_load, number, is_subword_scalar_load(match->root))
 
-#include "targets/amdgpu/tables/uniform_banks.inc"
+static const RuleFunction functions[] = {
+    {"is_scalar_load", "c=", ask_is_scalar_load},
+    {"is_subword_scalar_load", "c=", ask_is_subword_scalar_load},
+    {0},
+};
+
+static const RuleProcedure rewrites[] = {
+    BANK_REWRITE(rewrite_as_longer_load, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
+    BANK_REWRITE(rewrite_as_word_load, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
+    BANK_REWRITE(rewrite_bit_constant, "G_CONSTANT"),
+    BANK_REWRITE(rewrite_bit_extension, "G_{ZEXT, SEXT}"),
+    BANK_REWRITE(rewrite_bit_phi, "G_PHI"),
+    BANK_REWRITE(rewrite_divergent_field, "G_{SBFX, UBFX}"),
+    BANK_REWRITE(rewrite_in_halves, "G_{SELECT, AND, OR, XOR}"),
+    BANK_REWRITE(rewrite_in_short_loads, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
+    BANK_REWRITE(rewrite_long_extension, "G_{ZEXT, SEXT, ANYEXT}"),
+    BANK_REWRITE(rewrite_long_sign_extension, "G_SEXT_INREG"),
+    BANK_REWRITE(rewrite_mask_extension, "G_{ZEXT, SEXT, ANYEXT}"),
+    BANK_REWRITE(rewrite_mask_truncation, "G_TRUNC"),
+    BANK_REWRITE(rewrite_packed_floats, "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, FNEG, FABS}"),
+    BANK_REWRITE(rewrite_packed_integers, "G_{ADD, SUB, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX}"),
+    BANK_REWRITE(rewrite_uniform_field, "G_{SBFX, UBFX}"),
+    {0},
+};
+
+const Vocabulary amdgpu_uniform_bank_vocabulary = {
+    .functions = (const RuleFunction *const[]){functions, NULL},
+    .procedures = (const RuleProcedure *const[]){rewrites, NULL},
+    .constants = demands,
+};
 
 static void build_uniform_value(Builder *b, Instr *instr, unsigned index)
 {
@@ -102,17 +118,17 @@ static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, De
     }
 }
 
-static bool apply_rule(Builder *b, Instr *instr, const BankRule *rule)
+static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
 {
     unsigned results = instr_result_count(instr);
     RegList looped = {0};
     builder_at(b, instr);
     builder_move_after(b, instr);
     for (unsigned i = 0; i < results; i++)
-        convert_result_bank(b, instr, i, bank_rule_demand(rule, instr, i));
+        convert_result_bank(b, instr, i, mapping_demand(rule->action, instr, i));
     builder_at(b, instr);
     for (unsigned i = results; i < instr->operand_count; i++) {
-        Demand demand = bank_rule_demand(rule, instr, i);
+        Demand demand = mapping_demand(rule->action, instr, i);
         if (demand == DEMAND_WATERFALL && operand_bank(instr, i) != BANK_SGPR) {
             if (type_bits(instr_type(instr, i)) % 32 != 0)
                 return false;
@@ -123,24 +139,27 @@ static bool apply_rule(Builder *b, Instr *instr, const BankRule *rule)
     }
     if (looped.count > 0)
         build_waterfall(b, instr, instr, looped, build_generic_first_lane);
-    return !rule->rewrite || rule->rewrite(b, &(Mapped){instr, rule});
+    return !rule->procedure || ((BankRewrite)rule->procedure->run)(b, &(Mapped){instr, rule->action});
 }
 
-static bool legalize_instr(Builder *b, Instr *instr, BankListener *listener)
+static bool legalize_instr(Builder *b, Instr *instr, RuleListener *listener)
 {
-    const BankRule *rule = first_bank_rule(rules_for, instr);
-    if (!rule)
-        return false;
+    Match match;
+    match_begin(&match, b->function->rules, instr, NULL);
+    const Rule *rule = first_bank_rule(rules_for_instr(match.book, RULES_UNIFORM_BANKS, instr), &match);
     if (listener)
-        listener->before_step(listener, instr, rule);
-    bool is_legal = apply_rule(b, instr, rule);
+        listener->before_step(listener, instr);
+    if (rule)
+        match_note_fired(&match, rule);
+    bool is_legal = rule && apply_rule(b, instr, rule);
     if (listener)
-        listener->after_step(listener);
+        listener->after_step(listener, rule);
     return is_legal;
 }
 
-Instr *amdgpu_legalize_banks(Function *function, BankListener *listener)
+Instr *amdgpu_legalize_banks(Function *function, Rulebook *rules, RuleListener *listener)
 {
+    function->rules = rules;
     InstrList work = {0};
     FOR_EACH_BLOCK(block, function)
         FOR_EACH_INSTR(instr, block)
@@ -159,7 +178,7 @@ Instr *amdgpu_legalize_banks(Function *function, BankListener *listener)
 
 const char *amdgpu_bank_failure(const Instr *instr)
 {
-    if (!rules_for(instr))
+    if (rules_for_instr(instr->function->rules, RULES_UNIFORM_BANKS, instr).count == 0)
         return "No AMDGPU RegBankLegalize rules defined for opcode";
     if (instr->opcode == G_PHI && operand_bank(instr, 0) == BANK_VCC)
         return "AMDGPU RegBankLegalize: Can't lower divergent S1 G_PHI";

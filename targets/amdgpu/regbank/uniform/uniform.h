@@ -13,7 +13,7 @@ Reg build_generic_first_lane(Builder *b, Reg value);
 // Removes the conversions that the rules leave back to back.
 void combine_bank_conversions(Builder *b);
 
-// The rewrites that rules.banks names.
+// The rewrites that the rules name.
 bool rewrite_mask_extension(Builder *b, Mapped *mapped);
 bool rewrite_bit_extension(Builder *b, Mapped *mapped);
 bool rewrite_long_extension(Builder *b, Mapped *mapped);

@@ -47,8 +47,9 @@ static int64_t resource_format(const Selector *s)
 }
 
 // So far the resource's place holds only its base, or no register for a base of 0.
-static void build_resource(Selector *s, Group *group)
+static void build_resource(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     int64_t size = group->count > VECTOR_ADDRESS ? 0 : UINT32_MAX;
     Reg size_reg = build_temporary(s, OP_S_MOV_B32, CLASS_SREG_32, imm(size));
     Reg format = build_temporary(s, OP_S_MOV_B32, CLASS_SREG_32, imm(resource_format(s)));
@@ -134,8 +135,9 @@ static bool set_stack_address(const Match *match, Group *group, Argument scalar,
                               scalar, offset);
 }
 
-static void build_high_offset(Selector *s, Group *group)
+static void build_high_offset(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     build_argument_in_register(s, &group->arguments[VECTOR_ADDRESS], BANK_VGPR);
 }
 

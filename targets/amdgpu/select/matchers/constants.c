@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-bool match_constant(const Match *match, Group *group)
+bool match_constant_reg(const Match *match, Group *group)
 {
     WideInt value;
     return reg_constant(match->function, group_reg(group), &value);

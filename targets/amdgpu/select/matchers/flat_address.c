@@ -55,8 +55,9 @@ bool match_global(const Match *match, Group *group)
                               address.offset != 0 && fits_offset(match, address.offset));
 }
 
-static void build_vector_offset(Selector *s, Group *group)
+static void build_vector_offset(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     build_argument_in_register(s, &group->arguments[0], BANK_VGPR);
 }
 
@@ -152,8 +153,9 @@ bool match_scratch(const Match *match, Group *group)
 }
 
 // The third argument is what the stack object's address is added to.
-static void build_object_sum(Selector *s, Group *group)
+static void build_object_sum(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     Reg sum = new_class_reg(s, CLASS_SREG_32);
     Argument *base = &group->arguments[0];
     discard_implicit_defs(build_loose(s, OP_S_ADD_I32, def(sum), operand_argument(base->operand),

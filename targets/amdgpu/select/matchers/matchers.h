@@ -29,7 +29,7 @@ bool match_dot_packed(const Match *match, Group *group);
 
 // constants.c
 // These four leave the register as it is.
-bool match_constant(const Match *match, Group *group);
+bool match_constant_reg(const Match *match, Group *group);
 bool match_all_ones(const Match *match, Group *group);
 bool match_below_5(const Match *match, Group *group);
 bool match_below_32(const Match *match, Group *group);

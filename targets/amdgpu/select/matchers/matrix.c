@@ -100,8 +100,9 @@ static Reg build_tuple(Selector *s, Reg like, RegList dwords)
     return tuple;
 }
 
-static void build_unsigned_tuple(Selector *s, Group *group)
+static void build_unsigned_tuple(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     unsigned modifiers;
     Reg tuple = group_reg(group);
     group->arguments[0].operand.reg =
@@ -134,8 +135,9 @@ static void build_idle_tuples(Selector *s, const Instr *root)
             build_without_negation(s, intrinsic_argument(root, i));
 }
 
-static void build_unnegated_tuple(Selector *s, Group *group)
+static void build_unnegated_tuple(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     const Instr *root = group->origin->parent;
     bool is_left = operand_index(group->origin) == instr_result_count(root) + 1;
     if (is_left || !is_negated(s->function, intrinsic_argument(root, 0)))

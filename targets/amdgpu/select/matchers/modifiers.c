@@ -35,18 +35,19 @@ static Modified fold_modifiers(const Function *function, Reg reg, Folds folds)
 }
 
 // Looking through a copy must not add a scalar register to those that the instruction reads.
-static void build_copy_to_origin_bank(Selector *s, Group *group)
+static void build_copy_to_origin_bank(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     Reg copy = reg_create_like(s->function, group->origin->reg);
     build_loose(s, OP_COPY, def(copy), use(group_reg(group)));
     group->arguments[0].operand.reg = copy;
 }
 
 // llc does not see to that in most instructions that can choose halves.
-static void build_usual_copy(Selector *s, Group *group)
+static void build_usual_copy(Match *match, Group *group)
 {
     if (isa_operand_index(group->user, ROLE_OP_SEL) < 0)
-        build_copy_to_origin_bank(s, group);
+        build_copy_to_origin_bank(match, group);
 }
 
 static bool set_modified(Group *group, Modified source)

@@ -118,8 +118,9 @@ static bool fold_lanes(const Function *function, const Instr *build, Argument *s
 }
 
 // The copy goes before the definition of the operand that it stands in for.
-static void build_vector_copy(Selector *s, Group *group)
+static void build_vector_copy(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     Instr *original = reg_def(s->function, group->origin->reg);
     Selector before = *s;
     builder_at(&before.builder, original);

@@ -69,8 +69,9 @@ bool match_scalar_literal(const Match *match, Group *group)
            set_group(group, base_argument(sum.base), offset_argument(sum.offset / 4));
 }
 
-static void build_scalar_offset(Selector *s, Group *group)
+static void build_scalar_offset(Match *match, Group *group)
 {
+    Selector *s = match_selector(match);
     build_argument_in_register(s, &group->arguments[1], BANK_SGPR);
 }
 
