@@ -108,7 +108,8 @@ static bool apply_rule(BankSelector *s, Instr *instr, const Rule *rule)
             build_repair(&s->builder, &mapped, i, placement);
     }
     builder_at(&s->builder, instr);
-    return rule->procedure ? ((BankRewrite)rule->procedure->run)(&s->builder, &mapped) : s->target->complete(&s->builder, &mapped);
+    return rule->procedure ? ((BankRewrite)rule->procedure->run)(&s->builder, &mapped)
+                           : s->target->complete(&s->builder, &mapped);
 }
 
 static bool needs_mapping(const Instr *instr)

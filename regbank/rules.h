@@ -1,4 +1,4 @@
-// Bank rules say where an instruction's operands live. docs/register-banks.md lists the demands.
+// Bank rules say where an instruction's operands live. docs/rule-language.md lists the demands.
 #pragma once
 
 #include "mir/build/ops.h"
@@ -14,7 +14,10 @@ typedef uint8_t Demand;
 typedef bool (*BankRewrite)(Builder *b, Mapped *mapped);
 
 // A row for `then NAME`.
-#define BANK_REWRITE(name, opcodes) {#name, opcodes, PROCEDURE(BankRewrite, name)}
+#define BANK_REWRITE(name, opcodes)                  \
+    {                                                \
+#name, opcodes, PROCEDURE(BankRewrite, name) \
+    }
 
 // A bank rule's `action`.
 typedef struct {

@@ -96,7 +96,8 @@ static void add_operand(Match *match, Opcode user, const Node *node, RuleValue v
     if (node->op != NODE_OPERAND)
         return;
     OperandSyntax syntax = node->operand;
-    if (syntax.sub_reg && !(operand_is_reg(&first->operand) && reg_is_virtual(first->operand.reg))) {
+    if (syntax.sub_reg &&
+        !(operand_is_reg(&first->operand) && reg_is_virtual(first->operand.reg))) {
         fail_rule(match, node, "only a virtual register has sub-registers");
         return;
     }
@@ -109,12 +110,14 @@ static void add_operand(Match *match, Opcode user, const Node *node, RuleValue v
         constrain_reg(s->function, whole, s->target->natural_class(s->function, whole));
     }
     if (reg_is_valid(syntax.copied_to)) {
-        inherit(build_loose(s, OP_COPY, def(syntax.copied_to), *first), match->root, match->rule->options);
+        inherit(build_loose(s, OP_COPY, def(syntax.copied_to), *first), match->root,
+                match->rule->options);
         arguments->count--;
     }
 }
 
-static void give_class(Match *match, const Node *node, Instr *instr, unsigned index, RegClassId reg_class)
+static void give_class(Match *match, const Node *node, Instr *instr, unsigned index,
+                       RegClassId reg_class)
 {
     if (index < instr->operand_count && operand_is_reg(&instr->operands[index]))
         constrain_operand(match_selector(match), instr, index, reg_class);

@@ -77,7 +77,8 @@ static void clean_block(Function *function, Block *block, bool is_reached)
     }
 }
 
-Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target, RuleListener *listener)
+Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target,
+                       RuleListener *listener)
 {
     function->rules = rules;
     Selector selector = {plain_builder(function), function, target};

@@ -7,4 +7,5 @@ extern const RuleDialect selection_dialect;
 
 // Gives the instruction that cannot be selected, or NULL. After a failure the function stays as it
 // was at that point. `listener` may be NULL. The caller sets the function's properties.
-Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target, RuleListener *listener);
+Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target,
+                       RuleListener *listener);

@@ -26,8 +26,14 @@ typedef struct {
 typedef bool (*CustomSelection)(Selector *s, Instr *instr);
 
 // Rows for `call NAME`, and for a matcher of one name.
-#define CUSTOM_SELECTION(name, opcodes) {#name, opcodes, PROCEDURE(CustomSelection, select_##name)}
-#define MATCHER(name) {#name, "r", match_##name}
+#define CUSTOM_SELECTION(name, opcodes)                           \
+    {                                                             \
+#name, opcodes, PROCEDURE(CustomSelection, select_##name) \
+    }
+#define MATCHER(name)            \
+    {                            \
+#name, "r", match_##name \
+    }
 
 // For the `build` of a group.
 static inline Selector *match_selector(const Match *match)

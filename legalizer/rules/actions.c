@@ -4,9 +4,15 @@
 #include "mir/rules/read/parser.h"
 
 static const char *const action_names[] = {
-    [ACTION_UNSUPPORTED] = "unsupported", [ACTION_LEGAL] = "legal", [ACTION_WIDEN] = "widen",
-    [ACTION_NARROW] = "narrow",           [ACTION_FEWER] = "fewer", [ACTION_MORE] = "more",
-    [ACTION_BITCAST] = "bitcast",         [ACTION_LOWER] = "lower", [ACTION_CUSTOM] = "custom",
+    [ACTION_UNSUPPORTED] = "unsupported",
+    [ACTION_LEGAL] = "legal",
+    [ACTION_WIDEN] = "widen",
+    [ACTION_NARROW] = "narrow",
+    [ACTION_FEWER] = "fewer",
+    [ACTION_MORE] = "more",
+    [ACTION_BITCAST] = "bitcast",
+    [ACTION_LOWER] = "lower",
+    [ACTION_CUSTOM] = "custom",
     NULL,
 };
 
@@ -84,14 +90,17 @@ const RuleDialect legality_dialect = {.parse_action = parse_action, .names_types
 bool action_exists(Rulebook *book, const Query *query, const Decision *decision)
 {
     const OpcodeActions *actions = opcode_actions(query->opcode);
-    const Retype retypes[] = {[ACTION_WIDEN] = actions->widen,     [ACTION_NARROW] = actions->narrow,
-                              [ACTION_FEWER] = actions->fewer,     [ACTION_MORE] = actions->more,
+    const Retype retypes[] = {[ACTION_WIDEN] = actions->widen,
+                              [ACTION_NARROW] = actions->narrow,
+                              [ACTION_FEWER] = actions->fewer,
+                              [ACTION_MORE] = actions->more,
                               [ACTION_BITCAST] = actions->bitcast};
     if (action_retypes(decision->action))
         return retypes[decision->action] != NULL;
     if (decision->action == ACTION_CUSTOM)
-        return lowering_fits(book, decision->custom,
-                             rule_root_name(rulebook_language(book)->target, query->opcode, query->intrinsic));
+        return lowering_fits(
+            book, decision->custom,
+            rule_root_name(rulebook_language(book)->target, query->opcode, query->intrinsic));
     RuleList rules = rulebook_rules(book, RULES_LOWERING, NULL, query->opcode, query->intrinsic);
     for (unsigned i = 0; i < rules.count; i++)
         if (rules.items[i]->name.size == 0)

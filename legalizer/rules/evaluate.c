@@ -72,7 +72,8 @@ bool query_equal(const Query *a, const Query *b)
            a->memory.ordering == b->memory.ordering;
 }
 
-static CachedDecision *cache_entry(Rulebook *book, DecisionCache *cache, const RuleContext *context, const Query *query)
+static CachedDecision *cache_entry(Rulebook *book, DecisionCache *cache, const RuleContext *context,
+                                   const Query *query)
 {
     if (memcmp(&cache->features, &context->subtarget->features, sizeof(FeatureSet)) != 0 ||
         cache->new_load_legality != context->options->new_load_legality) {

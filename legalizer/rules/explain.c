@@ -18,8 +18,7 @@ Decision rulebook_decide_flipped(Rulebook *book, const RuleContext *context, con
 {
     Subtarget changed = *context->subtarget;
     flip(&changed, feature);
-    return decide_by_rules(book, &(RuleContext){&changed, context->options},
-                           query);
+    return decide_by_rules(book, &(RuleContext){&changed, context->options}, query);
 }
 
 bool decisions_agree(const Decision *a, const Decision *b)

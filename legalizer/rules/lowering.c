@@ -4,7 +4,8 @@
 static Action action_for(Match *match, RuleValue opcode, Type type0, Type type1)
 {
     Query query = {.opcode = (Opcode)opcode.number, .types = {type0, type1}};
-    return rulebook_decide(match->book, &(RuleContext){match->subtarget, match->options}, &query).action;
+    return rulebook_decide(match->book, &(RuleContext){match->subtarget, match->options}, &query)
+        .action;
 }
 
 static bool is_available(Action action)
@@ -25,4 +26,5 @@ static const RuleFunction functions[] = {
     {0},
 };
 
-const RuleDialect lowering_dialect = {.vocabulary = {(const RuleFunction *const[]){functions, NULL}}};
+const RuleDialect lowering_dialect = {
+    .vocabulary = {(const RuleFunction *const[]){functions, NULL}}};

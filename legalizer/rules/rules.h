@@ -68,7 +68,8 @@ extern const RuleDialect lowering_dialect;
 Decision rulebook_decide(Rulebook *book, const RuleContext *context, const Query *query);
 // The same, past the cache.
 Decision decide_by_rules(Rulebook *book, const RuleContext *context, const Query *query);
-void match_begin_query(Match *match, Rulebook *book, const RuleContext *context, const Query *query);
+void match_begin_query(Match *match, Rulebook *book, const RuleContext *context,
+                       const Query *query);
 RuleList rules_for_query(Rulebook *book, const Query *query);
 // Can mirlab do this to the opcode or intrinsic, for any types?
 bool action_exists(Rulebook *book, const Query *query, const Decision *decision);

@@ -15,7 +15,8 @@ typedef struct {
     // NULL.
     const char *denormal_mode;
     const char *f32_denormal_mode;
-    const char *fixes; // --fix: the names of known faults, with commas between, or "all"; may be NULL
+    const char
+        *fixes; // --fix: the names of known faults, with commas between, or "all"; may be NULL
 } CodegenOptions;
 
 const CodegenOptions *module_options(const Module *module);

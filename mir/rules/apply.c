@@ -81,9 +81,10 @@ static void run_procedure(const Node *node, Match *match)
     const RuleDialect *dialect = match_dialect(match);
     if (match->error)
         return;
-    match->outcome = dialect->call ? dialect->call(match, node->procedure)
-                                   : ((Outcome(*)(Builder *, Instr *))node->procedure->run)(
-                                         match->builder, match->root);
+    match->outcome =
+        dialect->call
+            ? dialect->call(match, node->procedure)
+            : ((Outcome(*)(Builder *, Instr *))node->procedure->run)(match->builder, match->root);
 }
 
 static RuleValue declare(const Node *node, Match *match)

@@ -113,18 +113,23 @@ const RuleFunction builtin_functions[] = {
     RULE_FUNCTION(name, constant, keep_constant(match, expression))
 
 // The second operand takes the width of the first; a number takes that of the constant.
-#define CONSTANT_OPERATOR(name, operation)                                                         \
-    CONSTANT_FUNCTION(name, operation(ARENA, *given[0].constant,                                   \
-                                      wide_sext(ARENA, *given[1].constant, given[0].constant->bits))) \
-    CONSTANT_FUNCTION(name##_number,                                                               \
-                      operation(ARENA, *given[0].constant,                                         \
-                                wide_signed(ARENA, given[0].constant->bits, given[1].number)))     \
-    CONSTANT_FUNCTION(number_##name,                                                               \
-                      operation(ARENA, wide_signed(ARENA, given[1].constant->bits, given[0].number), \
+#define CONSTANT_OPERATOR(name, operation)                                                      \
+    CONSTANT_FUNCTION(name,                                                                     \
+                      operation(ARENA, *given[0].constant,                                      \
+                                wide_sext(ARENA, *given[1].constant, given[0].constant->bits))) \
+    CONSTANT_FUNCTION(name##_number,                                                            \
+                      operation(ARENA, *given[0].constant,                                      \
+                                wide_signed(ARENA, given[0].constant->bits, given[1].number)))  \
+    CONSTANT_FUNCTION(number_##name,                                                            \
+                      operation(ARENA,                                                          \
+                                wide_signed(ARENA, given[1].constant->bits, given[0].number),   \
                                 *given[1].constant))
 
-#define OPERATOR_ROWS(token, name) \
-    {token, "k=kk", name}, {token, "k=kn", name##_number}, {token, "k=nk", number_##name}
+#define OPERATOR_ROWS(token, name)                         \
+    {token, "k=kk", name}, {token, "k=kn", name##_number}, \
+    {                                                      \
+        token, "k=nk", number_##name                       \
+    }
 
 // As a signed or as an unsigned number.
 static bool equals_number(Arena *arena, WideInt constant, int64_t number)
@@ -150,7 +155,8 @@ static WideInt make_mask(Arena *arena, Type type, int64_t low, int64_t high)
 // The byte in each byte of the type's elements.
 static WideInt repeat_byte(Arena *arena, Type type, int64_t byte)
 {
-    WideInt value = wide_unsigned(arena, (unsigned)round_up(width_of(type), 8), (uint64_t)byte & 0xff);
+    WideInt value =
+        wide_unsigned(arena, (unsigned)round_up(width_of(type), 8), (uint64_t)byte & 0xff);
     for (unsigned done = 8; done < value.bits; done *= 2)
         value = wide_or(arena, value, wide_shl(arena, value, done));
     return wide_zext(arena, value, width_of(type));

@@ -95,12 +95,14 @@ static Dest choose_dest(Emission *e, unsigned index, RegList given)
     const InstrSyntax *syntax = e->node->instr;
     Type stated = NO_TYPE;
     if (index < syntax->types.count || (syntax->types.count && syntax->opcode == G_UNMERGE_VALUES))
-        stated = evaluate_node(syntax->types.items[MIN(index, syntax->types.count - 1)], e->match).type;
+        stated =
+            evaluate_node(syntax->types.items[MIN(index, syntax->types.count - 1)], e->match).type;
     if (index >= given.count || !reg_is_valid(given.items[index]))
         return bank_dest(syntax->bank, index < syntax->types.count || type_is_valid(stated)
                                            ? stated
                                            : usual_type(e, index));
-    if (type_is_valid(stated) && !type_equal(stated, type_of(e->match->builder, given.items[index])))
+    if (type_is_valid(stated) &&
+        !type_equal(stated, type_of(e->match->builder, given.items[index])))
         fail_rule(e->match, e->node, "this is not of the type that is needed here");
     return reg_dest(given.items[index]);
 }
@@ -115,7 +117,8 @@ static unsigned count_results(Emission *e, RegList given)
     unsigned bits = type_bits(dest_type(e->match->builder, choose_dest(e, 0, given)));
     unsigned count = bits ? type_bits(e->first_type) / bits : 0;
     if (count < 2 || count > MAX_RESULTS || count * bits != type_bits(e->first_type))
-        return (unsigned)fail_rule(e->match, e->node, "the source does not split into such pieces").number;
+        return (unsigned)fail_rule(e->match, e->node, "the source does not split into such pieces")
+            .number;
     return count;
 }
 
@@ -231,8 +234,9 @@ static void verify_request(const Emission *e)
     trial->operands = NULL;
     trial->operand_count = 0;
     if (fault)
-        fail_rule(e->match, e->node,
-                  text_format(function->arena, "this makes an invalid instruction: %s", fault).data);
+        fail_rule(
+            e->match, e->node,
+            text_format(function->arena, "this makes an invalid instruction: %s", fault).data);
 }
 
 static RuleValue emit_generic(const Node *node, Match *match, RegList dests)
@@ -249,7 +253,8 @@ static RuleValue emit_generic(const Node *node, Match *match, RegList dests)
     if (match->error)
         return (RuleValue){0};
     if (opcode == G_CONSTANT || opcode == G_FCONSTANT)
-        return (RuleValue){.reg = emit_constant(node->operands.items[0], e.values[0], match, e.dests[0])};
+        return (RuleValue){
+            .reg = emit_constant(node->operands.items[0], e.values[0], match, e.dests[0])};
 
     for (unsigned i = 0; i < node->operands.count; i++)
         e.sources[i] = source_operand(&e, i);

@@ -65,7 +65,8 @@ RuleValue call_function(const Node *node, Match *match, Reg dest)
     if (!is_sound || (node->emits && match->error))
         return no_value(node, match);
     RuleValue value = node->function->call(match, given);
-    if (node->function->signature[0] == '!' && node->kind == RULE_OPERAND && !reg_is_valid(value.reg))
+    if (node->function->signature[0] == '!' && node->kind == RULE_OPERAND &&
+        !reg_is_valid(value.reg))
         return fail_rule(match, node, "this cannot be done with such operands");
     return value;
 }

@@ -24,7 +24,8 @@ typedef struct RuleListener {
 // Applies the first rule that matches and does not decline, and gives it; NULL if there is none.
 const Rule *apply_first_rule(RuleList rules, Match *match, Outcome *outcome);
 
-// For a result that cannot be emitted. It keeps the first complaint, and nothing is emitted after it.
+// For a result that cannot be emitted. It keeps the first complaint, and nothing is emitted after
+// it.
 RuleValue fail_rule(Match *match, const Node *node, const char *error);
 RuleValue evaluate_node(const Node *node, Match *match);
 // Rules in blocks of opcodes count an instruction's register operands only, from 0. NO_REG past the

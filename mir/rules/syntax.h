@@ -103,7 +103,12 @@ struct Node {
     };
 };
 
-typedef enum { PATTERN_INSTR, PATTERN_LITERAL, PATTERN_NAME, PATTERN_REPEATED_NAME } PatternNodeKind;
+typedef enum {
+    PATTERN_INSTR,
+    PATTERN_LITERAL,
+    PATTERN_NAME,
+    PATTERN_REPEATED_NAME
+} PatternNodeKind;
 
 enum {
     PATTERN_ONCE = 1 << 0,     // the value has no other use

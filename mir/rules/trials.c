@@ -12,7 +12,8 @@ static void find_failed_part(const Inquiry *inquiry, const Node *node, RuleTrial
 {
     for (;;) {
         while (node->op == NODE_AND)
-            node = node->operands.items[evaluate_node(node->operands.items[0], inquiry->match).number != 0];
+            node = node->operands
+                       .items[evaluate_node(node->operands.items[0], inquiry->match).number != 0];
         VEC_PUSH(inquiry->arena, &trial->failed, node->origin);
         trial->lacks_feature = node->op == NODE_FEATURE;
         if (node->op != NODE_NAMED)

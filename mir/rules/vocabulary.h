@@ -84,9 +84,9 @@ struct Match {
 //   c  a condition    n  a number    t  a type        r  a register       f  flags
 //   p  a predicate    d  a real      k  a constant    o  an opcode        v  no result
 // A constant is an integer of some width. A function whose signature starts with '!' emits
-// instructions, and gives NO_REG if it cannot. One that is given an operand that is no register is not called, and gives 0.
-// Functions may share a name if their arguments differ. Operators are functions too, such as "+",
-// and so are properties, such as ".bits".
+// instructions, and gives NO_REG if it cannot. One that is given an operand that is no register is
+// not called, and gives 0. Functions may share a name if their arguments differ. Operators are
+// functions too, such as "+", and so are properties, such as ".bits".
 typedef struct {
     const char *name;
     const char *signature;

@@ -64,7 +64,8 @@ static const Source *read_rule_folder(Call *call)
             return NULL;
     VEC_PUSH(call->arena, &files, (Source){0});
     if (count == 0)
-        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .rules file", call->rules_folder);
+        diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .rules file",
+                 call->rules_folder);
     return count > 0 ? files.items : NULL;
 }
 
@@ -80,7 +81,8 @@ static bool check_fixes(Call *call, Rulebook *book)
         }
         if (!is_known) {
             report_unknown(call->diagnostics, "fault", &suggestion);
-            diagnose(call->diagnostics, SEVERITY_NOTE, "'mirlab rules faults/llvm.rules' lists them");
+            diagnose(call->diagnostics, SEVERITY_NOTE,
+                     "'mirlab rules faults/llvm.rules' lists them");
             return false;
         }
     }

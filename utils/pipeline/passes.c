@@ -19,7 +19,8 @@ static void report_runaway(const Function *function, const LegalizeResult *resul
     if (result->failure == FAILURE_BAD_RULE)
         diagnose_rule(diagnostics, SEVERITY_NOTE, result->decision.origin, "this is the rule");
     for (uint32_t i = 0; i < result->cycle.count; i++)
-        diagnose_rule(diagnostics, SEVERITY_NOTE, result->cycle.items[i], "this rule is part of the cycle");
+        diagnose_rule(diagnostics, SEVERITY_NOTE, result->cycle.items[i],
+                      "this rule is part of the cycle");
 }
 
 static PassFailure run_legalizer(Worker *worker, const Pipeline *pipeline, Function *function,
@@ -50,8 +51,8 @@ static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, F
                                      Trace *trace)
 {
     BankMode mode = ir_attribute(function->ir, "optnone", NULL) ? BANKS_FAST : pipeline->bank_mode;
-    const Instr *unmapped =
-        select_banks(function, worker_rules(worker), &amdgpu_banks, mode, trace ? &trace->of_rules : NULL);
+    const Instr *unmapped = select_banks(function, worker_rules(worker), &amdgpu_banks, mode,
+                                         trace ? &trace->of_rules : NULL);
     return (PassFailure){unmapped ? "unable to map instruction" : NULL, unmapped};
 }
 
@@ -69,7 +70,8 @@ static PassFailure run_bank_legalizer(Worker *worker, const Pipeline *pipeline, 
                                       Trace *trace)
 {
     (void)pipeline;
-    const Instr *stuck = amdgpu_legalize_banks(function, worker_rules(worker), trace ? &trace->of_rules : NULL);
+    const Instr *stuck =
+        amdgpu_legalize_banks(function, worker_rules(worker), trace ? &trace->of_rules : NULL);
     return (PassFailure){stuck ? amdgpu_bank_failure(stuck) : NULL, stuck};
 }
 
@@ -105,8 +107,8 @@ static bool is_illegal(Worker *worker, const Pipeline *pipeline, const Instr *in
 static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function,
                                 Trace *trace)
 {
-    const Instr *stuck =
-        select_function(function, worker_rules(worker), &amdgpu_selector, trace ? &trace->of_rules : NULL);
+    const Instr *stuck = select_function(function, worker_rules(worker), &amdgpu_selector,
+                                         trace ? &trace->of_rules : NULL);
     PassFailure failure = {stuck ? "cannot select" : NULL, stuck};
     if (stuck && pipeline->on_failure == ON_FAILURE_EXPLAIN && is_illegal(worker, pipeline, stuck))
         failure.notes = TEXT("note: the instruction is not legal on this processor\n");

@@ -118,8 +118,8 @@ Rulebook *worker_rules(Worker *worker)
 {
     if (worker->rules)
         return worker->rules;
-    worker->rules = rulebook_open(&worker->lasting, &amdgpu_language, worker->rule_files,
-                                  &worker->rule_faults);
+    worker->rules =
+        rulebook_open(&worker->lasting, &amdgpu_language, worker->rule_files, &worker->rule_faults);
     if (worker->rules && getenv(FIRED_RULES_VARIABLE))
         rulebook_watch_firing(worker->rules, record_firing);
     return worker->rules;

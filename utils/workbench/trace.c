@@ -83,7 +83,9 @@ static void after_rule(RuleListener *listener, const Rule *rule)
 {
     Trace *trace = CONTAINER_OF(listener, Trace, of_rules);
     if (!rule) {
-        put_string(&trace->rule, trace->function->properties.reg_bank_selected ? "no pattern matches" : "no rule matches");
+        put_string(&trace->rule, trace->function->properties.reg_bank_selected
+                                     ? "no pattern matches"
+                                     : "no rule matches");
     } else {
         put_rule_place(&trace->rule, rule->origin);
         if (rule->name.size > 0)
@@ -96,7 +98,7 @@ void trace_begin(Trace *trace, Function *function, const char *pass_name)
 {
     *trace = (Trace){.of_legalizer = {before_legalizing, after_legalizing},
                      .of_rules = {before_rule, after_rule},
-.observer = {.inserted = on_inserted},
+                     .observer = {.inserted = on_inserted},
                      .function = function,
                      .original_count = function->instr_id_count};
     function_add_observer(function, &trace->observer);

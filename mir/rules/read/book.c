@@ -163,7 +163,8 @@ static bool add_blocks(Rulebook *book, const Shelf *shelf, Text name, RuleList *
         size_t closeness = entry_closeness(book, block, name);
         if (closeness > 0 && is_tried_first(block)) {
             add_block(book, block, rules);
-        } else if (closeness > closest || (best && closeness == closest && block->file->is_edited)) {
+        } else if (closeness > closest ||
+                   (best && closeness == closest && block->file->is_edited)) {
             best = block;
             closest = closeness;
         }

@@ -146,7 +146,8 @@ static bool spend(Expansion *e, size_t bytes)
 {
     e->bytes += bytes;
     return (++e->steps <= MAX_STEPS && bytes <= MAX_RULE_BYTES && e->bytes <= MAX_ENTRY_BYTES) ||
-           refuse(e, e->entry->origin, "this stands for too many rules, or too long ones", (Text){0});
+           refuse(e, e->entry->origin, "this stands for too many rules, or too long ones",
+                  (Text){0});
 }
 
 static bool expand_braces(Expansion *e, Text text)
@@ -155,10 +156,13 @@ static bool expand_braces(Expansion *e, Text text)
     bool is_sound = true;
     for (unsigned place = 0, count = 1; place < count && is_sound; place++) {
         count = put_instance(&instance, text, place);
-        is_sound = count > 0 ? spend(e, instance.size)
-                             : refuse(e, e->entry->origin, "the braces differ in length", (Text){0});
-        if (is_sound && (e->root.size == 0 || text_equal(root_word(buffer_text(&instance)), e->root)))
-            VEC_PUSH(e->book->arena, e->instances, text_copy(e->book->arena, buffer_text(&instance)));
+        is_sound = count > 0
+                       ? spend(e, instance.size)
+                       : refuse(e, e->entry->origin, "the braces differ in length", (Text){0});
+        if (is_sound &&
+            (e->root.size == 0 || text_equal(root_word(buffer_text(&instance)), e->root)))
+            VEC_PUSH(e->book->arena, e->instances,
+                     text_copy(e->book->arena, buffer_text(&instance)));
     }
     buffer_release(&instance);
     return is_sound;
@@ -220,7 +224,10 @@ static bool may_suit(const Expansion *e, Text text)
         if (clause != OTHER && find_feature(e->book, (Text){c, word.size - goes_on}, &feature) &&
             has_feature(e->subtarget, feature) != (clause == WITH))
             return false;
-        clause = text_is(word, "with") ? WITH : text_is(word, "without") ? WITHOUT : goes_on ? clause : OTHER;
+        clause = text_is(word, "with")      ? WITH
+                 : text_is(word, "without") ? WITHOUT
+                 : goes_on                  ? clause
+                                            : OTHER;
         c = MAX(text_end(word), c + 1);
     }
     return true;
@@ -271,7 +278,7 @@ static bool expand_variables(Expansion *e, Text text, unsigned depth)
     Definition *each = find_definition(e->book, e->entry->kind, e->entry->file, variable);
     if (!each || depth == MAX_DEPTH)
         return refuse(e, e->entry->origin,
-                      each ? "is defined in nodes of itself" : "is in no 'each' table", variable);
+                      each ? "is defined in terms of itself" : "is in no 'each' table", variable);
     bool is_sound = each->rows.count > 0 || read_rows(e, each);
     Text guarded = guarded_part(text);
     Buffer instance = {0};
@@ -284,7 +291,8 @@ static bool expand_variables(Expansion *e, Text text, unsigned depth)
         put_text(&instance, row->guards);
         put_substituted(&instance, text_between(text_end(guarded), text_end(text)), each, row);
         put_char(&instance, ' ');
-        is_sound = spend(e, instance.size) && expand_variables(e, buffer_text(&instance), depth + 1);
+        is_sound =
+            spend(e, instance.size) && expand_variables(e, buffer_text(&instance), depth + 1);
     }
     buffer_release(&instance);
     return is_sound;

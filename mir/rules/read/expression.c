@@ -171,7 +171,8 @@ static const Node *make_binary(Parser *p, const BinaryOperator *found, RuleValue
     const char *right_start = p->token.data;
     const Node *right = parse(p);
     bool is_plain = left->kind == kind && right->kind == kind;
-    const Node *call = is_plain ? NULL : make_call(p, text_of(found->token), start, NODES(left, right));
+    const Node *call =
+        is_plain ? NULL : make_call(p, text_of(found->token), start, NODES(left, right));
     if (call)
         return call;
     left = require_kind(p, left, kind, start);
@@ -209,7 +210,8 @@ static bool at_tuple(const Parser *p)
         return false;
     Parser ahead = *p;
     bool has_comma = false;
-    for (; ahead.kind != TOKEN_EOF && ahead.open_brackets >= p->open_brackets; parser_advance(&ahead))
+    for (; ahead.kind != TOKEN_EOF && ahead.open_brackets >= p->open_brackets;
+         parser_advance(&ahead))
         has_comma |= ahead.open_brackets == p->open_brackets && parser_at(&ahead, ",");
     parser_advance(&ahead);
     return has_comma && parser_at(&ahead, "in");
@@ -322,7 +324,8 @@ static const Node *parse_equality(Parser *p, NodeOperator op, const Node *left, 
     if (left->kind == RULE_CONSTANT) {
         const Node *equal = make_call(p, TEXT("=="), start, NODES(left, right));
         if (equal)
-            return op == NODE_EQUAL ? equal : make_node(p, NODE_NOT, RULE_CONDITION, start, NODES(equal));
+            return op == NODE_EQUAL ? equal
+                                    : make_node(p, NODE_NOT, RULE_CONDITION, start, NODES(equal));
     }
     if (left->kind == RULE_MEMORY || left->kind == RULE_NOTHING)
         require_kind(p, left, RULE_NUMBER, start);

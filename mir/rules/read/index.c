@@ -186,7 +186,8 @@ static bool index_paragraph(const Indexer *indexer, Text text)
         return index_definition(indexer, DEFINES_SHORTHAND, text);
     if (text_is(keyword, "each"))
         return index_definition(indexer, DEFINES_EACH, text);
-    return text_is(keyword, "fault") ? index_fault(indexer, text) : refuse_keyword(indexer, keyword);
+    return text_is(keyword, "fault") ? index_fault(indexer, text)
+                                     : refuse_keyword(indexer, keyword);
 }
 
 static bool check_format(const Indexer *indexer, Text *rest)

@@ -19,16 +19,19 @@ void parse_operation(Parser *p, Opcode *opcode, IntrinsicId *intrinsic)
 {
     const Target *target = p->compilation->target;
     bool is_intrinsic = parser_at(p, "llvm");
-    Suggestion suggestion = {is_intrinsic ? parser_take_word(p) : parser_expect_name(p, "an opcode")};
+    Suggestion suggestion = {is_intrinsic ? parser_take_word(p)
+                                          : parser_expect_name(p, "an opcode")};
     if (p->compilation->has_failed)
         return;
     *intrinsic = is_intrinsic ? target->intrinsic_named(suggestion.word) : 0;
     *opcode = is_intrinsic ? NO_OPCODE : opcode_named(target, suggestion.word);
     if (*opcode || (*intrinsic && text_is(suggestion.word, target->intrinsics[*intrinsic].name)))
         return;
-    unsigned count = is_intrinsic ? target->intrinsic_count : FIRST_TARGET_OPCODE + target->opcode_count;
+    unsigned count =
+        is_intrinsic ? target->intrinsic_count : FIRST_TARGET_OPCODE + target->opcode_count;
     for (unsigned i = 1; i < count; i++)
-        suggestion_offer(&suggestion, rule_root_name(target, (Opcode)i, is_intrinsic ? (IntrinsicId)i : 0));
+        suggestion_offer(&suggestion,
+                         rule_root_name(target, (Opcode)i, is_intrinsic ? (IntrinsicId)i : 0));
     parser_fail_unknown(p, is_intrinsic ? "intrinsic" : "opcode", &suggestion);
 }
 
@@ -36,7 +39,8 @@ static RegClassId parse_class(Parser *p)
 {
     const Target *target = p->compilation->target;
     Suggestion suggestion = {parser_expect_name(p, "a register class")};
-    RegClassId reg_class = p->compilation->has_failed ? 0 : target->reg_class_named(suggestion.word);
+    RegClassId reg_class =
+        p->compilation->has_failed ? 0 : target->reg_class_named(suggestion.word);
     for (RegClassId i = 1; !reg_class && i < target->reg_class_count; i++)
         suggestion_offer(&suggestion, text_of(target->reg_classes[i].name));
     if (!reg_class)
@@ -112,7 +116,8 @@ static const Node *parse_target_operand(Parser *p, const OpcodeInfo *info)
     if (!value)
         return placeholder(p);
     if (parser_accept(p, "."))
-        syntax.sub_reg = p->compilation->target->sub_reg_named(parser_expect_name(p, "a sub-register"));
+        syntax.sub_reg =
+            p->compilation->target->sub_reg_named(parser_expect_name(p, "a sub-register"));
     if (parser_accept(p, ":"))
         syntax.reg_class = parse_class(p);
     if (value->kind != RULE_NUMBER || syntax.sub_reg || syntax.reg_class)
@@ -138,10 +143,12 @@ static const Node *parse_generic_operand(Parser *p)
 static bool operand_fits(Opcode opcode, char letter, RuleValueKind kind)
 {
     if (opcode == G_CONSTANT || opcode == G_FCONSTANT)
-        return opcode == G_FCONSTANT ? kind == RULE_REAL : kind == RULE_NUMBER || kind == RULE_CONSTANT;
+        return opcode == G_FCONSTANT ? kind == RULE_REAL
+                                     : kind == RULE_NUMBER || kind == RULE_CONSTANT;
     if (letter == '_' && (opcode == G_ICMP || opcode == G_FCMP))
         return kind == RULE_PREDICATE;
-    return kind != RULE_PREDICATE && (letter != 'i' || kind == RULE_NUMBER || kind == RULE_CONSTANT);
+    return kind != RULE_PREDICATE &&
+           (letter != 'i' || kind == RULE_NUMBER || kind == RULE_CONSTANT);
 }
 
 static void check_generic(Parser *p, const Node *node, const OpcodeInfo *info)
@@ -151,17 +158,21 @@ static void check_generic(Parser *p, const Node *node, const OpcodeInfo *info)
     unsigned results = opcode_result_count(info);
     unsigned wanted = opcode_operand_count(info) - results;
     uint32_t special = OPCODE_LOADS | OPCODE_STORES | OPCODE_PHI | OPCODE_TERMINATOR;
-    bool is_root = p->compilation->roots.count > 0 && text_is(p->compilation->roots.items[0], info->name);
+    bool is_root =
+        p->compilation->roots.count > 0 && text_is(p->compilation->roots.items[0], info->name);
     if (!(info->properties & OPCODE_GENERIC) && instr->opcode != OP_COPY)
         parser_fail(p, name, "only selection emits target instructions");
     else if (opcode_is_intrinsic(instr->opcode))
         parser_fail(p, name, "write the intrinsic's name in place of the opcode");
     else if ((info->properties & special) && !(instr->is_in_place && is_root))
         parser_fail(p, name, "a rule cannot emit memory accesses, PHIs or branches");
-    else if (node->operands.count < wanted || (node->operands.count > wanted && !opcode_is_variadic(info)))
-        parser_fail(p, name, "%s takes %u operands, not %u", info->name, wanted, node->operands.count);
+    else if (node->operands.count < wanted ||
+             (node->operands.count > wanted && !opcode_is_variadic(info)))
+        parser_fail(p, name, "%s takes %u operands, not %u", info->name, wanted,
+                    node->operands.count);
     for (unsigned i = 0; i < MIN(wanted, node->operands.count); i++)
-        if (!operand_fits(instr->opcode, opcode_operand_letter(info, results + i), node->operands.items[i]->kind))
+        if (!operand_fits(instr->opcode, opcode_operand_letter(info, results + i),
+                          node->operands.items[i]->kind))
             parser_fail(p, name, "operand %u of %s cannot be %s", i + 1, info->name,
                         kind_names[node->operands.items[i]->kind]);
 }
@@ -174,7 +185,8 @@ const Node *parse_emitted_instr(Parser *p, bool is_in_place)
     instr->is_in_place = is_in_place;
     parse_operation(p, &instr->opcode, &instr->intrinsic);
     const OpcodeInfo *info = target_opcode_info(p->compilation->target, instr->opcode);
-    if (instr->opcode && !is_in_place && (p->token.data != p->previous_end || parser_at(p, ",") || parser_at(p, ")")))
+    if (instr->opcode && !is_in_place &&
+        (p->token.data != p->previous_end || parser_at(p, ",") || parser_at(p, ")")))
         return make_literal(p, RULE_OPCODE, name.data, (RuleValue){instr->opcode});
     if (parser_accept_attached(p, ":")) {
         do

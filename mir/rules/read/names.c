@@ -122,7 +122,8 @@ static const Node *expand_let(Parser *p, Definition *let, Text name, NodeList ar
         if (!arguments.items[i]->emits)
             continue;
         const Node *local = make_local(p, arguments.items[i]->kind, name.data);
-        const Node *bind = make_node(p, NODE_BIND, RULE_NOTHING, name.data, NODES(arguments.items[i], local));
+        const Node *bind =
+            make_node(p, NODE_BIND, RULE_NOTHING, name.data, NODES(arguments.items[i], local));
         VEC_PUSH(p->arena, &statements, bind);
         arguments.items[i] = local;
     }
@@ -146,7 +147,8 @@ static const Node *find_instr_value(Parser *p, Text name)
     if (predicate >= 0)
         return make_literal(p, RULE_PREDICATE, name.data, (RuleValue){predicate});
     if (text_starts_with(name, "G_") && opcode_named(p->compilation->target, name))
-        return make_literal(p, RULE_OPCODE, name.data, (RuleValue){opcode_named(p->compilation->target, name)});
+        return make_literal(p, RULE_OPCODE, name.data,
+                            (RuleValue){opcode_named(p->compilation->target, name)});
     if (text_is(name, "result"))
         return make_node(p, NODE_REGISTER, RULE_OPERAND, name.data, (NodeList){0});
     if (text_is(name, "mem"))

@@ -8,10 +8,12 @@ const char *const kind_names[] = {
     [RULE_NUMBER] = "a number",         [RULE_TYPE] = "a type",
     [RULE_MEMORY] = "a memory operand", [RULE_OPERAND] = "a register",
     [RULE_CONSTANT] = "a constant",     [RULE_REAL] = "a real number",
-    [RULE_FLAGS] = "a set of flags",    [RULE_PREDICATE] = "a predicate", [RULE_OPCODE] = "an opcode",
+    [RULE_FLAGS] = "a set of flags",    [RULE_PREDICATE] = "a predicate",
+    [RULE_OPCODE] = "an opcode",
 };
 
-Node *make_node(Parser *p, NodeOperator op, RuleValueKind kind, const char *start, NodeList operands)
+Node *make_node(Parser *p, NodeOperator op, RuleValueKind kind, const char *start,
+                NodeList operands)
 {
     Node *node = arena_take(p->arena, sizeof *node);
     *node = (Node){.op = op, .kind = kind, .cost = 1, .origin = parser_origin(p, start)};
@@ -153,7 +155,8 @@ static void refuse_arguments(Parser *p, Text name, const RuleFunction *function,
     for (unsigned i = 0; i < arguments.count && letters[i]; i++)
         if (!converts(arguments.items[i], kind_of_letter(letters[i])))
             parser_fail(p, name, "'%s' needs %s, not %s", function->name,
-                        kind_names[kind_of_letter(letters[i])], kind_names[arguments.items[i]->kind]);
+                        kind_names[kind_of_letter(letters[i])],
+                        kind_names[arguments.items[i]->kind]);
 }
 
 static void suggest_definitions(const Map *names, Suggestion *suggestion)

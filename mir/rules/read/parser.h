@@ -20,7 +20,7 @@ typedef struct {
     const RuleDialect *dialect;
     const Target *target;
     unsigned serial;
-    TextList roots;       // the opcodes and intrinsics that it is for
+    TextList roots;    // the opcodes and intrinsics that it is for
     Bindings operands; // the names of the heading or the pattern
     const RuleProcedure *procedure;
     unsigned group_count;
@@ -100,7 +100,8 @@ const Type *find_type_set(Parser *p, Text name);
 // nodes.c
 extern const char *const kind_names[];
 // `start` is where its text begins.
-Node *make_node(Parser *p, NodeOperator op, RuleValueKind kind, const char *start, NodeList operands);
+Node *make_node(Parser *p, NodeOperator op, RuleValueKind kind, const char *start,
+                NodeList operands);
 const Node *make_literal(Parser *p, RuleValueKind kind, const char *start, RuleValue value);
 // Stands in for what could not be parsed.
 const Node *placeholder(Parser *p);

@@ -37,8 +37,11 @@ static void parse_types(Parser *p, Text name, PatternNode *node)
 
 static void parse_qualifiers(Parser *p, PatternNode *node)
 {
-    static const NamedValue words[] = {{"once", PATTERN_ONCE}, {"copied", PATTERN_COPIED},
-                                       {"ordered", PATTERN_ORDERED}, {"commuted", PATTERN_MAY_SWAP}, {0}};
+    static const NamedValue words[] = {{"once", PATTERN_ONCE},
+                                       {"copied", PATTERN_COPIED},
+                                       {"ordered", PATTERN_ORDERED},
+                                       {"commuted", PATTERN_MAY_SWAP},
+                                       {0}};
     if (!parser_accept_attached(p, ":"))
         return;
     do {
@@ -61,8 +64,9 @@ static uint8_t add_group(Parser *p, Text name, RuleValueKind kind)
 {
     Compilation *c = p->compilation;
     if (c->group_count == MAX_PATTERN_NAMES || find_binding(p, name)) {
-        parser_fail(p, name, find_binding(p, name) ? "the pattern has this name already"
-                                                   : "the pattern has too many names");
+        parser_fail(p, name,
+                    find_binding(p, name) ? "the pattern has this name already"
+                                          : "the pattern has too many names");
         return 0;
     }
     Node *node = make_node(p, NODE_GROUP, kind, name.data, (NodeList){0});
@@ -227,8 +231,10 @@ static void parse_root_type(Parser *p, PatternNode *root)
 static void check_results(Parser *p, const PatternNode *root, unsigned named, Text where)
 {
     const OpcodeInfo *info = target_opcode_info(p->compilation->target, root->opcode);
-    if (root->opcode && root->opcode != G_UNMERGE_VALUES && named > 0 && named != opcode_result_count(info))
-        parser_fail(p, where, "%s has %u results, not %u", info->name, opcode_result_count(info), named);
+    if (root->opcode && root->opcode != G_UNMERGE_VALUES && named > 0 &&
+        named != opcode_result_count(info))
+        parser_fail(p, where, "%s has %u results, not %u", info->name, opcode_result_count(info),
+                    named);
 }
 
 const Pattern *parse_pattern(Parser *p)
@@ -250,6 +256,7 @@ const Pattern *parse_pattern(Parser *p)
             tree.nodes[i].flags |= PATTERN_MAY_SWAP;
 
     Pattern *pattern = ARENA_NEW(p->arena, Pattern);
-    *pattern = (Pattern){arena_copy(p->arena, tree.nodes, tree.count * sizeof(PatternNode)), tree.count};
+    *pattern =
+        (Pattern){arena_copy(p->arena, tree.nodes, tree.count * sizeof(PatternNode)), tree.count};
     return pattern;
 }

@@ -21,10 +21,12 @@ void add_guard(Parser *p, Rule *rule, const Node *condition)
                               : condition;
 }
 
-static void add_feature(Parser *p, Rule *rule, const Node *feature, bool is_wanted, const char *start)
+static void add_feature(Parser *p, Rule *rule, const Node *feature, bool is_wanted,
+                        const char *start)
 {
     VEC_PUSH(p->arena, &rule->features, feature->feature | (is_wanted ? 0 : WITHOUT_FEATURE));
-    add_guard(p, rule, is_wanted ? feature : make_node(p, NODE_NOT, RULE_CONDITION, start, NODES(feature)));
+    add_guard(p, rule,
+              is_wanted ? feature : make_node(p, NODE_NOT, RULE_CONDITION, start, NODES(feature)));
 }
 
 // A release of LLVM is a feature, which later releases have too.
@@ -67,7 +69,8 @@ static void parse_clauses(Parser *p, Rule *rule)
             while (parser_accept(p, ","));
         } else if (parser_accept(p, "since") || parser_accept(p, "before")) {
             add_feature(p, rule, parse_release(p, start), is_wanted, start);
-        } else if (!rule->pattern && !p->compilation->dialect->names_types && parser_accept(p, "then")) {
+        } else if (!rule->pattern && !p->compilation->dialect->names_types &&
+                   parser_accept(p, "then")) {
             rule->procedure = parse_procedure(p);
         } else {
             parse_option(p, rule);
@@ -171,7 +174,8 @@ static bool begin_compilation(Compilation *compilation, Rulebook *book, const Ru
     *compilation = (Compilation){book, entry, language->dialects[entry->kind], language->target,
                                  ++book->compilations};
     if (!compilation->dialect)
-        diagnose_rule(book->diagnostics, SEVERITY_ERROR, entry->origin, "the target has no such pass");
+        diagnose_rule(book->diagnostics, SEVERITY_ERROR, entry->origin,
+                      "the target has no such pass");
     return compilation->dialect != NULL;
 }
 
@@ -184,7 +188,8 @@ bool parse_block(Rulebook *book, RuleEntry *block)
         return false;
     compilation.roots = block->roots;
     Text text = block->origin.text;
-    Parser p = parser_for(&compilation, block->file, text_between(block->after_roots, text.data + text.size));
+    Parser p = parser_for(&compilation, block->file,
+                          text_between(block->after_roots, text.data + text.size));
     parse_heading(&p);
     block->rules = parse_lines(&p);
     block->is_parsed = !compilation.has_failed;
@@ -222,7 +227,8 @@ const Rule *parse_pattern_rule(Rulebook *book, RuleEntry *entry, Text instance)
     if (compilation.has_failed)
         return NULL;
     const PatternNode *root = rule->pattern->nodes;
-    VEC_PUSH(p.arena, &compilation.roots, rule_root_name(compilation.target, root->opcode, root->intrinsic));
+    VEC_PUSH(p.arena, &compilation.roots,
+             rule_root_name(compilation.target, root->opcode, root->intrinsic));
     parse_clauses(&p, rule);
     parse_result(&p, rule);
     rule->origin = (RuleOrigin){entry->origin.file, instance, entry->origin.offset};

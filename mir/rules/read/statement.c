@@ -146,10 +146,12 @@ static const Node *parse_line(Parser *p)
 static bool must_be_last(const Node *statement)
 {
     if (statement->op == NODE_CHOICE)
-        return must_be_last(statement->operands.items[1]) || must_be_last(statement->operands.items[2]);
+        return must_be_last(statement->operands.items[1]) ||
+               must_be_last(statement->operands.items[2]);
     if (statement->op == NODE_NAMED || statement->op == NODE_SEQUENCE)
         return must_be_last(VEC_LAST(&statement->operands));
-    return statement->op == NODE_PROCEDURE || (statement->op == NODE_INSTR && statement->instr->is_in_place);
+    return statement->op == NODE_PROCEDURE ||
+           (statement->op == NODE_INSTR && statement->instr->is_in_place);
 }
 
 const Node *parse_statements(Parser *p, bool are_lines)
@@ -170,5 +172,6 @@ const Node *parse_statements(Parser *p, bool are_lines)
             parser_fail(p, first, "this must be the rule's last statement");
     }
     const Node *last = VEC_LAST(&statements);
-    return statements.count == 1 ? last : make_node(p, NODE_SEQUENCE, last->kind, start, statements);
+    return statements.count == 1 ? last
+                                 : make_node(p, NODE_SEQUENCE, last->kind, start, statements);
 }

@@ -38,7 +38,8 @@ static const char *skip_number(const char *c, const char *end)
 
 static bool continues_line(const char *c, const char *end)
 {
-    static const char *const words[] = {"and", "or", "if", "with", "without", "since", "before", "then"};
+    static const char *const words[] = {"and",     "or",    "if",     "with",
+                                        "without", "since", "before", "then"};
     Text word = text_between(c, skip_name(c, end));
     for (unsigned i = 0; i < COUNT_OF(words); i++)
         if (text_is(word, words[i]))
@@ -99,7 +100,8 @@ void parser_advance(Parser *p)
     p->token = (Text){p->previous_end, 0};
     if (c == text_end(p))
         p->kind = was_line_end || p->kind == TOKEN_EOF ? TOKEN_EOF : TOKEN_LINE_END;
-    else if (saw_line_end && !was_line_end && p->open_brackets == 0 && !continues_line(c, text_end(p)))
+    else if (saw_line_end && !was_line_end && p->open_brackets == 0 &&
+             !continues_line(c, text_end(p)))
         p->kind = TOKEN_LINE_END;
     else
         read_token(p, c);
@@ -145,7 +147,8 @@ void parser_fail(Parser *p, Text where, const char *format, ...)
                      arguments);
     va_end(arguments);
     if (p->is_expanded)
-        diagnose(diagnostics, SEVERITY_NOTE, "the rule expands to: %.*s", TEXT_ARG(text_trim(p->text)));
+        diagnose(diagnostics, SEVERITY_NOTE, "the rule expands to: %.*s",
+                 TEXT_ARG(text_trim(p->text)));
 }
 
 void parser_fail_unknown(Parser *p, const char *what, const Suggestion *suggestion)
@@ -199,14 +202,15 @@ Text parser_take_word(Parser *p)
 RuleOrigin parser_origin(const Parser *p, const char *start)
 {
     Text text = text_between(start, p->previous_end > start ? p->previous_end : start);
-    return p->is_expanded ? (RuleOrigin){p->file->source, text, p->compilation->entry->origin.offset}
-                          : origin_in(p->file, text);
+    return p->is_expanded
+               ? (RuleOrigin){p->file->source, text, p->compilation->entry->origin.offset}
+               : origin_in(p->file, text);
 }
 
 Parser parser_enter(Parser *caller, Definition *definition, Text use, NodeList arguments)
 {
     if (definition->is_expanding)
-        parser_fail(caller, use, "'%.*s' is defined in nodes of itself", TEXT_ARG(use));
+        parser_fail(caller, use, "'%.*s' is defined in terms of itself", TEXT_ARG(use));
     if (++caller->compilation->nesting > MAX_NESTING)
         parser_fail(caller, use, "definitions nest more than %d deep", MAX_NESTING);
     definition->is_expanding = true;

@@ -3,11 +3,11 @@
 
 #include "isel/select/isel.h"
 #include "legalizer/legalizer.h"
+#include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/legalize.h"
 #include "targets/amdgpu/regbank/banks.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/select/select.h"
-#include "targets/amdgpu/isa/isa.h"
 
 static const FloatMode *mode_of(const Match *match)
 {

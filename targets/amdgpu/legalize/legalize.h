@@ -7,7 +7,10 @@ extern const Vocabulary amdgpu_legality_vocabulary;
 extern const Vocabulary amdgpu_lowering_vocabulary;
 
 // A row for `custom NAME` and `call NAME`.
-#define LOWERING(name, opcodes) {#name, opcodes, PROCEDURE(Lower, lower_##name)}
+#define LOWERING(name, opcodes)                        \
+    {                                                  \
+#name, opcodes, PROCEDURE(Lower, lower_##name) \
+    }
 
 // Each group of opcodes keeps its own table.
 extern const RuleProcedure amdgpu_integer_lowerings[];

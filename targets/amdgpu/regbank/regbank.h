@@ -1,4 +1,4 @@
-// AMDGPU's two ways to select register banks. docs/register-banks.md compares them.
+// AMDGPU's two ways to select register banks. docs/rule-language.md compares them.
 #pragma once
 
 #include "regbank/regbank.h"

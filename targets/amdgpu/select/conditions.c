@@ -30,12 +30,12 @@ static bool drops_carry(const Match *match)
     return !reg_is_used(match->function, nth_register(match->root, 1));
 }
 
-// May one vector instruction read these three? As in llc, a register that is read twice counts twice.
+// May one vector instruction read these three? As in llc, a register that is read twice counts
+// twice.
 static bool fits_bus(const Match *match, Reg a, Reg b, Reg c)
 {
     const Function *function = match->function;
-    unsigned scalars = (unsigned)is_sgpr(function, a) + is_sgpr(function, b) +
-                       is_sgpr(function, c);
+    unsigned scalars = (unsigned)is_sgpr(function, a) + is_sgpr(function, b) + is_sgpr(function, c);
     return scalars <= isa_constant_bus_limit(match->subtarget, OP_V_ADD3_U32_e64);
 }
 
@@ -82,7 +82,8 @@ static FeatureId float_atomic_feature(const Match *match, bool is_flat)
 // Can the processor do this atomic operation on floats in flat or global memory?
 static bool has_float_atomic(const Match *match)
 {
-    return match->root->memory_count == 1 && has_feature(match->subtarget,
+    return match->root->memory_count == 1 &&
+           has_feature(match->subtarget,
                        float_atomic_feature(match, accessed_space(match) == SPACE_FLAT));
 }
 
@@ -94,8 +95,7 @@ static bool is_aligned(const Match *match, unsigned bytes)
 // A scalar load that may cross a page, on a processor that may then run it again.
 static bool may_be_replayed(const Match *match)
 {
-    return may_replay(match->subtarget) &&
-           !is_aligned(match, type_bytes(root_type(match)));
+    return may_replay(match->subtarget) && !is_aligned(match, type_bytes(root_type(match)));
 }
 
 static bool uses_flat_scratch(const Match *match)
@@ -113,7 +113,8 @@ RULE_FUNCTION(ask_uses_flat_scratch, number, uses_flat_scratch(match))
 RULE_FUNCTION(ask_moves_bytes, number, moves_bytes(match, (unsigned)given[0].number))
 RULE_FUNCTION(ask_fits_bus, number, fits_bus(match, given[0].reg, given[1].reg, given[2].reg))
 RULE_FUNCTION(is_mask, number, is_lane_mask(match->function, given[0].reg))
-RULE_FUNCTION(is_inline64, number, isa_is_inline_constant(match->subtarget, VALUE_I64, given[0].number))
+RULE_FUNCTION(is_inline64, number,
+              isa_is_inline_constant(match->subtarget, VALUE_I64, given[0].number))
 
 const RuleFunction selection_conditions[] = {
     {"fills_lane_mask", "c=", ask_fills_lane_mask},

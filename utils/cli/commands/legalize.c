@@ -3,7 +3,8 @@
 
 static Status run_legalize(Call *call)
 {
-    Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN, .warns_of_faults = true, .print.brief = true};
+    Pipeline pipeline = {
+        .on_failure = ON_FAILURE_EXPLAIN, .warns_of_faults = true, .print.brief = true};
     const char *last_pass = "legalizer";
     const Option options[] = {
         {"trace", NULL, "show each step and its rule, on standard error", .flag = &pipeline.traces},

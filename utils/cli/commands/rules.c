@@ -99,7 +99,8 @@ static Status run_rules(Call *call)
         {"export", "DIR", "write the files to this folder, to edit and use with --rules",
          .string = &folder},
         {"check", NULL, "print nothing, and exit with 1 if a rule is faulty", .flag = &only_checks},
-        {"list", NULL, "print a line for each rule: its kind, its place and its text", .flag = &lists},
+        {"list", NULL, "print a line for each rule: its kind, its place and its text",
+         .flag = &lists},
         {0},
     };
     if (!call_parse(call, options))

@@ -180,7 +180,8 @@ static void put_idle_rules(Buffer *out, Sweep *sweep)
     const char *heading = "Rules that never fired:\n";
     Map listed = {0};
     for (unsigned k = 0; k < sweep->opcodes.count; k++) {
-        RuleList lines = rules_for_query(worker_rules(&sweep->workers[0]), &(Query){sweep->opcodes.items[k]});
+        RuleList lines =
+            rules_for_query(worker_rules(&sweep->workers[0]), &(Query){sweep->opcodes.items[k]});
         for (unsigned i = 0; i < lines.count; i++) {
             uint64_t key = (uintptr_t)lines.items[i]->origin.text.data;
             bool is_known = map_get_number(&listed, key);

@@ -102,9 +102,13 @@ const RuleProcedure amdgpu_abi_lowerings[] = {
     LOWERING(image_access, "llvm.amdgcn.image.*"),
     LOWERING(implicit_arguments, "llvm.amdgcn.implicitarg.ptr"),
     LOWERING(kernel_arguments, "llvm.amdgcn.kernarg.segment.ptr"),
-    LOWERING(lane_operation, "llvm.amdgcn.{readlane, readfirstlane, writelane, permlane16, permlanex16, permlane64, set.inactive, set.inactive.chain.arg, mov.dpp8, update.dpp}"),
+    LOWERING(lane_operation,
+             "llvm.amdgcn.{readlane, readfirstlane, writelane, permlane16, permlanex16, "
+             "permlane64, set.inactive, set.inactive.chain.arg, mov.dpp8, update.dpp}"),
     LOWERING(named_register, "G_{READ_REGISTER, WRITE_REGISTER}"),
-    LOWERING(preloaded_input, "llvm.amdgcn.{dispatch.ptr, dispatch.id, queue.ptr, implicit.buffer.ptr, lds.kernel.id}"),
+    LOWERING(
+        preloaded_input,
+        "llvm.amdgcn.{dispatch.ptr, dispatch.id, queue.ptr, implicit.buffer.ptr, lds.kernel.id}"),
     LOWERING(scalar_buffer_load, "llvm.amdgcn.s.buffer.load"),
     LOWERING(scalar_buffer_prefetch, "llvm.amdgcn.s.buffer.prefetch.data"),
     LOWERING(segment_test, "llvm.amdgcn.is.{shared, private}"),

@@ -5,7 +5,27 @@
 
 enum { SPLIT_COST = 10 };
 
-enum { DEMAND_NONE, DEMAND_SGPR, DEMAND_VGPR, DEMAND_VCC, DEMAND_AGPR, DEMAND_PER_LANE, DEMAND_HALVES, DEMAND_OWN, DEMAND_OWN_HALVES, DEMAND_LIKE_SOURCE, DEMAND_COMMON, DEMAND_COPIED, DEMAND_MERGED, DEMAND_FIRST_LANE, DEMAND_FIRST_LANE_AFTER_COPY, DEMAND_WATERFALL, DEMAND_ADDRESS, DEMAND_IMAGE, DEMAND_ACCUMULATOR };
+enum {
+    DEMAND_NONE,
+    DEMAND_SGPR,
+    DEMAND_VGPR,
+    DEMAND_VCC,
+    DEMAND_AGPR,
+    DEMAND_PER_LANE,
+    DEMAND_HALVES,
+    DEMAND_OWN,
+    DEMAND_OWN_HALVES,
+    DEMAND_LIKE_SOURCE,
+    DEMAND_COMMON,
+    DEMAND_COPIED,
+    DEMAND_MERGED,
+    DEMAND_FIRST_LANE,
+    DEMAND_FIRST_LANE_AFTER_COPY,
+    DEMAND_WATERFALL,
+    DEMAND_ADDRESS,
+    DEMAND_IMAGE,
+    DEMAND_ACCUMULATOR
+};
 
 static const RuleConstant demands[] = {
     {"sgpr", DEMAND_SGPR},
@@ -195,7 +215,8 @@ static RegBankId demanded_bank(const Instr *instr, unsigned index, Demand demand
         return type_bits(instr_type(instr, index)) == 1 ? BANK_VCC : BANK_VGPR;
     case DEMAND_LIKE_SOURCE:
         return own_bank(instr, 1);
-    case DEMAND_FIRST_LANE_AFTER_COPY: // llc asks for the bank of the operand before, and never uses the copy
+    case DEMAND_FIRST_LANE_AFTER_COPY: // llc asks for the bank of the operand before, and never
+                                       // uses the copy
         return operand_is_reg(&instr->operands[index - 1]) ? own_bank(instr, index - 1) : BANK_VGPR;
     case DEMAND_COMMON:
         return instr->opcode == OP_PHI ? first_bank(instr) : united_bank(banks_from(instr, 0));
@@ -291,7 +312,8 @@ static const RuleProcedure rewrites[] = {
     BANK_REWRITE(expand_stack_allocation, "G_DYN_STACKALLOC"),
     BANK_REWRITE(leave_first_source, "llvm.amdgcn.permlane.{bcast, up, down, xor, idx.gen}"),
     BANK_REWRITE(narrow_bit_operation, "G_{CTPOP, BITREVERSE}"),
-    BANK_REWRITE(rewrite_as_buffer_load, "G_AMDGPU_S_BUFFER_LOAD{, _SBYTE, _UBYTE, _SSHORT, _USHORT}"),
+    BANK_REWRITE(rewrite_as_buffer_load,
+                 "G_AMDGPU_S_BUFFER_LOAD{, _SBYTE, _UBYTE, _SSHORT, _USHORT}"),
     BANK_REWRITE(rewrite_boolean_phi, "G_PHI"),
     BANK_REWRITE(rewrite_call, "G_SI_CALL"),
     BANK_REWRITE(rewrite_lane_abs, "G_ABS"),
@@ -306,12 +328,14 @@ static const RuleProcedure rewrites[] = {
     BANK_REWRITE(rewrite_scalar_field, "G_SBFX G_UBFX llvm.amdgcn.{s, u}bfe"),
     BANK_REWRITE(rewrite_scalar_load, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
     BANK_REWRITE(rewrite_scalar_short_multiply, "G_AMDGPU_S_MUL_{U64_U32, I64_I32}"),
-    BANK_REWRITE(split_bit_search, "G_{CTLZ_ZERO_UNDEF, CTTZ_ZERO_UNDEF, AMDGPU_FFBH_U32, AMDGPU_FFBL_B32}"),
+    BANK_REWRITE(split_bit_search,
+                 "G_{CTLZ_ZERO_UNDEF, CTTZ_ZERO_UNDEF, AMDGPU_FFBH_U32, AMDGPU_FFBL_B32}"),
     BANK_REWRITE(split_lane_load, "G_{LOAD, ZEXTLOAD, SEXTLOAD}"),
     BANK_REWRITE(split_logic, "G_{AND, OR, XOR}"),
     BANK_REWRITE(split_multiply, "G_MUL"),
     BANK_REWRITE(split_sign_extension, "G_SEXT_INREG"),
-    BANK_REWRITE(widen_arithmetic, "G_{MUL, ADD, SUB, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX, ABS}"),
+    BANK_REWRITE(widen_arithmetic,
+                 "G_{MUL, ADD, SUB, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX, ABS}"),
     BANK_REWRITE(widen_boolean_constant, "G_{CONSTANT, IMPLICIT_DEF}"),
     BANK_REWRITE(widen_carries, "G_{UADDO, USUBO, UADDE, USUBE, SADDE, SSUBE, ICMP, FCMP}"),
     BANK_REWRITE(widen_condition, "G_{SELECT, BRCOND}"),

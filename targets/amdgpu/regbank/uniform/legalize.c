@@ -1,10 +1,22 @@
-// Applies the uniform bank rules: converts each operand between the bank that it has and the one that the
-// instruction needs.
+// Applies the uniform bank rules: converts each operand between the bank that it has and the one
+// that the instruction needs.
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 #include "targets/amdgpu/regbank/waterfall.h"
 
-enum { DEMAND_NONE, DEMAND_KEEP, DEMAND_VGPR, DEMAND_VCC, DEMAND_WORD, DEMAND_ANYEXT, DEMAND_ZEXT, DEMAND_SEXT, DEMAND_BIT, DEMAND_WATERFALL, DEMAND_LIKE_RESULT };
+enum {
+    DEMAND_NONE,
+    DEMAND_KEEP,
+    DEMAND_VGPR,
+    DEMAND_VCC,
+    DEMAND_WORD,
+    DEMAND_ANYEXT,
+    DEMAND_ZEXT,
+    DEMAND_SEXT,
+    DEMAND_BIT,
+    DEMAND_WATERFALL,
+    DEMAND_LIKE_RESULT
+};
 
 static const RuleConstant demands[] = {
     {"keep", DEMAND_KEEP},
@@ -47,7 +59,8 @@ static const RuleProcedure rewrites[] = {
     BANK_REWRITE(rewrite_long_sign_extension, "G_SEXT_INREG"),
     BANK_REWRITE(rewrite_mask_extension, "G_{ZEXT, SEXT, ANYEXT}"),
     BANK_REWRITE(rewrite_mask_truncation, "G_TRUNC"),
-    BANK_REWRITE(rewrite_packed_floats, "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, FNEG, FABS}"),
+    BANK_REWRITE(rewrite_packed_floats,
+                 "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, FNEG, FABS}"),
     BANK_REWRITE(rewrite_packed_integers, "G_{ADD, SUB, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX}"),
     BANK_REWRITE(rewrite_uniform_field, "G_{SBFX, UBFX}"),
     {0},
@@ -139,14 +152,16 @@ static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
     }
     if (looped.count > 0)
         build_waterfall(b, instr, instr, looped, build_generic_first_lane);
-    return !rule->procedure || ((BankRewrite)rule->procedure->run)(b, &(Mapped){instr, rule->action});
+    return !rule->procedure ||
+           ((BankRewrite)rule->procedure->run)(b, &(Mapped){instr, rule->action});
 }
 
 static bool legalize_instr(Builder *b, Instr *instr, RuleListener *listener)
 {
     Match match;
     match_begin(&match, b->function->rules, instr, NULL);
-    const Rule *rule = first_bank_rule(rules_for_instr(match.book, RULES_UNIFORM_BANKS, instr), &match);
+    const Rule *rule =
+        first_bank_rule(rules_for_instr(match.book, RULES_UNIFORM_BANKS, instr), &match);
     if (listener)
         listener->before_step(listener, instr);
     if (rule)
