@@ -1,5 +1,6 @@
 // Finds cycles from the inside out: a header is the target of an edge that leads backwards in
 // reverse post-order, and its cycle is what reaches that edge without passing an earlier block.
+// The search takes the last successor first, and so picks llc's header among several entries.
 #include "mir/analysis/cycles.h"
 
 typedef struct {
@@ -17,17 +18,20 @@ static Cycle *outermost(Cycle *cycle)
     return cycle;
 }
 
-static void push_predecessors(Finder *f, BlockList *work, Cycle *cycle, const Block *block)
+static void push_predecessors(Finder *f, BlockList *work, Cycle *cycle, Block *block)
 {
+    bool is_entry = false;
     for (unsigned i = 0; i < block->predecessors.count; i++) {
         Block *from = block->predecessors.items[i];
         if (f->rank[from->number] == UNREACHED)
             continue;
         if (f->rank[from->number] >= f->rank[cycle->header->number])
             VEC_PUSH(f->arena, work, from);
-        else if (block != cycle->header)
-            cycle->is_irreducible = true;
+        else
+            is_entry = true;
     }
+    if (is_entry || block == cycle->header)
+        VEC_PUSH(f->arena, &cycle->entries, block);
 }
 
 static void find_cycle_at(Finder *f, Block *header)
@@ -39,18 +43,21 @@ static void find_cycle_at(Finder *f, Block *header)
         return;
     Cycle *cycle = arena_copy(f->arena, &candidate, sizeof candidate);
     f->cycles.innermost[header->number] = cycle;
+    VEC_PUSH(f->arena, &cycle->members, header);
     while (work.count > 0) {
         Block *block = VEC_POP(&work);
         Cycle *inner = outermost(f->cycles.innermost[block->number]);
         if (inner == cycle)
             continue;
+        VEC_PUSH(f->arena, &cycle->members, inner ? inner->header : block);
         if (inner) {
             inner->parent = cycle;
-            cycle->is_irreducible |= inner->is_irreducible;
+            for (unsigned i = 0; i < inner->entries.count; i++)
+                push_predecessors(f, &work, cycle, inner->entries.items[i]);
         } else {
             f->cycles.innermost[block->number] = cycle;
+            push_predecessors(f, &work, cycle, block);
         }
-        push_predecessors(f, &work, cycle, inner ? inner->header : block);
     }
 }
 
@@ -60,6 +67,8 @@ static void place_blocks(Finder *f, BlockList blocks)
         Block *block = blocks.items[i];
         Cycle *cycle = f->cycles.innermost[block->number];
         if (cycle && cycle->header == block) {
+            cycle->depth = cycle->parent ? cycle->parent->depth + 1 : 1;
+            f->cycles.is_irreducible |= !cycle_is_reducible(cycle);
             cycle->first_place = f->cycles.order.count;
             place_blocks(f, f->contents[block->number]);
             cycle->last_place = f->cycles.order.count;
@@ -100,7 +109,7 @@ Cycles find_cycles(const Function *function)
     Finder f = {arena,
                 {.places = ARENA_ARRAY(arena, uint32_t, count),
                  .innermost = ARENA_ARRAY(arena, Cycle *, count)},
-                function_reverse_post_order(function),
+                function_reverse_post_order_by(function, LAST_SUCCESSOR_FIRST),
                 ARENA_ARRAY(arena, uint32_t, count),
                 ARENA_ARRAY(arena, BlockList, count)};
     for (uint32_t i = 0; i < count; i++)

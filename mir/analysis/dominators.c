@@ -19,7 +19,18 @@ typedef struct {
     uint32_t count;
     uint32_t *numbers; // by block number
     uint32_t *path;
+    bool is_backward; // vertex 1 then has no block, and leads to the exits
 } Search;
+
+static uint32_t edge_count(const Block *block, bool is_backward)
+{
+    return is_backward ? block->predecessors.count : block->successors.count;
+}
+
+static Block *edge_end(const Block *block, bool is_backward, uint32_t index)
+{
+    return is_backward ? block->predecessors.items[index] : block->successors.items[index].block;
+}
 
 static uint32_t add_vertex(Search *s, Block *block, uint32_t parent)
 {
@@ -28,15 +39,15 @@ static uint32_t add_vertex(Search *s, Block *block, uint32_t parent)
     return v;
 }
 
-static void number_blocks(Search *s, Block *entry)
+static void number_blocks(Search *s, Block *root, uint32_t parent)
 {
-    for (uint32_t v = add_vertex(s, entry, 0); v != 0;) {
+    for (uint32_t v = add_vertex(s, root, parent); v != parent;) {
         Vertex *vertex = &s->vertices[v];
-        if (vertex->next_successor == vertex->block->successors.count) {
+        if (vertex->next_successor == edge_count(vertex->block, s->is_backward)) {
             v = vertex->parent;
             continue;
         }
-        Block *next = vertex->block->successors.items[vertex->next_successor++].block;
+        Block *next = edge_end(vertex->block, s->is_backward, vertex->next_successor++);
         if (!s->numbers[next->number])
             v = add_vertex(s, next, v);
     }
@@ -62,12 +73,14 @@ static void find_semidominator(Search *s, uint32_t v)
 {
     Vertex *vertices = s->vertices;
     Vertex *vertex = &vertices[v];
-    for (unsigned i = 0; i < vertex->block->predecessors.count; i++) {
-        uint32_t from = s->numbers[vertex->block->predecessors.items[i]->number];
+    uint32_t least_semi = vertex->parent;
+    for (unsigned i = 0; i < edge_count(vertex->block, !s->is_backward); i++) {
+        uint32_t from = s->numbers[edge_end(vertex->block, !s->is_backward, i)->number];
         uint32_t semi = from ? vertices[least_above(s, from)].semi : v;
-        if (semi < vertex->semi)
-            vertex->semi = semi;
+        if (semi < least_semi)
+            least_semi = semi;
     }
+    vertex->semi = least_semi;
     vertex->next_in_bucket = vertices[vertex->semi].bucket;
     vertices[vertex->semi].bucket = v;
     vertex->ancestor = vertex->parent;
@@ -79,41 +92,87 @@ static void find_semidominator(Search *s, uint32_t v)
     vertices[vertex->parent].bucket = 0;
 }
 
-// A dominator has a lower number than what it dominates, so no recursion is needed.
+// A dominator has a lower number than what it dominates, so no recursion is needed. Children lie
+// in the order of the search.
 static void place_subtrees(const Search *s, DominatorNode *nodes)
 {
-    for (uint32_t v = s->count; v > 0; v--) {
-        DominatorNode *node = &nodes[s->vertices[v].block->number];
-        node->size++;
-        node->parent = s->vertices[s->vertices[v].dominator].block;
-        if (node->parent) {
-            node->first = 1 + nodes[node->parent->number].size;
-            nodes[node->parent->number].size += node->size;
-        }
+    uint32_t *sizes = s->path;
+    memset(sizes, 0, (s->count + 1) * sizeof *sizes);
+    for (uint32_t v = s->count; v > 0; v--)
+        sizes[s->vertices[v].dominator] += ++sizes[v];
+    uint32_t *next_places = sizes;
+    next_places[0] = 0;
+    for (uint32_t v = 1; v <= s->count; v++) {
+        const Vertex *vertex = &s->vertices[v];
+        DominatorNode node = {s->vertices[vertex->dominator].block, next_places[vertex->dominator],
+                              sizes[v]};
+        next_places[vertex->dominator] += node.size;
+        next_places[v] = node.first + 1;
+        if (vertex->block)
+            nodes[vertex->block->number] = node;
     }
+}
+
+static Search begin_search(const Function *function, bool is_backward)
+{
+    Arena *arena = function->arena;
+    uint32_t count = function->block_count;
+    return (Search){ARENA_ARRAY(arena, Vertex, count + 2), is_backward,
+                    ARENA_ARRAY(arena, uint32_t, count), ARENA_ARRAY(arena, uint32_t, count + 2),
+                    is_backward};
+}
+
+static Dominators finish_search(const Function *function, Search *s)
+{
+    for (uint32_t v = s->count; v > 1; v--)
+        find_semidominator(s, v);
     for (uint32_t v = 2; v <= s->count; v++) {
-        DominatorNode *node = &nodes[s->vertices[v].block->number];
-        node->first += nodes[node->parent->number].first;
+        Vertex *vertex = &s->vertices[v];
+        if (vertex->dominator != vertex->semi)
+            vertex->dominator = s->vertices[vertex->dominator].dominator;
     }
+    Dominators dominators = {ARENA_ARRAY(function->arena, DominatorNode, function->block_count)};
+    place_subtrees(s, dominators.nodes);
+    return dominators;
 }
 
 Dominators find_dominators(const Function *function)
 {
-    Arena *arena = function->arena;
-    uint32_t count = function->block_count;
-    Search s = {.vertices = ARENA_ARRAY(arena, Vertex, count + 1),
-                .numbers = ARENA_ARRAY(arena, uint32_t, count),
-                .path = ARENA_ARRAY(arena, uint32_t, count)};
+    Search s = begin_search(function, false);
     if (function->first_block)
-        number_blocks(&s, function->first_block);
-    for (uint32_t v = s.count; v > 1; v--)
-        find_semidominator(&s, v);
-    for (uint32_t v = 2; v <= s.count; v++) {
-        Vertex *vertex = &s.vertices[v];
-        if (vertex->dominator != vertex->semi)
-            vertex->dominator = s.vertices[vertex->dominator].dominator;
-    }
-    Dominators dominators = {ARENA_ARRAY(arena, DominatorNode, count)};
-    place_subtrees(&s, dominators.nodes);
-    return dominators;
+        number_blocks(&s, function->first_block, 0);
+    return finish_search(function, &s);
+}
+
+// Of a block that reaches no exit: the last one that a search from it finds.
+static Block *furthest_block(Search *s, Block *start)
+{
+    uint32_t count = s->count;
+    s->is_backward = false;
+    number_blocks(s, start, 1);
+    s->is_backward = true;
+    Block *furthest = s->vertices[s->count].block;
+    while (s->count > count)
+        s->numbers[s->vertices[s->count--].block->number] = 0;
+    return furthest;
+}
+
+Dominators find_post_dominators(const Function *function)
+{
+    Search s = begin_search(function, true);
+    s.vertices[1] = (Vertex){.semi = 1, .least = 1};
+    FOR_EACH_BLOCK(block, function)
+        if (block->successors.count == 0)
+            number_blocks(&s, block, 1);
+    FOR_EACH_BLOCK(block, function)
+        if (!s.numbers[block->number])
+            number_blocks(&s, furthest_block(&s, block), 1);
+    return finish_search(function, &s);
+}
+
+Block *common_dominator(const Dominators *dominators, Block *a, const Block *b)
+{
+    while (a && !block_dominates(dominators, a, b))
+        a = immediate_dominator(dominators, a);
+    return a;
 }

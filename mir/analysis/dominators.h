@@ -16,6 +16,10 @@ typedef struct {
 } Dominators;
 
 Dominators find_dominators(const Function *function);
+// The same for paths to an exit. The tree has a root for each exit, and for each endless loop.
+Dominators find_post_dominators(const Function *function);
+// The nearest block that dominates both, or NULL. `a` may be NULL.
+Block *common_dominator(const Dominators *dominators, Block *a, const Block *b);
 
 static inline Block *immediate_dominator(const Dominators *dominators, const Block *block)
 {

@@ -3,23 +3,21 @@
 // uses the cycle's values outside it.
 #include "mir/analysis/uniformity.h"
 
-#include "mir/analysis/cycles.h"
+#include "mir/analysis/dominators.h"
+#include "mir/analysis/joins.h"
 
 typedef struct {
     const Function *function;
     const UniformityTarget *target;
-    Cycles cycles;
-    bool *is_divergent;      // by register index
+    Divergence found;
+    Dominators dominators;
+    JoinFinder finder;
     bool *branches_apart;    // by block number
     bool *is_join;           // by block number
     bool *is_marked;         // by instruction id
     bool *is_left_apart;     // by the number of a cycle's header
+    bool *is_entered_apart;  // likewise
     VEC(const Instr *) work; // divergent, and yet to be followed
-
-    // While the paths from one branch are followed. A block's label is the latest block that all
-    // those paths to it pass through.
-    const Block **labels; // by place
-    uint32_t pending;     // labelled, and not yet visited
 } Analysis;
 
 static void mark_instr(Analysis *a, const Instr *instr)
@@ -35,9 +33,9 @@ static void mark_instr(Analysis *a, const Instr *instr)
     for (unsigned i = 0; i < instr->operand_count && !instr_is(instr, OPCODE_TERMINATOR); i++) {
         Reg reg = instr_reg(instr, i);
         if (!operand_is_def(&instr->operands[i]) || !reg_is_virtual(reg) ||
-            a->is_divergent[reg_index(reg)] || a->target->is_scalar(a->function, reg))
+            a->found.is_divergent[reg_index(reg)] || a->target->is_scalar(a->function, reg))
             continue;
-        a->is_divergent[reg_index(reg)] = is_news = true;
+        a->found.is_divergent[reg_index(reg)] = is_news = true;
     }
     if (is_news)
         VEC_PUSH(a->function->arena, &a->work, instr);
@@ -69,165 +67,162 @@ static void mark_join(Analysis *a, const Block *block)
             mark_instr(a, phi);
 }
 
+static bool is_in(const Analysis *a, const Cycle *cycle, const Block *block)
+{
+    return cycle_contains(&a->found.cycles, cycle, block);
+}
+
+static bool dominates_an_exit(const Analysis *a, const Cycle *cycle, const Block *block)
+{
+    for (unsigned i = 0; i < cycle->exits.count; i++)
+        if (block_dominates(&a->dominators, block, cycle->exits.items[i]))
+            return true;
+    return false;
+}
+
+// What a block that dominates no exit defines can only leave through a PHI, and is no late use.
 static void mark_uses_outside(Analysis *a, const Cycle *cycle, const Instr *instr)
 {
-    for (unsigned i = 0; i < instr_result_count(instr); i++)
-        FOR_EACH_USE(use, a->function, instr_reg(instr, i))
-            if (!cycle_contains(&a->cycles, cycle, use->parent->block))
-                mark_instr(a, use->parent);
-}
-
-// Threads reach `exit` in different rounds of every cycle that they leave on the way.
-static void mark_exit(Analysis *a, const Block *branch, const Block *exit)
-{
-    const Cycle *cycle = a->cycles.innermost[branch->number];
-    while (cycle->parent && !cycle_contains(&a->cycles, cycle->parent, exit))
-        cycle = cycle->parent;
-    if (a->is_left_apart[cycle->header->number])
-        return;
-    a->is_left_apart[cycle->header->number] = true;
-    for (uint32_t place = cycle->first_place; place <= cycle->last_place; place++)
-        FOR_EACH_INSTR(instr, a->cycles.order.items[place])
-            mark_uses_outside(a, cycle, instr);
-}
-
-// True where it meets another label.
-static bool pass_label(Analysis *a, const Block *to, const Block *label)
-{
-    const Block **own = &a->labels[a->cycles.places[to->number]];
-    bool meets = *own && *own != label;
-    a->pending += !*own;
-    *own = meets ? to : label;
-    return meets;
-}
-
-// A path that reaches a header goes on, some rounds later, at any of the cycle's exits.
-static void pass_label_on(Analysis *a, const Block *branch, const Block *block, const Block *label)
-{
-    const Cycle *cycle = a->cycles.innermost[block->number];
-    if (!cycle || cycle->header != block) {
-        for (unsigned i = 0; i < block->successors.count; i++)
-            if (pass_label(a, block->successors.items[i].block, label))
-                mark_join(a, block->successors.items[i].block);
-        return;
-    }
-    // llc stops at the branch itself, and so misses some exits of a cycle that it heads.
-    for (unsigned i = 0; i < cycle->exits.count && block != branch; i++) {
-        if (!pass_label(a, cycle->exits.items[i], label))
-            continue;
-        if (cycle_contains(&a->cycles, cycle, branch))
-            mark_exit(a, branch, cycle->exits.items[i]);
-        else
-            mark_join(a, cycle->exits.items[i]);
-    }
-}
-
-// Are the only open paths the two of another divergent branch? Following that finds all that they
-// lead to, and a long chain of branches would otherwise take quadratic time.
-static bool hands_over(const Analysis *a, const Block *branch, const Block *block)
-{
-    const Cycle *cycle = a->cycles.innermost[block->number];
-    return a->pending == 2 && a->branches_apart[block->number] && block->successors.count == 2 &&
-           block->successors.items[0].block != block->successors.items[1].block &&
-           cycle == a->cycles.innermost[branch->number] && !(cycle && cycle->header == block);
-}
-
-static void drop_labels_after(Analysis *a, const Block *block)
-{
-    for (unsigned i = 0; i < block->successors.count; i++)
-        a->labels[a->cycles.places[block->successors.items[i].block->number]] = NULL;
-    a->pending = 0;
-}
-
-static void follow_branch(Analysis *a, const Block *branch)
-{
-    const Cycle *cycle = a->cycles.innermost[branch->number];
-    uint32_t place = UNREACHED;
-    if (a->cycles.places[branch->number] == UNREACHED || branch->successors.count < 2)
-        return;
-    for (unsigned i = 0; i < branch->successors.count; i++) {
-        const Block *to = branch->successors.items[i].block;
-        if (cycle && !cycle_contains(&a->cycles, cycle, to))
-            mark_exit(a, branch, to);
-        pass_label(a, to, to);
-        if (a->cycles.places[to->number] < place)
-            place = a->cycles.places[to->number];
-    }
-    // Once a single label is left, all paths have met.
-    for (; a->pending > 0 && place < a->cycles.order.count; place++) {
-        const Block *label = a->labels[place];
-        a->labels[place] = NULL;
-        if (!label || --a->pending == 0)
-            continue;
-        const Block *block = a->cycles.order.items[place];
-        pass_label_on(a, branch, block, label);
-        if (hands_over(a, branch, block))
-            drop_labels_after(a, block);
-    }
-}
-
-static void follow_work(Analysis *a, bool follows_branches)
-{
-    while (a->work.count > 0) {
-        const Instr *instr = VEC_POP(&a->work);
-        if (instr_is(instr, OPCODE_TERMINATOR) && follows_branches)
-            follow_branch(a, instr->block);
-        for (unsigned i = 0; i < instr->operand_count; i++) {
-            Reg reg = instr_reg(instr, i);
-            if (operand_is_def(&instr->operands[i]) && reg_is_virtual(reg) &&
-                a->is_divergent[reg_index(reg)])
-                FOR_EACH_USE(use, a->function, reg)
-                    mark_instr(a, use->parent);
+    for (unsigned i = 0; i < instr_result_count(instr); i++) {
+        FOR_EACH_USE(use, a->function, instr_reg(instr, i)) {
+            if (is_in(a, cycle, use->parent->block))
+                continue;
+            mark_instr(a, use->parent);
+            if (dominates_an_exit(a, cycle, instr->block))
+                VEC_PUSH(a->function->arena, &a->found.late_uses,
+                         (LateUse){use->reg, use->parent, cycle});
         }
     }
 }
 
-static bool has_irreducible_cycle(const Analysis *a)
+// `part` is the cycle, or one inside it.
+static void mark_cycle_uses(Analysis *a, const Cycle *cycle, const Cycle *part)
 {
-    FOR_EACH_BLOCK(block, a->function) {
-        const Cycle *cycle = a->cycles.innermost[block->number];
-        if (cycle && cycle->is_irreducible)
-            return true;
-    }
-    return false;
-}
-
-// Paths cannot be followed through a cycle with several entries, so assume the worst of them all.
-static void assume_paths_diverge(Analysis *a)
-{
-    bool has_divergent_branch = false;
-    FOR_EACH_BLOCK(block, a->function)
-        has_divergent_branch |= a->branches_apart[block->number] && block->successors.count > 1;
-    if (!has_divergent_branch)
-        return;
-    FOR_EACH_BLOCK(block, a->function) {
-        mark_join(a, block);
-        if (a->cycles.innermost[block->number])
+    for (uint32_t i = 0; i < part->members.count; i++) {
+        const Block *block = part->members.items[i];
+        if (a->found.cycles.innermost[block->number] != part)
+            mark_cycle_uses(a, cycle, a->found.cycles.innermost[block->number]);
+        else
             FOR_EACH_INSTR(instr, block)
-                mark_instr(a, instr);
+                mark_uses_outside(a, cycle, instr);
     }
-    follow_work(a, false);
 }
 
-const bool *find_divergent_regs(const Function *function, const UniformityTarget *target)
+static bool lies_in_divergent_cycle(const Analysis *a, const Cycle *cycle)
+{
+    while (cycle && !a->is_entered_apart[cycle->header->number])
+        cycle = cycle->parent;
+    return cycle != NULL;
+}
+
+// Threads reach `exit` in different rounds of every cycle that they leave on the way. Like llc,
+// this goes by the depth of the exit's cycle, though that may be another one.
+static void mark_exit(Analysis *a, const Block *branch, const Block *exit)
+{
+    const Cycles *cycles = &a->found.cycles;
+    const Cycle *cycle = cycles->innermost[branch->number];
+    const Cycle *of_exit = cycles->innermost[exit->number];
+    while (cycle->parent && cycle->parent->depth > (of_exit ? of_exit->depth : 0))
+        cycle = cycle->parent;
+    if (a->is_left_apart[cycle->header->number])
+        return;
+    a->is_left_apart[cycle->header->number] = true;
+    if (!cycles->is_irreducible || !lies_in_divergent_cycle(a, cycle))
+        mark_cycle_uses(a, cycle, cycle);
+}
+
+static bool strictly_dominates(const Analysis *a, const Block *above, const Block *below)
+{
+    return above != below && block_dominates(&a->dominators, above, below);
+}
+
+// The irreducible cycle that threads enter at different blocks to reach this join, or NULL. See the
+// "diverged entry criterion" in LLVM's Convergence And Uniformity.
+static const Cycle *cycle_entered_apart(const Analysis *a, const Block *branch, const Block *join)
+{
+    const Cycle *entered = NULL;
+    const Cycle *shared = a->found.cycles.innermost[join->number];
+    for (; shared && !is_in(a, shared, branch); shared = shared->parent)
+        entered = shared;
+    if (!shared || cycle_is_reducible(shared) || strictly_dominates(a, branch, join) ||
+        strictly_dominates(a, shared->header, join))
+        return entered && !cycle_is_reducible(entered) ? entered : NULL;
+    while (shared->parent && !strictly_dominates(a, shared->parent->header, join))
+        shared = shared->parent;
+    return shared;
+}
+
+static void mark_whole_cycle(Analysis *a, const Cycle *cycle)
+{
+    if (lies_in_divergent_cycle(a, cycle))
+        return;
+    a->is_entered_apart[cycle->header->number] = true;
+    for (uint32_t place = cycle->first_place; place <= cycle->last_place; place++)
+        FOR_EACH_INSTR(instr, a->found.cycles.order.items[place])
+            if (!instr_is(instr, OPCODE_TERMINATOR))
+                mark_instr(a, instr);
+}
+
+static void follow_branch(Analysis *a, const Block *branch)
+{
+    if (a->found.cycles.places[branch->number] == UNREACHED)
+        return;
+    find_joins(&a->finder, branch);
+    for (uint32_t i = 0; i < a->finder.joins.count; i++) {
+        const Block *join = a->finder.joins.items[i];
+        const Cycle *cycle =
+            a->found.cycles.is_irreducible ? cycle_entered_apart(a, branch, join) : NULL;
+        if (cycle)
+            mark_whole_cycle(a, cycle);
+        else
+            mark_join(a, join);
+    }
+    for (uint32_t i = 0; i < a->finder.exits.count; i++)
+        mark_exit(a, branch, a->finder.exits.items[i]);
+}
+
+static void mark_users(Analysis *a, const Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        Reg reg = instr_reg(instr, i);
+        if (operand_is_def(&instr->operands[i]) && reg_is_virtual(reg) &&
+            a->found.is_divergent[reg_index(reg)])
+            FOR_EACH_USE(use, a->function, reg)
+                mark_instr(a, use->parent);
+    }
+}
+
+// The order shows in that of the late uses.
+static void follow_work(Analysis *a)
+{
+    for (uint32_t i = 0, source_count = a->work.count; i < source_count; i++)
+        mark_users(a, a->work.items[i]);
+    while (a->work.count > 0) {
+        const Instr *instr = VEC_POP(&a->work);
+        if (instr_is(instr, OPCODE_TERMINATOR))
+            follow_branch(a, instr->block);
+        mark_users(a, instr);
+    }
+}
+
+Divergence find_divergence(const Function *function, const UniformityTarget *target)
 {
     Arena *arena = function->arena;
-    Analysis a = {.function = function,
-                  .target = target,
-                  .cycles = find_cycles(function),
-                  .is_divergent = ARENA_ARRAY(arena, bool, function->regs.count),
-                  .branches_apart = ARENA_ARRAY(arena, bool, function->block_count),
-                  .is_join = ARENA_ARRAY(arena, bool, function->block_count),
-                  .is_marked = ARENA_ARRAY(arena, bool, function->instr_id_count),
-                  .is_left_apart = ARENA_ARRAY(arena, bool, function->block_count),
-                  .labels = ARENA_ARRAY(arena, const Block *, function->block_count)};
+    Analysis a = {
+        .function = function,
+        .target = target,
+        .found = {ARENA_ARRAY(arena, bool, function->regs.count), .cycles = find_cycles(function)},
+        .dominators = find_dominators(function),
+        .branches_apart = ARENA_ARRAY(arena, bool, function->block_count),
+        .is_join = ARENA_ARRAY(arena, bool, function->block_count),
+        .is_marked = ARENA_ARRAY(arena, bool, function->instr_id_count),
+        .is_left_apart = ARENA_ARRAY(arena, bool, function->block_count),
+        .is_entered_apart = ARENA_ARRAY(arena, bool, function->block_count)};
+    a.finder = join_finder(function, &a.found.cycles, a.branches_apart);
     FOR_EACH_BLOCK(block, function)
         FOR_EACH_INSTR(instr, block)
             if (target->of_instr(instr) == UNIFORM_NEVER)
                 mark_instr(&a, instr);
-    bool is_irreducible = has_irreducible_cycle(&a);
-    follow_work(&a, !is_irreducible);
-    if (is_irreducible)
-        assume_paths_diverge(&a);
-    return a.is_divergent;
+    follow_work(&a);
+    return a.found;
 }

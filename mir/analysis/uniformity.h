@@ -1,7 +1,7 @@
 // Which registers hold the same value in all the threads that run in step.
 #pragma once
 
-#include "mir/core/function.h"
+#include "mir/analysis/cycles.h"
 
 typedef enum {
     UNIFORM_WITH_SOURCES,
@@ -15,5 +15,17 @@ typedef struct {
     bool (*is_scalar)(const Function *function, Reg reg);
 } UniformityTarget;
 
-// Gives an array, by register index, that is true for the values that may differ.
-const bool *find_divergent_regs(const Function *function, const UniformityTarget *target);
+// A use of a cycle's value after threads may have left that cycle in different rounds.
+typedef struct {
+    Reg reg;
+    Instr *user;
+    const Cycle *cycle;
+} LateUse;
+
+typedef struct {
+    bool *is_divergent; // by register index: the value may differ between threads
+    VEC(LateUse) late_uses;
+    Cycles cycles;
+} Divergence;
+
+Divergence find_divergence(const Function *function, const UniformityTarget *target);

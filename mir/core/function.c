@@ -66,6 +66,11 @@ bool block_has_live_in(const Block *block, Reg reg)
 
 BlockList function_reverse_post_order(const Function *function)
 {
+    return function_reverse_post_order_by(function, FIRST_SUCCESSOR_FIRST);
+}
+
+BlockList function_reverse_post_order_by(const Function *function, SearchOrder order)
+{
     unsigned total = function->block_count;
     if (!function->first_block)
         return (BlockList){0};
@@ -84,7 +89,10 @@ BlockList function_reverse_post_order(const Function *function)
             blocks[total - ++finished] = block;
             continue;
         }
-        Block *successor = block->successors.items[progress[block->number]++ - 1].block;
+        uint32_t taken = progress[block->number]++;
+        uint32_t index =
+            order == FIRST_SUCCESSOR_FIRST ? taken - 1 : block->successors.count - taken;
+        Block *successor = block->successors.items[index].block;
         if (progress[successor->number] == 0) {
             progress[successor->number] = 1;
             blocks[depth++] = successor;

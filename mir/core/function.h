@@ -157,6 +157,9 @@ bool block_has_live_in(const Block *block, Reg reg);
 
 // The blocks that the entry reaches, each before its successors, loops aside.
 BlockList function_reverse_post_order(const Function *function);
+// The same, from a search that takes successors in this order.
+typedef enum { FIRST_SUCCESSOR_FIRST, LAST_SUCCESSOR_FIRST } SearchOrder;
+BlockList function_reverse_post_order_by(const Function *function, SearchOrder order);
 // The virtual register that holds a physical register's value on entry, or NO_REG.
 Reg function_live_in(const Function *function, Reg physical);
 

@@ -70,5 +70,7 @@ bool metadata_integer(const Metadata *tuple, unsigned index, WideInt *value);
 bool metadata_string(const Metadata *tuple, unsigned index, Text *value);
 // The type of the IR function, as llc's messages give it: "void (i32, ptr)".
 void put_ir_signature(Buffer *out, const Function *function);
+// 0 for no location.
+unsigned debug_location_line(const Metadata *location);
 // The location of an instruction that stands for two. Either may be NULL, and so may the result.
 const Metadata *merge_debug_locations(Function *function, const Metadata *a, const Metadata *b);

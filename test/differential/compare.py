@@ -12,6 +12,7 @@ import sys
 import zlib
 from pathlib import Path
 
+from flow import generate_flow
 from operations import generate
 from trees import generate_tree
 
@@ -107,6 +108,7 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         names = [f"{gpu.replace('-', '_')}_O{level}_{options.seed}_{index}"
                  for index in range(first, min(first + BATCH_SIZE, options.count))]
         functions = {name: generate_tree(name, name) if options.trees else
+                     generate_flow(name, name, options.flow) if options.flow else
                      generate(name, name, options.opcodes) for name in names}
         if options.stuck:
             functions = {name: with_unselectable_start(text) for name, text in functions.items()}
@@ -142,6 +144,8 @@ def main() -> int:
     parser.add_argument("--opcodes", default="", help="a pattern that each first opcode matches")
     parser.add_argument("--trees", action="store_true",
                         help="generate expression trees, which is what selection patterns fold")
+    parser.add_argument("--flow", type=int, choices=[32, 64], metavar="LANES",
+                        help="generate control flow, for waves of this many lanes")
     parser.add_argument("--stuck", action="store_true",
                         help="start each function with an instruction that cannot be selected")
     parser.add_argument("--at-least", type=float, default=100, help="percentage that must match")

@@ -1,4 +1,5 @@
 // The passes that -run-pass can name.
+#include "legalizer/combiner/localizer.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/select/select.h"
 #include "utils/cli/options.h"
@@ -45,6 +46,26 @@ static void set_legalized(FunctionProperties *properties)
     properties->legalized = true;
     properties->no_phis = false;
     properties->no_virtual_regs = false;
+}
+
+static PassFailure run_localizer(Worker *worker, const Pipeline *pipeline, Function *function,
+                                 Trace *trace)
+{
+    (void)trace;
+    (void)worker;
+    (void)pipeline;
+    localize_constants(function);
+    return (PassFailure){0};
+}
+
+static PassFailure run_divergence_lowering(Worker *worker, const Pipeline *pipeline,
+                                           Function *function, Trace *trace)
+{
+    (void)trace;
+    (void)worker;
+    (void)pipeline;
+    amdgpu_lower_divergence(function);
+    return (PassFailure){0};
 }
 
 static PassFailure run_bank_selector(Worker *worker, const Pipeline *pipeline, Function *function,
@@ -121,7 +142,9 @@ static void set_selected(FunctionProperties *properties)
 }
 
 static const Pass passes[] = {
+    {"localizer", "localizer", run_localizer},
     {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
+    {"amdgpu-global-isel-divergence-lowering", "", run_divergence_lowering},
     {"regbankselect", "gisel-regbankselect", run_bank_selector, set_banks_selected},
     {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_assigned},
     {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, allow_phis},

@@ -124,3 +124,8 @@ const Metadata *merge_debug_locations(Function *function, const Metadata *a, con
     }
     return merged ? merged : location_node(function, (DebugLocation){a->location.scope});
 }
+
+unsigned debug_location_line(const Metadata *location)
+{
+    return location ? location->location.line : 0;
+}

@@ -6,6 +6,9 @@
 extern const Vocabulary amdgpu_bank_vocabulary;
 extern const Vocabulary amdgpu_uniform_bank_vocabulary;
 
+// -run-pass=amdgpu-global-isel-divergence-lowering, which comes before either.
+void amdgpu_lower_divergence(Function *function);
+
 // For select_banks: -run-pass=regbankselect.
 extern const BankTarget amdgpu_banks;
 

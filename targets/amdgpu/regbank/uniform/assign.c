@@ -8,28 +8,8 @@ typedef struct {
     Builder builder;
     uint32_t known_count; // of registers, when these two were made
     const bool *is_divergent;
-    bool *is_lane_mask; // a mask held as a number, which is scalar whatever it comes from
+    const bool *is_lane_mask;
 } Assigner;
-
-static void note_lane_mask(Assigner *a, Reg mask)
-{
-    if (reg_is_virtual(mask))
-        a->is_lane_mask[reg_index(mask)] = true;
-}
-
-static void find_lane_masks(Assigner *a)
-{
-    FOR_EACH_BLOCK(block, a->builder.function) {
-        FOR_EACH_INSTR(instr, block) {
-            bool is_break = instr_intrinsic(instr) == INTRINSIC_AMDGCN_IF_BREAK &&
-                            intrinsic_has_shape(instr, "v=vv");
-            if (is_break)
-                note_lane_mask(a, intrinsic_argument(instr, 1));
-            if (is_break || instr->opcode == OP_SI_IF || instr->opcode == OP_SI_ELSE)
-                note_lane_mask(a, instr_result(instr));
-        }
-    }
-}
 
 // A copy that names exec keeps, for each lane, the value of the round in which it left a loop.
 static bool is_kept_per_lane(const Function *function, Reg reg)
@@ -110,9 +90,8 @@ static void assign_instr(Assigner *a, Instr *instr)
 void amdgpu_assign_uniform_banks(Function *function)
 {
     Assigner a = {plain_builder(function), function->regs.count,
-                  find_divergent_regs(function, &amdgpu_uniformity),
-                  ARENA_ARRAY(function->arena, bool, function->regs.count)};
-    find_lane_masks(&a);
+                  find_divergence(function, &amdgpu_uniformity).is_divergent,
+                  find_numeric_lane_masks(function)};
     FOR_EACH_BLOCK(block, function)
         FOR_EACH_INSTR(instr, block)
             assign_instr(&a, instr);

@@ -130,3 +130,25 @@ static Uniformity uniformity_of(const Instr *instr)
 }
 
 const UniformityTarget amdgpu_uniformity = {uniformity_of, is_sgpr};
+
+static void note_lane_mask(bool *is_lane_mask, Reg mask)
+{
+    if (reg_is_virtual(mask))
+        is_lane_mask[reg_index(mask)] = true;
+}
+
+const bool *find_numeric_lane_masks(const Function *function)
+{
+    bool *is_lane_mask = ARENA_ARRAY(function->arena, bool, function->regs.count);
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(instr, block) {
+            bool is_break = instr_intrinsic(instr) == INTRINSIC_AMDGCN_IF_BREAK &&
+                            intrinsic_has_shape(instr, "v=vv");
+            if (is_break)
+                note_lane_mask(is_lane_mask, intrinsic_argument(instr, 1));
+            if (is_break || instr->opcode == OP_SI_IF || instr->opcode == OP_SI_ELSE)
+                note_lane_mask(is_lane_mask, instr_result(instr));
+        }
+    }
+    return is_lane_mask;
+}

@@ -5,6 +5,8 @@
 #include "targets/amdgpu/regbank/pieces.h"
 
 extern const UniformityTarget amdgpu_uniformity;
+// By register index: the masks that are held as numbers, and so are scalar whatever they come from.
+const bool *find_numeric_lane_masks(const Function *function);
 
 // Defines a scalar `result` from a vector value that is the same in all lanes.
 void build_any_lane(Builder *b, Reg result, Reg value);
