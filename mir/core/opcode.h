@@ -34,6 +34,9 @@ enum {
     OPCODE_DEBUG = 1 << 14,
     OPCODE_LABEL = 1 << 15,         // marks a place, and is never dead
     OPCODE_EARLY_CLOBBER = 1 << 16, // its first result shares no register with a source
+    // The registers of these operands are never `renamable`.
+    OPCODE_FIXED_SOURCES = 1 << 17,
+    OPCODE_FIXED_RESULTS = 1 << 18,
 };
 
 // What a target instruction asks of an explicit operand.

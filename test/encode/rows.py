@@ -12,6 +12,11 @@ GPUS = [
     "gfx1200:+real-true16,+wavefrontsize64", "gfx1250",
 ]
 
+# What we choose at random may not go together: an image's flags and the sizes of its data and
+# address, or the registers of a dual instruction.
+MISFIT = re.compile("image (data|address) size does not match|invalid (dim|atomic image dmask)"
+                    "|src2 operands must use different VGPR banks")
+
 
 def run(command: list[str], text: str = "") -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, input=text, capture_output=True, text=True, check=False)
@@ -34,6 +39,8 @@ def differences(rows: str, mirlab: str, gpu: str) -> tuple[int, list[str]]:
         code = b"".join(bytes.fromhex(word)[::-1] for word in words.split())
         # The assembler leaves letters where a branch's distance goes.
         expected = re.sub("[A-Z]", "....", theirs.get(str(i), ""))
+        if not expected and MISFIT.search(errors.get(str(2 * i + 2), "")):
+            continue
         if not expected or not re.fullmatch(expected, ",".join(f"{byte:#04x}" for byte in code)):
             faults.append(f"{text}: {words}against {errors.get(str(2 * i + 2), expected)}")
     return len(ours), faults

@@ -129,8 +129,13 @@ static Words *declared_list(Table *table, Text keyword)
 static void read_declaration(Table *table, const Line *line, Words *list)
 {
     Words names = expand_all(table->arena, line, words_from(line->words, 1));
-    for (unsigned i = 0; i < names.count; i++)
+    bool are_tags =
+        list == &table->properties || list == &table->traits || list == &table->switches;
+    for (unsigned i = 0; i < names.count; i++) {
         intern_word(table->arena, list, names.items[i]);
+        if (are_tags)
+            map_put(table->arena, &table->tags, names.items[i], list);
+    }
     if (table->generations.count > MAX_GENERATIONS || table->traits.count > 31)
         fail(line, "too many %.*s", TEXT_ARG(line_word(line, 0)));
 }
@@ -161,13 +166,47 @@ static void read_line(Table *table, const Line *line, Family *family)
         read_row(table, line, family);
 }
 
+// `$` stands for the value, and `$-4` for a number that is 4 less.
+static Text with_value(Arena *arena, const Line *line, Text word, Text value)
+{
+    Text head = take_until(&word, "$");
+    if (!text_consume(&word, "$"))
+        return head;
+    Text shown = value;
+    if (word.size > 1 && word.data[0] == '-' && is_digit(word.data[1])) {
+        uint64_t less = parse_number(line, value) - (uint64_t)(word.data[1] - '0');
+        shown = text_format(arena, "%u", (unsigned)less);
+        word = (Text){word.data + 2, word.size - 2};
+    }
+    Text rest = with_value(arena, line, word, value);
+    return text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(head), TEXT_ARG(shown), TEXT_ARG(rest));
+}
+
+// each VALUES LINE
+static void read_repeated(Table *table, const Line *line, Family *family)
+{
+    Words values = expand_braces(table->arena, line, line_word(line, 1));
+    line_word(line, 2);
+    for (unsigned i = 0; i < values.count; i++) {
+        Line *copy = arena_copy(table->arena, &(Line){line->path, line->number}, sizeof(Line));
+        for (unsigned w = 2; w < line->words.count; w++)
+            VEC_PUSH(table->arena, &copy->words,
+                     with_value(table->arena, line, line->words.items[w], values.items[i]));
+        read_line(table, copy, family);
+    }
+}
+
 void generate_instructions(Arena *arena, Lines lines, const char *stem)
 {
     Table table = {arena};
     Family family = {0};
     intern_word(arena, &table.types, TEXT("none"));
     intern_word(arena, &table.operand_names, TEXT("none"));
-    for (unsigned i = 0; i < lines.count; i++)
-        read_line(&table, &lines.items[i], &family);
+    for (unsigned i = 0; i < lines.count; i++) {
+        if (text_is(line_word(&lines.items[i], 0), "each"))
+            read_repeated(&table, &lines.items[i], &family);
+        else
+            read_line(&table, &lines.items[i], &family);
+    }
     write_instructions(&table, stem);
 }

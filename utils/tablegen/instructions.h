@@ -4,7 +4,12 @@
 #include "mir/support/map.h"
 #include "utils/tablegen/reader.h"
 
-enum { MAX_GENERATIONS = 16, MAX_ROW_TYPES = 4 };
+enum { MAX_GENERATIONS = 16, MAX_ROW_TYPES = 4, FIXED_WORDS = 4, MAX_FORMAT_BITS = 160 };
+
+// The bits of an instruction that no operand decides.
+typedef struct {
+    uint32_t words[FIXED_WORDS];
+} FixedBits;
 
 // Bits of an operand's value, from `shift` up, and where they go in the machine word.
 typedef struct {
@@ -15,6 +20,7 @@ typedef struct {
     bool is_inverted;
     bool is_signed;
     bool may_be_signed;
+    bool is_dropped;   // the hardware has no use for these bits
     unsigned fallback; // the value where an opcode lacks the operand
 } Field;
 
@@ -23,7 +29,7 @@ typedef struct {
     Text name;
     unsigned number;
     VEC(Field) fields;
-    uint64_t constant_bits;
+    FixedBits constant_bits;
     unsigned top_bit;
 } Format;
 
@@ -32,7 +38,6 @@ typedef struct {
     Text name;
     unsigned generation;
     const Line *line;
-    const Format *formats[MAX_GENERATIONS];
 } FormatDefinition;
 
 // From its generation on, mnemonics have `after` in place of `before`.
@@ -68,6 +73,7 @@ typedef struct {
     Words defs;
     Text feature;
     Text format;
+    Words overlays; // formats whose fields take the place of some of its own
     Text signature;
     Text syntax;
     Text operands;
@@ -83,7 +89,7 @@ typedef struct {
 
 typedef struct {
     const Format *format; // NULL if the generation cannot encode the opcode
-    uint64_t bits;
+    FixedBits bits;
     Text mnemonic;
 } TableEncoding;
 
@@ -99,6 +105,7 @@ typedef struct {
     Words properties;
     Words traits;
     Words switches;
+    Map tags; // the names in those three
     Words types;
     Words operand_names;
     VEC(Kind *) kinds;
@@ -106,17 +113,18 @@ typedef struct {
     VEC(FormatDefinition) format_definitions;
     VEC(Format *) formats;
     Map formats_by_identity;
-    VEC(Rename) renames; // of the current family
+    Map formats_by_request; // by the definitions asked for, and the generation
+    VEC(Rename) renames;    // of the current family
     VEC(TableOpcode *) opcodes;
     Map opcodes_by_name;
 } Table;
 
 void read_format(Table *table, const Line *line);
-// The format of that name which the generation uses, or NULL.
-const Format *find_format(Table *table, Text name, unsigned generation);
+// The format of that name, with the overlays, as the generation has them. NULL if it lacks one.
+const Format *find_format(Table *table, Text name, Words overlays, unsigned generation);
 bool is_format_name(const Table *table, Text name);
 // Sets the named field in `bits`. False if the value does not fit.
-bool place_field(const Format *format, Text name, uint64_t value, uint64_t *bits);
+bool place_field(const Format *format, Text name, uint64_t value, FixedBits *bits);
 
 unsigned find_generation(const Table *table, const Line *line, Text name);
 Layer read_layer(Table *table, const Line *line, unsigned first_word);

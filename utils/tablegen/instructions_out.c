@@ -2,14 +2,23 @@
 #include "utils/tablegen/instructions.h"
 #include "utils/tablegen/writer.h"
 
+// Thousands of opcodes are only ever found by name. Their constants would slow every build.
 static void put_opcode_enum(Buffer *out, const Table *table)
 {
     put_string(out, "enum {\n    LAST_SHARED_OPCODE = FIRST_TARGET_OPCODE - 1,\n");
+    bool follows_gap = false;
     for (unsigned i = 0; i < table->opcodes.count; i++) {
         Text name = table->opcodes.items[i]->sum.name;
-        put_format(out, "    %s%.*s,\n", text_starts_with(name, "G_") ? "" : "OP_", TEXT_ARG(name));
+        bool is_listed = find_word(table->opcodes.items[i]->sum.tags, TEXT("by-name")) < 0;
+        if (is_listed)
+            put_format(out, "    %s%.*s", text_starts_with(name, "G_") ? "" : "OP_",
+                       TEXT_ARG(name));
+        if (is_listed && follows_gap)
+            put_format(out, " = FIRST_TARGET_OPCODE + %u", i);
+        put_string(out, is_listed ? ",\n" : "");
+        follows_gap = !is_listed;
     }
-    put_string(out, "    END_OF_OPCODES\n};\n\n");
+    put_format(out, "    END_OF_OPCODES = FIRST_TARGET_OPCODE + %u\n};\n\n", table->opcodes.count);
 }
 
 static void write_headers(const Table *table, const char *stem)
@@ -61,6 +70,8 @@ static void put_opcode_info(Buffer *out, ArrayPool *pool, const Table *table,
     const Layer *sum = &opcode->sum;
     put_format(out, "    {\"%.*s\", \"%.*s\", ", TEXT_ARG(sum->name), TEXT_ARG(sum->signature));
     put_flags(out, "|OPCODE_", sum->tags, table->properties);
+    if (find_word(sum->tags, TEXT("valu")) >= 0)
+        put_string(out, "|OPCODE_FIXED_SOURCES");
     Buffer elements = {0};
     for (unsigned i = 0; i < opcode->operands.count; i++) {
         const TableOperand *operand = &opcode->operands.items[i];
@@ -82,7 +93,8 @@ static void put_opcode_info(Buffer *out, ArrayPool *pool, const Table *table,
 
 static bool same_encoding(const TableEncoding *a, const TableEncoding *b)
 {
-    return a->format == b->format && a->bits == b->bits && text_equal(a->mnemonic, b->mnemonic);
+    return a->format == b->format && memcmp(&a->bits, &b->bits, sizeof a->bits) == 0 &&
+           text_equal(a->mnemonic, b->mnemonic);
 }
 
 // Puts an entry for each run of generations that agree, and returns their number.
@@ -95,8 +107,14 @@ static unsigned put_encodings(Buffer *out, const Table *table, const TableOpcode
             end++;
         if (!encoding->format)
             continue;
-        put_format(out, "    {%#llx, \"%.*s\", %u, %u, %u},\n", (unsigned long long)encoding->bits,
-                   TEXT_ARG(encoding->mnemonic), encoding->format->number, first, end - 1);
+        put_format(out, "    {\"%.*s\", %u, %u, %u, {", TEXT_ARG(encoding->mnemonic),
+                   encoding->format->number, first, end - 1);
+        unsigned words = FIXED_WORDS;
+        while (words > 1 && encoding->bits.words[words - 1] == 0)
+            words--;
+        for (unsigned i = 0; i < words; i++)
+            put_format(out, "%#x,", encoding->bits.words[i]);
+        put_string(out, "}},\n");
         count++;
     }
     return count;
@@ -131,9 +149,9 @@ static void put_formats(Buffer *out, ArrayPool *pool, const Table *table)
         for (unsigned f = 0; f < format->fields.count; f++) {
             const Field *field = &format->fields.items[f];
             put_identifier(&fields, "{ROLE_", field->name);
-            put_format(&fields, ", %u, %u, %u, %u, %d, %d, %d}, ", field->shift, field->low,
+            put_format(&fields, ", %u, %u, %u, %u, %d, %d, %d, %d}, ", field->shift, field->low,
                        field->width, field->fallback, field->is_inverted, field->is_signed,
-                       field->may_be_signed);
+                       field->may_be_signed, field->is_dropped);
         }
         put_string(out, "    {");
         put_pooled_array(out, pool, "IsaField", &fields);

@@ -11,8 +11,7 @@ unsigned find_generation(const Table *table, const Line *line, Text name)
 
 static Text checked_tag(const Table *table, const Line *line, Text tag)
 {
-    if (find_word(table->properties, tag) < 0 && find_word(table->traits, tag) < 0 &&
-        find_word(table->switches, tag) < 0)
+    if (!map_get(&table->tags, tag))
         fail(line, "unknown word '%.*s'", TEXT_ARG(tag));
     return tag;
 }
@@ -22,7 +21,7 @@ bool take_conditions(const Table *table, const Line *line, Text *word, Words tag
     Text rest = *word;
     *word = take_until(&rest, "?!");
     bool holds = true;
-    while (rest.size) {
+    while (rest.size && holds) {
         bool is_wanted = text_consume(&rest, "?") || !text_consume(&rest, "!");
         Text tag = checked_tag(table, line, take_until(&rest, "?!"));
         holds &= (find_word(tags, tag) >= 0) == is_wanted;
@@ -66,6 +65,21 @@ static void read_assignment(Table *table, const Line *line, Layer *layer, Text w
         VEC_PUSH(table->arena, &layer->fixed_fields, word);
 }
 
+static void add_overlay(Table *table, const Line *line, Layer *layer, Text name)
+{
+    Text rest = name;
+    if (!is_format_name(table, take_until(&rest, "?!")))
+        fail(line, "unknown format '%.*s'", TEXT_ARG(name));
+    VEC_PUSH(table->arena, &layer->overlays, name);
+}
+
+static void add_tags(Table *table, const Line *line, Layer *layer, Text pattern)
+{
+    Words tags = expand_braces(table->arena, line, pattern);
+    for (unsigned i = 0; i < tags.count; i++)
+        VEC_PUSH(table->arena, &layer->tags, checked_tag(table, line, tags.items[i]));
+}
+
 static void read_attribute(Table *table, const Line *line, Layer *layer, Text word)
 {
     if (text_consume(&word, "\""))
@@ -78,6 +92,8 @@ static void read_attribute(Table *table, const Line *line, Layer *layer, Text wo
         layer->defs = split_words(table->arena, word, ',');
     else if (text_consume(&word, "needs:"))
         layer->feature = word;
+    else if (text_consume(&word, "also:"))
+        add_overlay(table, line, layer, word);
     else if (text_consume(&word, "signature:"))
         layer->signature = word;
     else if (text_contains(word, "("))
@@ -87,7 +103,7 @@ static void read_attribute(Table *table, const Line *line, Layer *layer, Text wo
     else if (is_format_name(table, word))
         layer->format = word;
     else
-        VEC_PUSH(table->arena, &layer->tags, checked_tag(table, line, word));
+        add_tags(table, line, layer, word);
 }
 
 Layer read_layer(Table *table, const Line *line, unsigned first_word)
@@ -101,8 +117,8 @@ Layer read_layer(Table *table, const Line *line, unsigned first_word)
 // Sums are copied by value, so a list is never grown in place.
 static Words join(Arena *arena, Words first, Words second)
 {
-    if (second.count == 0)
-        return first;
+    if (first.count == 0 || second.count == 0)
+        return first.count ? first : second;
     Words all = {0};
     for (unsigned i = 0; i < first.count; i++)
         VEC_PUSH(arena, &all, first.items[i]);
@@ -133,6 +149,7 @@ void add_layer(Table *table, Layer *sum, const Layer *layer)
 {
     sum->tags = join(table->arena, sum->tags, layer->tags);
     sum->fixed_fields = join(table->arena, sum->fixed_fields, layer->fixed_fields);
+    sum->overlays = join(table->arena, sum->overlays, layer->overlays);
     sum->defs = join(table->arena, sum->defs, layer->defs);
     sum->uses = join(table->arena, layer->uses, sum->uses);
     for (unsigned i = 0; i < MAX_ROW_TYPES; i++)

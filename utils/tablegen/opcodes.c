@@ -40,9 +40,9 @@ static int find_operand(const TableOpcode *opcode, Text name)
     return -1;
 }
 
-// NAME[:KIND][.TYPE][/TAG][^RESULT]. A digit for TYPE picks one of the row's types, and without
-// that type there is no operand. With TAG the register is half as large. Only a `true16`
-// opcode has registers of 16 bits.
+// NAME[:KIND][.TYPE][/TAG][+TAG][^RESULT]. A digit for TYPE picks one of the row's types, and
+// without that type there is no operand. With the first TAG the register is half as large, and with
+// the second it has a dword more. Only a `true16` opcode has registers of 16 bits.
 static void read_operand(Table *table, const Line *line, TableOpcode *opcode, Text word)
 {
     TableOperand operand = {take_until(&word, ":./^"), table->kinds.items[0], TEXT("none")};
@@ -50,7 +50,7 @@ static void read_operand(Table *table, const Line *line, TableOpcode *opcode, Te
         operand.kind = find_kind(table, line, take_until(&word, "./^"));
     unsigned bits = 0;
     if (text_consume(&word, ".")) {
-        operand.type = take_until(&word, "/^");
+        operand.type = take_until(&word, "/+^");
         if (operand.type.size == 1 && (unsigned)(operand.type.data[0] - '0') < MAX_ROW_TYPES)
             operand.type = opcode->sum.types[operand.type.data[0] - '0'];
         if (operand.type.size == 0)
@@ -61,8 +61,10 @@ static void read_operand(Table *table, const Line *line, TableOpcode *opcode, Te
         if (bits == 16 && find_word(opcode->sum.tags, TEXT("true16")) < 0)
             bits = 32;
     }
-    if (text_consume(&word, "/") && find_word(opcode->sum.tags, take_until(&word, "^")) >= 0)
+    if (text_consume(&word, "/") && find_word(opcode->sum.tags, take_until(&word, "+^")) >= 0)
         bits = bits > 32 ? bits / 2 : bits;
+    if (text_consume(&word, "+") && find_word(opcode->sum.tags, take_until(&word, "^")) >= 0)
+        bits += 32;
     if (text_consume(&word, "^"))
         operand.tied_to = (unsigned)(find_operand(opcode, word) + 1);
     operand.reg_class = class_of_size(table->arena, line, operand.kind, bits);
@@ -154,7 +156,8 @@ static TableEncoding encoding_in(Table *table, const Line *line, const Layer *su
                                  unsigned generation)
 {
     Number number = sum->numbers[generation];
-    const Format *format = number.exists ? find_format(table, sum->format, generation) : NULL;
+    const Format *format =
+        number.exists ? find_format(table, sum->format, sum->overlays, generation) : NULL;
     if (!format)
         return (TableEncoding){0};
     TableEncoding encoding = {format, format->constant_bits, number.mnemonic};
@@ -172,22 +175,38 @@ static TableEncoding encoding_in(Table *table, const Line *line, const Layer *su
     return encoding;
 }
 
-void add_opcode(Table *table, const Line *line, const Layer *sum, Text mnemonic)
+// False if no generation has one.
+static bool find_encodings(Table *table, const Line *line, TableOpcode *opcode, Text mnemonic)
 {
-    if (map_get(&table->opcodes_by_name, sum->name))
-        fail(line, "%.*s is defined twice", TEXT_ARG(sum->name));
-    TableOpcode *opcode = ARENA_NEW(table->arena, TableOpcode);
-    opcode->sum = *sum;
-    read_operands(table, line, opcode);
-    resolve_syntax(table, line, opcode);
+    bool has_any = false;
     for (unsigned i = 0; i < table->generations.count; i++) {
-        opcode->encodings[i] = encoding_in(table, line, sum, i);
+        opcode->encodings[i] = encoding_in(table, line, &opcode->sum, i);
         for (unsigned r = 0; r < table->renames.count; r++)
             if (table->renames.items[r].generation == i)
                 mnemonic = apply_rename(table->arena, mnemonic, &table->renames.items[r]);
         if (opcode->encodings[i].mnemonic.size == 0)
             opcode->encodings[i].mnemonic = mnemonic;
+        has_any |= opcode->encodings[i].format != NULL;
     }
-    map_put(table->arena, &table->opcodes_by_name, sum->name, opcode);
-    VEC_PUSH(table->arena, &table->opcodes, opcode);
+    return has_any;
+}
+
+void add_opcode(Table *table, const Line *line, const Layer *sum, Text mnemonic)
+{
+    TableOpcode opcode = {*sum};
+    opcode.sum.overlays = (Words){0};
+    for (unsigned i = 0; i < sum->overlays.count; i++) {
+        Text name = sum->overlays.items[i];
+        if (take_conditions(table, line, &name, sum->tags))
+            VEC_PUSH(table->arena, &opcode.sum.overlays, name);
+    }
+    if (!find_encodings(table, line, &opcode, mnemonic) && find_word(sum->tags, TEXT("real")) >= 0)
+        return;
+    if (map_get(&table->opcodes_by_name, sum->name))
+        fail(line, "%.*s is defined twice", TEXT_ARG(sum->name));
+    read_operands(table, line, &opcode);
+    resolve_syntax(table, line, &opcode);
+    TableOpcode *kept = arena_copy(table->arena, &opcode, sizeof opcode);
+    map_put(table->arena, &table->opcodes_by_name, sum->name, kept);
+    VEC_PUSH(table->arena, &table->opcodes, kept);
 }

@@ -106,14 +106,16 @@ static void push_substituted(Arena *arena, const Map *lets, Line *line, Text wor
         VEC_PUSH(arena, &line->words, head);
         return;
     }
-    Text name = take_until(&word, "{},._ ");
+    Text name = take_until(&word, "{},._ \n");
     const Words *words = map_get(lets, name);
     if (!words)
         fail(line, "@%.*s is not defined", TEXT_ARG(name));
     if (head.size || word.size) {
-        push_substituted(arena, lets, line,
-                         text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(head),
-                                     TEXT_ARG(words->items[0]), TEXT_ARG(word)));
+        Text first = words->items[0];
+        text_consume(&first, "[");
+        push_substituted(
+            arena, lets, line,
+            text_format(arena, "%.*s%.*s%.*s", TEXT_ARG(head), TEXT_ARG(first), TEXT_ARG(word)));
         return;
     }
     for (unsigned i = 0; i < words->count; i++)

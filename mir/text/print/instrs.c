@@ -52,7 +52,8 @@ static void put_reg_flags(Buffer *out, const Operand *operand, bool is_result)
     for (size_t i = 0; flags > (REG_DEF | REG_IMPLICIT) && i < COUNT_OF(names); i++)
         if (flags & names[i].value)
             put_string(out, names[i].name);
-    if ((flags & REG_RENAMABLE) && reg_is_physical(operand->reg))
+    if ((flags & REG_RENAMABLE) && reg_is_physical(operand->reg) &&
+        !instr_is(operand->parent, flags & REG_DEF ? OPCODE_FIXED_RESULTS : OPCODE_FIXED_SOURCES))
         put_string(out, "renamable ");
 }
 

@@ -25,9 +25,13 @@ static const uint64_t *float_constants(unsigned value_type, unsigned *bits)
     switch (value_type) {
     case VALUE_F16:
     case VALUE_V2F16:
+    case VALUE_V8F16:
+    case VALUE_V16F16:
         return halves;
     case VALUE_BF16:
     case VALUE_V2BF16:
+    case VALUE_V8BF16:
+    case VALUE_V16BF16:
         return brain_floats;
     case VALUE_I64:
     case VALUE_F64:

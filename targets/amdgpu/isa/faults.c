@@ -64,8 +64,13 @@ bool isa_is_literal(const Operand *operand)
         return true;
     if (!info->reg_class || operand_is_reg(operand))
         return false;
-    return operand->kind != OPERAND_IMM ||
-           !isa_is_inline_constant(instr->function->subtarget, info->target_type, operand->imm);
+    if (operand->kind != OPERAND_IMM || info->target_kind == KIND_NO_INLINE)
+        return true;
+    const Subtarget *subtarget = instr->function->subtarget;
+    unsigned code = isa_inline_code(subtarget, info->target_type, operand->imm);
+    // From GFX11 on, this one gives an inline float to both halves.
+    return code == 0 || (code >= FIRST_FLOAT_CODE && instr->opcode == OP_V_PK_FMAC_F16_e32 &&
+                         has_feature(subtarget, FEATURE_GFX11_INSTS));
 }
 
 bool isa_is_scalar_source(const Operand *operand)
@@ -114,7 +119,9 @@ static BusUse bus_use(const Instr *instr)
     unsigned explicit_count = opcode_operand_count(instr_info(instr));
     for (unsigned i = 0, end = operands_in_row(instr); i < end && use.values < MOST; i++) {
         const Operand *operand = &instr->operands[i];
-        bool is_literal = i < explicit_count && isa_is_literal(operand);
+        // A stack slot may yet become a register or a small number.
+        bool is_literal =
+            i < explicit_count && isa_is_literal(operand) && operand->kind != OPERAND_FRAME_INDEX;
         bool is_new = is_literal || isa_is_scalar_source(operand);
         for (unsigned k = 0; k < use.values; k++)
             is_new &= !reads_the_same(seen[k], operand);

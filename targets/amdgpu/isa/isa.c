@@ -89,11 +89,13 @@ RegClassId isa_operand_class(const Subtarget *subtarget, Opcode opcode, unsigned
         return amdgpu_boolean_class(subtarget);
     if (operand->target_kind == KIND_MASK)
         return amdgpu_lane_mask_class(subtarget);
+    if (operand->target_kind == KIND_SYNC && has_feature(subtarget, FEATURE_GFX90A_INSTS))
+        reg_class = CLASS_AV_64;
     if (operand->target_kind == KIND_DATA && has_feature(subtarget, FEATURE_GFX90A_INSTS) &&
         reg_class != CLASS_VGPR_16)
         reg_class = with_groups(reg_class, GROUP_AGPR, 0);
     // The short forms spend a bit of each 16-bit operand on the choice of half.
-    if (isa_is(opcode, TRAIT_TRUE16 | TRAIT_FAKE16) && isa_is(opcode, TRAIT_SHORT) &&
+    if (isa_is(opcode, TRAIT_TRUE16 | TRAIT_FAKE16) && isa_has_short_fields(opcode) &&
         isa_value_bits(operand->target_type) == 16)
         reg_class = with_groups(reg_class, 0, GROUP_VGPR & ~GROUP_FIRST_128);
     return amdgpu_aligned_class(subtarget, reg_class);

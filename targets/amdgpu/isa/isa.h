@@ -30,6 +30,7 @@ typedef struct {
     bool is_inverted;
     bool is_signed;
     bool may_be_signed;
+    bool is_dropped; // the hardware has no use for these bits
 } IsaField;
 
 typedef struct {
@@ -40,19 +41,19 @@ typedef struct {
 
 // How a run of generations encodes an opcode.
 typedef struct {
-    uint64_t bits; // of the first two words, before any operand is placed
     const char *mnemonic;
-    uint8_t format;
+    uint16_t format;
     Generation first;
     Generation last;
+    uint32_t words[4]; // before any operand is placed
 } Encoding;
 
 typedef struct {
     const char *syntax; // words, of which %a is the first operand and %b the second
     uint32_t traits;
     FeatureId feature; // that it needs, or FEATURE_COUNT
-    uint16_t first_encoding;
-    uint8_t encoding_count;
+    uint32_t first_encoding : 24;
+    uint32_t encoding_count : 8;
 } IsaRow;
 
 // The first two count from FIRST_TARGET_OPCODE.
@@ -81,6 +82,12 @@ Generation isa_generation(const Subtarget *subtarget);
 // NULL for a pseudo instruction, and for one that the subtarget lacks.
 const Encoding *isa_encoding(const Subtarget *subtarget, Opcode opcode);
 
+// Are its registers in the narrow fields of a 32-bit vector form?
+static inline bool isa_has_short_fields(Opcode opcode)
+{
+    return isa_is(opcode, TRAIT_SHORT | TRAIT_DPP) && !isa_is(opcode, TRAIT_VOP3);
+}
+
 // The _e32 opcode of an _e64 one, or NO_OPCODE. The subtarget may lack it.
 Opcode isa_short_form(Opcode opcode);
 
@@ -105,6 +112,9 @@ static inline bool isa_is_inline_constant(const Subtarget *subtarget, unsigned v
 
 // How many different scalar registers and literals a vector instruction may read.
 unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);
+
+// The `fi` of DPP8 is the code of its first source.
+enum { DPP8_SKIPS_INACTIVE = 0xe9, DPP8_FETCHES_INACTIVE = 0xea };
 
 // In a cache policy, from GFX1250 on: the index counts in units of the access's size.
 enum { POLICY_SCALE_OFFSET = 1 << 11 };

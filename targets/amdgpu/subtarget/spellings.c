@@ -61,13 +61,21 @@ bool amdgpu_put_mnemonic(Buffer *out, const Instr *instr, int64_t value)
     return true;
 }
 
-// LLVM's numbers for the classes that a constraint of inline assembly can choose.
+// LLVM's numbers for the classes that a constraint of inline assembly can choose, and for
+// all those of one register, which older tests name by numbers that have since moved.
 void amdgpu_put_asm_class(Buffer *out, unsigned number)
 {
-    static const NamedValue small[] = {{"VReg_1", 1},         {"VGPR_16", 3},  {"AV_32", 14},
-                                       {"VS_32", 15},         {"VGPR_32", 18}, {"AGPR_32", 24},
-                                       {"VGPR_32_Lo256", 25}, {"SReg_32", 27}, {"SReg_32_XM0", 29},
-                                       {"SGPR_32", 35}};
+    static const char small[] =
+        "SCC_CLASS VReg_1 VS_16 VGPR_16 "
+        "VS_16_Lo128 AGPR_LO16 VGPR_16_Lo128 SReg_LO16 "
+        "VS_16_with_hi16 SGPR_HI16 SGPR_LO16 VS_16_with_hi16_with_lo16_in_SGPR_LO16 "
+        "TTMP_LO16 VS_16_with_hi16_with_lo16_in_TTMP_LO16 AV_32 VS_32 "
+        "VS_32_with_hi16 VRegOrLds_32 VGPR_32 VS_32_Lo256 "
+        "VS_32_Lo256_with_hi16 VS_32_Lo128 VS_32_Lo128_with_hi16 VRegOrLds_32_and_VS_32_Lo256 "
+        "AGPR_32 VGPR_32_Lo256 SRegOrLds_32 SReg_32 "
+        "SReg_32_XEXEC_HI SReg_32_XM0 SReg_32_XEXEC SReg_32_XEXEC_HI_and_SReg_32_XM0 "
+        "SReg_32_XM0_XEXEC VRegOrLds_32_and_VS_32_Lo128 VGPR_32_Lo128 SGPR_32 "
+        "TTMP_32 Pseudo_SReg_32 SRegOrLds_32_and_VRegOrLds_32 ";
     static const char *const families[][2] = {
         {"AV", ""},   {"VReg", ""},        {"AV", "_Align2"},         {"VReg", "_Align2"},
         {"AReg", ""}, {"AReg", "_Align2"}, {"VReg", "_Lo256_Align2"}, {"SReg", ""},
@@ -91,9 +99,12 @@ void amdgpu_put_asm_class(Buffer *out, unsigned number)
         {1024, {691, 692, 693, 695, 728, 775, 778, 831, 830}},
     };
     size_t start = out->size;
-    for (size_t i = 0; i < COUNT_OF(small); i++)
-        if (small[i].value == number)
-            put_string(out, small[i].name);
+    Text rest = text_of(small);
+    for (unsigned i = 0; rest.size; i++) {
+        Text name = text_split(&rest, ' ');
+        if (i == number)
+            put_text(out, name);
+    }
     for (size_t i = 0; i < COUNT_OF(tuples); i++)
         for (size_t k = 0; k < COUNT_OF(families); k++)
             if (tuples[i].numbers[k] == number)

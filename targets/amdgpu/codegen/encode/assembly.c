@@ -57,7 +57,7 @@ static void put_reg(Buffer *out, Reg reg, bool shows_half)
     static const char *const prefixes[] = {
         [FILE_AGPR] = "a", [FILE_SGPR] = "s", [FILE_TTMP] = "ttmp", [FILE_VGPR] = "v"};
     RegFile file = amdgpu_reg_file(reg);
-    unsigned first = amdgpu_reg_number(reg);
+    unsigned first = amdgpu_reg_number(reg) % 256;
     if (file == FILE_SPECIAL)
         put_special_reg(out, reg);
     else if (amdgpu_reg_dwords(reg) > 1)
@@ -77,6 +77,8 @@ static void put_constant(Buffer *out, const PackedInstr *packed, const Operand *
     if (operand == packed->symbol) {
         put_symbol_name(out, symbol_name(operand));
         put_format(out, "%s%+" PRId64, symbol_part(operand)->suffix, operand->offset);
+    } else if (isa_is_literal(operand) && packed->literal_words == 2) {
+        put_format(out, "lit64(%#" PRIx64 ")", operand->imm);
     } else if (isa_is_literal(operand) && type == VALUE_F64 &&
                (operand->imm >> 52 & 0x7ff) != 0x7ff) {
         double value;
@@ -96,6 +98,14 @@ static void put_constant(Buffer *out, const PackedInstr *packed, const Operand *
     }
 }
 
+static bool follows_modifiers(const Operand *source)
+{
+    unsigned index = operand_index(source);
+    const OperandInfo *operands = instr_info(source->parent)->operands;
+    return index > 0 &&
+           text_ends_with(text_of(isa_role_names[operands[index - 1].target_role]), "_modifiers");
+}
+
 static void put_source(Buffer *out, const PackedInstr *packed, const Operand *operand, Role role)
 {
     bool has_prefixes =
@@ -103,6 +113,8 @@ static void put_source(Buffer *out, const PackedInstr *packed, const Operand *op
     int source = role == ROLE_SRC0 ? 0 : role == ROLE_SRC1 ? 1 : role == ROLE_SRC2 ? 2 : -1;
     unsigned modifiers =
         has_prefixes && source >= 0 ? source_modifiers(packed->instr, (unsigned)source) : 0;
+    if (isa_is(packed->opcode, TRAIT_DUAL) && follows_modifiers(operand))
+        modifiers = (unsigned)operand[-1].imm;
     // A minus before a number would change the number.
     bool spells_neg =
         (modifiers & SOURCE_NEG) && !(modifiers & SOURCE_ABS) && !operand_is_reg(operand);
@@ -166,6 +178,16 @@ static void put_export_source(Buffer *out, const Instr *instr, unsigned source)
         put_string(out, "off");
 }
 
+// The registers of an image's address, where they are named one by one.
+static void put_address_list(Buffer *out, const Instr *instr, unsigned first)
+{
+    for (unsigned i = first; instr_info(instr)->operands[i].target_role != ROLE_SRSRC; i++) {
+        put_string(out, i == first ? "[" : ", ");
+        put_reg(out, instr_reg(instr, i), false);
+    }
+    put_char(out, ']');
+}
+
 static void put_immediate(Buffer *out, const Instr *instr, Role role, int64_t value)
 {
     static const char *const slots[] = {"p10", "p20", "p0", "invalid"};
@@ -191,6 +213,11 @@ static void put_operand(Buffer *out, const MachineCode *code, const PackedInstr 
         put_block_label(out, code, operand->block);
     else if (isa_is(instr->opcode, TRAIT_EXPORT) && index > 0)
         put_export_source(out, instr, index - 1);
+    else if (info->target_role == ROLE_VADDR0 && isa_operand(instr, ROLE_VADDR1))
+        put_address_list(out, instr, index);
+    else if (info->target_kind == KIND_SYNC)
+        put_reg(out, amdgpu_regs(amdgpu_reg_file(operand->reg), amdgpu_reg_number(operand->reg), 1),
+                false);
     else if (info->reg_class || info->target_kind == KIND_LITERAL)
         put_source(out, packed, operand, info->target_role);
     else
@@ -201,7 +228,9 @@ static void put_operand(Buffer *out, const MachineCode *code, const PackedInstr 
 static const char *form_suffix(const Subtarget *subtarget, Opcode opcode)
 {
     if (isa_is(opcode, TRAIT_SDWA | TRAIT_DPP))
-        return isa_is(opcode, TRAIT_SDWA) ? "_sdwa" : "_dpp";
+        return isa_is(opcode, TRAIT_SDWA)   ? "_sdwa"
+               : isa_is(opcode, TRAIT_VOP3) ? "_e64_dpp"
+                                            : "_dpp";
     if (isa_encoding(subtarget, isa_short_form(opcode)))
         return "_e64";
     return isa_short_form((Opcode)(opcode + 1)) == opcode ? "_e32" : "";

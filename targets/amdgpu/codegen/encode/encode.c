@@ -20,10 +20,9 @@ bool amdgpu_is_allocated(const Function *function)
     return true;
 }
 
-static bool pack_or_report(const Instr *instr, int64_t branch_distance, PackedInstr *packed)
+static bool accept(const Instr *instr, const char *fault)
 {
     const Function *function = instr->function;
-    const char *fault = pack_instr(instr, branch_distance, packed);
     if (fault)
         diagnose_at(function->diagnostics, SEVERITY_ERROR, function->source, instr->source_offset,
                     "cannot encode %s for %.*s: %s (in function: %.*s)", instr_info(instr)->name,
@@ -45,6 +44,61 @@ static void count_registers(CodeSize *size, const Instr *instr)
     }
 }
 
+// Which pair of bits in S_SET_VGPR_MSB extends the operand's register, or -1.
+static int high_bits_slot(const Instr *instr, Role role)
+{
+    bool has_addend_last = isa_operand_index(instr->opcode, ROLE_IMM) == 2;
+    switch (role) {
+    case ROLE_SRC0:
+    case ROLE_SRC0X:
+    case ROLE_SRC0Y:
+    case ROLE_ADDR:
+    case ROLE_VADDR:
+        return 0;
+    case ROLE_SRC1:
+    case ROLE_DATA0:
+        return has_addend_last ? 2 : 1;
+    case ROLE_SRC1X:
+    case ROLE_SRC1Y:
+        return isa_operand_index(instr->opcode, role == ROLE_SRC1X ? ROLE_IMMX : ROLE_IMMY) < 0
+                   ? 1
+                   : -1;
+    case ROLE_SRC2:
+    case ROLE_SRC2X:
+    case ROLE_SRC2Y:
+    case ROLE_DATA1:
+        return 2;
+    case ROLE_VDATA:
+        return isa_is(instr->opcode, TRAIT_BUFFER) ? 3 : 1;
+    case ROLE_VDST:
+    case ROLE_VDSTX:
+    case ROLE_VDSTY:
+        return 3;
+    default:
+        return -1;
+    }
+}
+
+// A field holds only 8 bits of a VGPR's number. The others are a mode, which is 0 where a block
+// starts. Gives what is wrong with it, or NULL.
+static const char *follow_high_bits(unsigned *mode, const Instr *instr)
+{
+    if (!has_feature(instr->function->subtarget, FEATURE_1024_ADDRESSABLE_VGPRS))
+        return NULL;
+    if (instr->opcode == OP_S_SET_VGPR_MSB)
+        *mode = (unsigned)instr_imm(instr, 0);
+    const OperandInfo *operands = instr_info(instr)->operands;
+    for (unsigned i = 0; operands && operands[i].target_role != ROLE_NONE; i++) {
+        const Operand *operand = &instr->operands[i];
+        int slot = high_bits_slot(instr, operands[i].target_role);
+        if (slot >= 0 && !operands[i].tied_to && operand_is_reg(operand) &&
+            amdgpu_reg_file(operand->reg) == FILE_VGPR &&
+            amdgpu_reg_number(operand->reg) / 256 != (*mode >> 2 * slot & 3))
+            return "no S_SET_VGPR_MSB before it in its block gives the high bits of its registers";
+    }
+    return NULL;
+}
+
 static void append(MachineCode *code, PackedInstr packed)
 {
     packed.offset = code->size.bytes;
@@ -59,11 +113,13 @@ static bool lay_out_block(MachineCode *code, const Block *block)
     while (align && (code->start + code->size.bytes) % align != 0)
         append(code, (PackedInstr){.words = {NOP_WORD}, .word_count = 1});
     code->block_offsets[block->number] = code->size.bytes;
+    unsigned high_bits = 0;
     FOR_EACH_INSTR(instr, block) {
         PackedInstr packed = {0};
         if (has_no_code(instr))
             continue;
-        if (!pack_or_report(instr, 0, &packed))
+        if (!accept(instr, pack_instr(instr, 0, &packed)) ||
+            !accept(instr, follow_high_bits(&high_bits, instr)))
             return false;
         append(code, packed);
         count_registers(&code->size, instr);
@@ -73,11 +129,12 @@ static bool lay_out_block(MachineCode *code, const Block *block)
 
 static bool resolve_branch(const MachineCode *code, PackedInstr *packed)
 {
-    const Instr *instr = packed->instr;
-    if (!instr || instr->operand_count == 0 || instr->operands[0].kind != OPERAND_BLOCK)
+    const Block *block = branch_target(packed->instr);
+    if (!block)
         return true;
-    int64_t target = code->block_offsets[instr->operands[0].block->number];
-    return pack_or_report(instr, (target - packed->offset) / 4 - 1, packed);
+    int64_t target = code->block_offsets[block->number];
+    return accept(packed->instr,
+                  pack_instr(packed->instr, (target - packed->offset) / 4 - 1, packed));
 }
 
 bool amdgpu_encode(const Function *function, uint64_t section_size, MachineCode *code)

@@ -8,9 +8,10 @@ typedef struct {
     const Instr *instr; // NULL for an s_nop that aligns a block
     Opcode opcode;      // differs from the instruction's where that stands for one of two
     uint32_t offset;    // in bytes, from the start of the function
-    uint32_t words[4];
+    uint32_t words[5];
     unsigned word_count;
-    const Operand *symbol; // whose address the last word awaits; may be NULL
+    unsigned literal_words; // the last ones
+    const Operand *symbol;  // whose address the literal awaits; may be NULL
 } PackedInstr;
 
 // Each count of registers is one more than the highest number that the code names.

@@ -14,10 +14,13 @@ static void put_bit_list(Buffer *out, const Instr *instr, const char *name, unsi
                          bool usual, bool with_result)
 {
     static const Role sources[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2};
+    static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
     bool bits[4];
     unsigned count = 0;
     bool differs = false;
-    for (; count < 3 && isa_operand(instr, sources[count]); count++)
+    for (;
+         count < 3 && (isa_operand(instr, sources[count]) || isa_operand(instr, modifiers[count]));
+         count++)
         bits[count] = (source_modifiers(instr, count) & bit) != 0;
     if (with_result)
         bits[count++] = (source_modifiers(instr, 0) & RESULT_OP_SEL) != 0;
@@ -31,15 +34,17 @@ static void put_bit_list(Buffer *out, const Instr *instr, const char *name, unsi
 static void put_half_selections(Buffer *out, const Instr *instr)
 {
     Opcode opcode = instr->opcode;
+    bool is_scaled = isa_operand(instr, ROLE_BLGP) && isa_operand(instr, ROLE_SCALE_SRC0);
     bool is_packed = isa_is(opcode, TRAIT_PACKED);
     bool is_mixed = isa_is(opcode, TRAIT_MIXED);
     if (!isa_is(opcode, TRAIT_VOP3) || isa_is(opcode, TRAIT_TRUE16))
         return;
     put_bit_list(out, instr, "op_sel", SOURCE_OP_SEL, false,
-                 !is_packed && opcode != OP_V_PERMLANE16_B32_e64 &&
-                     opcode != OP_V_PERMLANEX16_B32_e64);
-    if (is_packed && !isa_is(opcode, TRAIT_MATRIX))
-        put_bit_list(out, instr, "op_sel_hi", SOURCE_OP_SEL_HI, !is_mixed, false);
+                 !is_packed && !is_scaled &&
+                     (isa_is(opcode, TRAIT_DPP) || !instr_is(instr, OPCODE_CONVERGENT)));
+    if (is_scaled ||
+        (is_packed && isa_operand(instr, ROLE_OP_SEL_HI) && !isa_is(opcode, TRAIT_MATRIX)))
+        put_bit_list(out, instr, "op_sel_hi", SOURCE_OP_SEL_HI, is_packed && !is_mixed, false);
     if (is_packed && !is_mixed) {
         put_bit_list(out, instr, "neg_lo", SOURCE_NEG, false, false);
         put_bit_list(out, instr, "neg_hi", SOURCE_NEG_HI, false, false);
@@ -112,6 +117,8 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
                                              "WORD_0", "WORD_1", "DWORD",  "RESERVED"};
     static const char *const fates[] = {"PAD", "SEXT", "PRESERVE", "RESERVED"};
     static const char *const scalings[] = {"", " mul:2", " mul:4", " div:2"};
+    static const char *const dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
+                                             "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
     const char *name = isa_role_names[role];
     switch (role) {
     case ROLE_DST_SEL:
@@ -128,11 +135,41 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
     case ROLE_DPP_CTRL:
         put_dpp_control(out, instr->function->subtarget, (unsigned)value);
         break;
+    case ROLE_DPP8:
+        for (unsigned lane = 0; lane < 8; lane++)
+            put_format(out, "%s%d", lane ? "," : " dpp8:[", (int)(value >> 3 * lane & 7));
+        put_char(out, ']');
+        break;
+    case ROLE_FI:
+        if (isa_operand(instr, ROLE_DPP8) ? value == DPP8_FETCHES_INACTIVE : value != 0)
+            put_string(out, " fi:1");
+        break;
+    case ROLE_DIM:
+        put_format(out, " dim:SQ_RSRC_IMG_%s", dimensions[value & 7]);
+        break;
+    case ROLE_R128:
+        if (value)
+            put_string(out, has_feature(instr->function->subtarget, FEATURE_R128_A16) ? " a16"
+                                                                                      : " r128");
+        break;
+    case ROLE_WAIT_EXP:
+    case ROLE_WAIT_VDST:
+    case ROLE_WAIT_VA_VDST:
+    case ROLE_WAIT_VM_VSRC:
     case ROLE_ROW_MASK:
     case ROLE_BANK_MASK:
     case ROLE_FORMAT:
         put_format(out, " %s:%" PRId64, name, value);
         break;
+    case ROLE_UNORM:
+    case ROLE_A16:
+    case ROLE_TFE:
+    case ROLE_LWE:
+    case ROLE_DA:
+    case ROLE_D16:
+    case ROLE_HIGH:
+    case ROLE_MATRIX_A_REUSE:
+    case ROLE_MATRIX_B_REUSE:
     case ROLE_CLAMP:
     case ROLE_GDS:
     case ROLE_COMPR:
@@ -147,16 +184,31 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
     }
 }
 
+// A load whose mnemonic does not say so has `lds` behind its cache policy, and the one store has it
+// where others have `gds`.
+static bool says_lds_at(const Instr *instr, const Encoding *encoding, Role place)
+{
+    if (instr->opcode == OP_BUFFER_STORE_LDS_DWORD)
+        return place == ROLE_GDS;
+    return place == ROLE_LDS && isa_is(instr->opcode, TRAIT_DIRECT) &&
+           !strstr(encoding->mnemonic, "_lds");
+}
+
 void put_modifiers(Buffer *out, const PackedInstr *packed, const char *syntax)
 {
     // In the order that the assembler wants.
     static const Role roles[] = {
-        ROLE_FORMAT,     ROLE_IDXEN,      ROLE_OFFEN,    ROLE_ADDR64,   ROLE_DONE,
-        ROLE_OFFSET,     ROLE_OFFSET0,    ROLE_OFFSET1,  ROLE_GDS,      ROLE_CPOL,
-        ROLE_COMPR,      ROLE_VM,         ROLE_CBSZ,     ROLE_ABID,     ROLE_BLGP,
-        ROLE_INDEX_KEY,  ROLE_OP_SEL,     ROLE_CLAMP,    ROLE_OMOD,     ROLE_DST_SEL,
-        ROLE_DST_UNUSED, ROLE_SRC0_SEL,   ROLE_SRC1_SEL, ROLE_DPP_CTRL, ROLE_ROW_MASK,
-        ROLE_BANK_MASK,  ROLE_BOUND_CTRL, ROLE_BITOP3,
+        // clang-format off
+        ROLE_DMASK, ROLE_DIM, ROLE_UNORM, ROLE_FORMAT, ROLE_IDXEN, ROLE_OFFEN, ROLE_ADDR64, ROLE_DONE,
+        ROLE_OFFSET, ROLE_OFFSET0, ROLE_OFFSET1, ROLE_GDS, ROLE_CPOL, ROLE_LDS, ROLE_R128, ROLE_A16,
+        ROLE_TFE, ROLE_LWE, ROLE_DA, ROLE_D16, ROLE_COMPR, ROLE_VM, ROLE_ROW_EN, ROLE_INDEX_KEY,
+        ROLE_MATRIX_A_FMT, ROLE_MATRIX_B_FMT, ROLE_MATRIX_A_SCALE, ROLE_MATRIX_B_SCALE,
+        ROLE_MATRIX_A_SCALE_FMT, ROLE_MATRIX_B_SCALE_FMT, ROLE_MATRIX_A_REUSE, ROLE_MATRIX_B_REUSE,
+        ROLE_BITOP3, ROLE_HIGH, ROLE_OP_SEL, ROLE_CBSZ, ROLE_ABID, ROLE_BLGP, ROLE_BYTE_SEL,
+        ROLE_CLAMP, ROLE_OMOD, ROLE_SCALE_SEL, ROLE_DST_SEL, ROLE_DST_UNUSED, ROLE_SRC0_SEL,
+        ROLE_SRC1_SEL, ROLE_DPP8, ROLE_DPP_CTRL, ROLE_ROW_MASK, ROLE_BANK_MASK, ROLE_BOUND_CTRL,
+        ROLE_FI, ROLE_WAIT_EXP, ROLE_WAIT_VDST, ROLE_WAIT_VA_VDST, ROLE_WAIT_VM_VSRC,
+        // clang-format on
     };
     const Instr *instr = packed->instr;
     const Encoding *encoding = isa_encoding(instr->function->subtarget, packed->opcode);
@@ -168,6 +220,8 @@ void put_modifiers(Buffer *out, const PackedInstr *packed, const char *syntax)
         else if (role == ROLE_CPOL)
             put_cache_policy(out, instr,
                              (unsigned)value_of(instr, role) | sets_fixed_field(encoding, role));
+        else if (role == ROLE_LDS || (role == ROLE_GDS && isa_is(instr->opcode, TRAIT_DIRECT)))
+            put_string(out, says_lds_at(instr, encoding, role) ? " lds" : "");
         else if (index >= 0 && !strstr(syntax, (char[]){'%', (char)('a' + index), '\0'}))
             put_modifier(out, instr, role, instr_imm(instr, (unsigned)index));
         else if (index < 0 && role != ROLE_OFFSET && sets_fixed_field(encoding, role))

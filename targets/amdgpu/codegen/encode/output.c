@@ -56,9 +56,9 @@ static void put_code(Buffer *out, const MachineCode *code, bool with_bytes)
     const Function *function = code->function;
     bool *is_target = ARENA_ARRAY(function->arena, bool, function->block_count);
     for (uint32_t i = 0; i < code->instrs.count; i++) {
-        const Instr *instr = code->instrs.items[i].instr;
-        if (instr && instr->operand_count && instr->operands[0].kind == OPERAND_BLOCK)
-            is_target[instr->operands[0].block->number] = true;
+        const Block *target = branch_target(code->instrs.items[i].instr);
+        if (target)
+            is_target[target->number] = true;
     }
     put_symbol_name(out, function->name);
     put_string(out, ":\n");
@@ -149,14 +149,15 @@ static void add_word(ObjectFile *object, uint32_t word)
         put_char(&object->code, (char)(word >> shift));
 }
 
-static void add_relocation(ObjectFile *object, const Operand *operand)
+static void add_relocation(ObjectFile *object, const PackedInstr *packed)
 {
+    const Operand *operand = packed->symbol;
     ObjectSymbol *symbol = object_symbol(object, symbol_name(operand));
     if (operand->kind == OPERAND_GLOBAL)
         symbol->visibility = symbol_visibility(operand->global);
     VEC_PUSH(object->arena, &object->relocations,
-             (Relocation){object->code.size - 4, symbol_part(operand)->relocation, symbol,
-                          operand->offset});
+             (Relocation){object->code.size - 4 * (size_t)packed->literal_words,
+                          symbol_part(operand)->relocation, symbol, operand->offset});
 }
 
 void amdgpu_add_to_object(ObjectFile *object, const MachineCode *code)
@@ -177,6 +178,6 @@ void amdgpu_add_to_object(ObjectFile *object, const MachineCode *code)
         for (unsigned word = 0; word < packed->word_count; word++)
             add_word(object, packed->words[word]);
         if (packed->symbol)
-            add_relocation(object, packed->symbol);
+            add_relocation(object, packed);
     }
 }

@@ -5,7 +5,13 @@
 #include "mir/support/bits.h"
 #include "mir/verify/faults.h"
 
-enum { CODE_LITERAL = 255, CODE_VGPR = 1 << 8, CODE_AGPR = 3 << 8, NO_CODE = -1 };
+enum {
+    CODE_LONG_LITERAL = 254,
+    CODE_LITERAL = 255,
+    CODE_VGPR = 1 << 8,
+    CODE_AGPR = 3 << 8,
+    NO_CODE = -1
+};
 
 typedef struct {
     const Instr *instr;
@@ -13,9 +19,8 @@ typedef struct {
     const IsaFormat *format;
     PackedInstr *packed;
     int64_t branch_distance;
-    uint32_t written[3]; // the bits of each word that operands have decided
-    bool has_literal;
-    uint32_t literal;
+    uint32_t written[5]; // the bits of each word that operands have decided
+    uint64_t literal;
 } Packer;
 
 bool has_no_code(const Instr *instr)
@@ -90,7 +95,10 @@ static int reg_code(const Subtarget *subtarget, Reg reg)
     case FILE_SGPR:
         return end <= amdgpu_sgpr_count(subtarget) ? first : NO_CODE;
     case FILE_VGPR:
-        return end <= 256 ? CODE_VGPR + first : NO_CODE;
+        // S_SET_VGPR_MSB gives the higher bits.
+        return end <= 256 || has_feature(subtarget, FEATURE_1024_ADDRESSABLE_VGPRS)
+                   ? CODE_VGPR + first % 256
+                   : NO_CODE;
     case FILE_AGPR:
         return has_feature(subtarget, FEATURE_MAI_INSTS) ? CODE_AGPR + first : NO_CODE;
     case FILE_TTMP:
@@ -131,6 +139,9 @@ const SymbolPart *symbol_part(const Operand *operand)
         [SYMBOL_REL32_HI] = {11, "@rel32@hi"},
         [SYMBOL_ABS32_LO] = {1, "@abs32@lo"},
         [SYMBOL_ABS32_HI] = {2, "@abs32@hi"},
+        [SYMBOL_GOTPCREL64] = {7, "@gotpcrel", true},
+        [SYMBOL_REL64] = {5, "@rel64", true},
+        [SYMBOL_ABS64] = {3, "@abs64", true},
     };
     bool is_symbol = operand->kind == OPERAND_GLOBAL || operand->kind == OPERAND_EXTERNAL;
     return is_symbol && operand->target_flags < COUNT_OF(parts) &&
@@ -144,13 +155,21 @@ Text symbol_name(const Operand *operand)
     return operand->kind == OPERAND_GLOBAL ? operand->global->name : text_of(operand->symbol);
 }
 
+const Block *branch_target(const Instr *instr)
+{
+    for (unsigned i = 0; instr && i < instr->operand_count; i++)
+        if (instr->operands[i].kind == OPERAND_BLOCK)
+            return instr->operands[i].block;
+    return NULL;
+}
+
 bool sets_fixed_field(const Encoding *encoding, Role role)
 {
     const IsaFormat *format = &isa_formats[encoding->format];
     for (unsigned i = 0; i < format->field_count; i++)
         if (format->fields[i].role == role && format->fields[i].shift == 0 &&
-            format->fields[i].low < 64)
-            return encoding->bits >> format->fields[i].low & 1;
+            format->fields[i].low < 32 * COUNT_OF(encoding->words))
+            return encoding->words[format->fields[i].low / 32] >> format->fields[i].low % 32 & 1;
     return false;
 }
 
@@ -178,10 +197,13 @@ static bool place_value(Packer *packer, Role role, int64_t value, uint64_t impli
         const IsaField *field = &packer->format->fields[i];
         if (field->role != role)
             continue;
-        fits &= write_field(packer, field, (uint64_t)value);
+        fits &= field->is_dropped || write_field(packer, field, (uint64_t)value);
         covered |= low_bits_mask(field->width) << field->shift;
         is_signed |= field->is_signed || (field->may_be_signed && value < 0);
     }
+    // A flag that came from an i1 is -1.
+    if (covered == 1 && value == -1)
+        return fits;
     if (is_signed)
         return fits && sign_extend((uint64_t)value, log2_ceil(covered)) == value;
     return fits && (((uint64_t)value ^ implied) & ~covered) == 0;
@@ -197,42 +219,65 @@ static bool place_reg(Packer *packer, const OperandInfo *info, Reg reg)
     if (opcode == OP_V_ACCVGPR_WRITE_B32_e64 && code < CODE_VGPR &&
         !has_feature(packer->subtarget, FEATURE_GFX90A_INSTS))
         return false;
-    if (isa_is(opcode, TRAIT_SHORT) && amdgpu_reg_first_half(reg) % 2)
+    if (isa_is(opcode, TRAIT_DPP) && code < CODE_VGPR && info->target_role == ROLE_SRC1 &&
+        !has_feature(packer->subtarget, FEATURE_DPP_SRC1_SGPR))
+        return false;
+    if (isa_has_short_fields(opcode) && amdgpu_reg_first_half(reg) % 2)
         code |= 0x80;
     // An SDWA comparison writes vcc unless a flag beside the field says otherwise.
     if (isa_is(opcode, TRAIT_SDWA) && info->target_role == ROLE_SDST)
         code = reg_equal(reg, amdgpu_vcc(packer->subtarget)) ? 0 : code | 0x80;
     // The two results of a dual instruction are one odd and one even register.
-    if (info->target_role == ROLE_VDSTY)
+    if (info->target_role == ROLE_VDSTY && packer->format->dwords == 2)
         return place_value(packer, ROLE_VDSTY, code,
                            CODE_VGPR | (amdgpu_reg_number(instr_result(packer->instr)) % 2 ^ 1));
     unsigned groups = amdgpu_reg_classes[info->reg_class].target_groups;
     uint64_t implied = groups & GROUP_VGPR ? CODE_VGPR : groups & GROUP_AGPR ? CODE_AGPR : 0;
     // Operands that repeat another need no field.
-    return place_value(packer, info->target_role, code, implied) || info->tied_to ||
-           info->target_role == ROLE_VDST1;
+    Role role = info->target_role;
+    return place_value(packer, role, code, implied) || info->tied_to || role == ROLE_VDST1 ||
+           role == ROLE_VDST2 || role == ROLE_OLD || role == ROLE_VDST_IN;
+}
+
+// Where there are long literals, a short one stands only for a double's high half, or for an
+// integer that either extension would give.
+static bool needs_long_literal(const Packer *packer, const OperandInfo *info, int64_t value)
+{
+    if (!has_feature(packer->subtarget, FEATURE_64_BIT_LITERALS))
+        return false;
+    if (info->target_type == VALUE_F64)
+        return (uint32_t)value != 0 || info->target_kind == KIND_LITERAL;
+    return info->target_type == VALUE_I64 && (value < 0 || value > INT32_MAX);
 }
 
 static bool add_literal(Packer *packer, const OperandInfo *info, const Operand *operand)
 {
-    int64_t value = 0;
-    if (symbol_part(operand))
-        packer->packed->symbol = operand;
-    else if (operand->kind == OPERAND_IMM)
-        value = operand->imm;
-    else
+    const SymbolPart *part = symbol_part(operand);
+    if (!part && operand->kind != OPERAND_IMM)
         return false;
+    int64_t value = part ? 0 : operand->imm;
+    if (part)
+        packer->packed->symbol = operand;
+    if (part ? part->is_long : needs_long_literal(packer, info, value)) {
+        packer->packed->literal_words = 2;
+        packer->literal = (uint64_t)value;
+        return packer->format->dwords == 1 &&
+               has_feature(packer->subtarget, FEATURE_64_BIT_LITERALS);
+    }
     // A double's literal is its high half.
     bool is_double = info->target_type == VALUE_F64;
-    packer->has_literal = true;
-    packer->literal = (uint32_t)((uint64_t)value >> (is_double ? 32 : 0));
+    packer->packed->literal_words = 1;
+    packer->literal = (uint64_t)value >> (is_double ? 32 : 0);
     return is_double ? (uint32_t)value == 0 : value >= INT32_MIN && value <= UINT32_MAX;
 }
 
 static bool place_constant(Packer *packer, const OperandInfo *info, const Operand *operand)
 {
-    if (isa_is(packer->packed->opcode, TRAIT_MATRIX) &&
-        has_feature(packer->subtarget, FEATURE_MFMA_INLINE_LITERAL_BUG))
+    Opcode opcode = packer->packed->opcode;
+    if ((isa_is(opcode, TRAIT_MATRIX) &&
+         has_feature(packer->subtarget, FEATURE_MFMA_INLINE_LITERAL_BUG)) ||
+        (isa_is(opcode, TRAIT_DPP) && info->target_role == ROLE_SRC1 &&
+         !has_feature(packer->subtarget, FEATURE_DPP_SRC1_SGPR)))
         return false;
     uint64_t implied =
         amdgpu_reg_classes[info->reg_class].target_groups & GROUP_VGPR ? CODE_VGPR : 0;
@@ -241,13 +286,16 @@ static bool place_constant(Packer *packer, const OperandInfo *info, const Operan
                            isa_inline_code(packer->subtarget, info->target_type, operand->imm),
                            implied);
     // A literal that is read in two sizes counts as two scalar values.
-    if (packer->has_literal && isa_is(packer->packed->opcode, TRAIT_NARROW_BUS))
+    if (packer->packed->literal_words && isa_is(opcode, TRAIT_NARROW_BUS))
         return false;
-    bool allows_literal =
-        (info->target_kind == KIND_SSRC || info->target_kind == KIND_VSRC) &&
-        (packer->format->dwords == 1 || has_feature(packer->subtarget, FEATURE_VOP3_LITERAL));
+    unsigned longest = has_feature(packer->subtarget, FEATURE_VOP3_LITERAL) ? 2 : 1;
+    bool allows_literal = (info->target_kind == KIND_SSRC || info->target_kind == KIND_VSRC ||
+                           info->target_kind == KIND_NO_INLINE) &&
+                          packer->format->dwords <= longest;
     return allows_literal && add_literal(packer, info, operand) &&
-           place_value(packer, info->target_role, CODE_LITERAL, implied);
+           place_value(packer, info->target_role,
+                       packer->packed->literal_words == 2 ? CODE_LONG_LITERAL : CODE_LITERAL,
+                       implied);
 }
 
 // From GFX11 on, every export says which lanes are valid.
@@ -262,10 +310,6 @@ static bool place_immediate(Packer *packer, Role role, int64_t value)
     for (unsigned source = 0; source < COUNT_OF(modifiers); source++)
         if (role == modifiers[source])
             value = source_modifiers(packer->instr, source);
-    // A flag that came from an i1 is -1.
-    if (value == -1 &&
-        (role == ROLE_CLAMP || role == ROLE_COMPR || role == ROLE_VM || role == ROLE_BOUND_CTRL))
-        value = 1;
     // An atomic that returns has its own bit set already.
     if (role == ROLE_CPOL &&
         sets_fixed_field(isa_encoding(packer->subtarget, packer->packed->opcode), role))
@@ -310,8 +354,7 @@ const char *pack_instr(const Instr *instr, int64_t branch_distance, PackedInstr 
     if (!encoding)
         return "this GPU does not have it";
     Packer packer = {instr, subtarget, &isa_formats[encoding->format], packed, branch_distance};
-    packed->words[0] = (uint32_t)encoding->bits;
-    packed->words[1] = (uint32_t)(encoding->bits >> 32);
+    memcpy(packed->words, encoding->words, sizeof encoding->words);
     packed->word_count = packer.format->dwords;
 
     const OperandInfo *operands = instr_info(instr)->operands;
@@ -327,7 +370,7 @@ const char *pack_instr(const Instr *instr, int64_t branch_distance, PackedInstr 
         if (field->fallback && isa_operand_index(instr->opcode, field->role) < 0)
             write_field(&packer, field, field->fallback);
     }
-    if (packer.has_literal)
-        packed->words[packed->word_count++] = packer.literal;
+    for (unsigned i = 0; i < packed->literal_words; i++)
+        packed->words[packed->word_count++] = (uint32_t)(packer.literal >> 32 * i);
     return NULL;
 }

@@ -9,6 +9,7 @@
 typedef struct {
     uint32_t relocation;
     const char *suffix;
+    bool is_long; // takes a literal of 64 bits
 } SymbolPart;
 
 // Is it only there for passes to read?
@@ -18,9 +19,11 @@ Opcode machine_opcode(const Instr *instr);
 // Gives what keeps the GPU from encoding the instruction, or NULL. A branch's distance is in words.
 const char *pack_instr(const Instr *instr, int64_t branch_distance, PackedInstr *packed);
 
+// The block that it names, or NULL.
+const Block *branch_target(const Instr *instr);
 // The srcN_modifiers of source 0, 1 or 2, with the op_sel bits of any 16-bit registers.
 unsigned source_modifiers(const Instr *instr, unsigned source);
-// NULL if the operand is no symbol, or wants more than 32 bits of one.
+// NULL if the operand is no symbol.
 const SymbolPart *symbol_part(const Operand *operand);
 Text symbol_name(const Operand *operand);
 
