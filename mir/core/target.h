@@ -27,6 +27,7 @@ typedef struct Subtarget {
     const Target *target;
     Text triple;
     Text processor;
+    unsigned release; // of LLVM, whose answers the passes give
     FeatureSet features;
     // The features whose state, on or off, the triple or the feature string decided.
     FeatureSet decided_by_triple;

@@ -20,6 +20,10 @@ void put_function_name(Buffer *out, Text name);
 void put_body(Buffer *out, const Function *function, PrintOptions options);
 // The document's `fixedStack` entry.
 void put_fixed_stack(Buffer *out, const Function *function, PrintOptions options);
+// As llc's -print-after shows it.
+void put_function_dump(Buffer *out, const Function *function);
+// As llc's print<gisel-value-tracking> does: the known bits and sign bits of each result.
+void put_known_bits(Buffer *out, const Function *function);
 // As in a body, without indentation or line end.
 void put_instr(Buffer *out, const Instr *instr);
 // As in llc's messages: each register has its class or bank, and there is no debug location.

@@ -43,6 +43,8 @@ bool call_parse(Call *call, const Option *own)
     CodegenOptions *options = &call->options;
     *options = DEFAULT_CODEGEN_OPTIONS;
     bool wants_help = false;
+    bool wants_uniform_banks = false;
+    bool chooses_banks = false;
     const Option shared[] = {
         {"mcpu", "GPU", "the processor, such as fiji or gfx900", .list = &call->processors},
         {"mtriple", "TRIPLE", "by default the file's own, else amdgcn", .string = &call->triple},
@@ -55,6 +57,8 @@ bool call_parse(Call *call, const Option *own)
          .string = &call->rules_folder},
         {"fix", "FAULT,...", "give correct code in place of these faults of LLVM's, or of all",
          .string = &options->fixes},
+        {"new-reg-bank-select", NULL, "choose banks by uniformity, as LLVM 23 does by default",
+         .flag = &wants_uniform_banks, .is_given = &chooses_banks},
         {"amdhsa-code-object-version", "N", .number = &options->code_object_version},
         {"amdgpu-vgpr-index-mode", .flag = &options->vgpr_index_mode},
         {"amdgpu-global-isel-new-legality", .flag = &options->new_load_legality},
@@ -67,6 +71,7 @@ bool call_parse(Call *call, const Option *own)
         {0},
     };
     const Option *const lists[] = {own ? own : none, shared, NULL};
+    bool is_usable = false;
     if (call->describe)
         call->describe(call->description, lists[0], shared);
     else if (!options_parse(call->arena, call->words, lists, &call->operands, call->diagnostics))
@@ -78,8 +83,10 @@ bool call_parse(Call *call, const Option *own)
     else if (options->opt_level > 3)
         call_refuse(call, "invalid optimization level %u", options->opt_level);
     else
-        return true;
-    return false;
+        is_usable = true;
+    if (chooses_banks)
+        call->bank_selector = wants_uniform_banks ? BANK_SELECTOR_UNIFORM : BANK_SELECTOR_CLASSIC;
+    return is_usable;
 }
 
 static const char *const gpu_aliases[][2] = {
@@ -199,15 +206,22 @@ bool call_type(Call *call, Text word, Type *type)
 
 bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline)
 {
-    static const char *const names[] = {"legalizer", "regbankselect", "instruction-select"};
-    for (size_t i = 0; i < COUNT_OF(names); i++) {
-        pipeline_add_pass(call->arena, pipeline, names[i], call->diagnostics);
-        if (strcmp(last_pass, names[i]) == 0)
-            return true;
+    bool is_whole = call->pipeline && strcmp(call->pipeline, "llc") == 0;
+    if (call->pipeline && !is_whole && strcmp(call->pipeline, "plain") != 0) {
+        call_refuse(call, "--pipeline takes llc or plain, not '%s'", call->pipeline);
+        return false;
     }
-    call_refuse(call, "the pass to stop after is %s, %s or %s, not '%s'", names[0], names[1],
-                names[2], last_pass);
-    return false;
+    if (!last_pass)
+        last_pass = is_whole ? "instruction-select" : "legalizer";
+    const Pass *last = pass_named(last_pass, call->diagnostics);
+    if (!last) {
+        point_to_help(call);
+        return false;
+    }
+    pipeline->bank_selector = call->bank_selector;
+    pipeline->skips_past_stages = is_whole;
+    pipeline_add_until(call->arena, pipeline, last, is_whole ? PIPELINE_LLC : PIPELINE_PLAIN);
+    return true;
 }
 
 unsigned call_threads(const Call *call, size_t input_bytes)

@@ -37,7 +37,16 @@ struct Call {
     const char *output;
     unsigned threads; // 0 for as many as suit the work
     const char *rules_folder;
+    const char *pipeline; // "plain" or "llc"
+    BankSelector bank_selector;
 };
+
+// For the commands that use call_passes_until.
+#define PIPELINE_OPTION(call)                                                                    \
+    {                                                                                            \
+        "pipeline", "KIND", "llc: all of llc's passes that the file lacks; plain: no combiners", \
+            .string = &(call)->pipeline                                                          \
+    }
 
 typedef VEC(Gpu) GpuList;
 
@@ -55,7 +64,8 @@ bool call_gpu(Call *call, Gpu *gpu);
 // Both report a word that is none, and set the status.
 bool call_opcode(Call *call, const char *word, Opcode *opcode);
 bool call_type(Call *call, Text word, Type *type);
-// Adds the legalizer and the passes after it, up to the named one. False for another name.
+// Adds the passes of --pipeline, up to the named one. NULL stands for the legalizer, or for
+// selection with --pipeline=llc. False after an error.
 bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline);
 // The built-in rule files, with those of --rules in their place or after them, and checked. It
 // checks the names of --fix too. NULL after an error.

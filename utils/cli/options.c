@@ -49,6 +49,8 @@ static bool set_value(Arena *arena, const Option *option, const char *value)
 {
     Text text = text_of(value);
     uint64_t number = 0;
+    if (option->is_given)
+        *option->is_given = true;
     if (option->flag) {
         *option->flag = text_is(text, "true") || text_is(text, "1");
         return *option->flag || text_is(text, "false") || text_is(text, "0");

@@ -13,6 +13,7 @@ typedef struct {
     unsigned *number;
     Strings *list;   // split at commas; a repeated option adds to it
     Strings *tagged; // gets the option's name and then its value, so that options can share it
+    bool *is_given;  // may be set beside any of those
 } Option;
 
 // `lists` ends in NULL. What is no option goes to `operands`.

@@ -16,25 +16,25 @@ static bool is_selected(const Function *function)
     return true;
 }
 
-static bool run_pass(Worker *worker, const Pipeline *pipeline, Function *function, const char *name)
-{
-    Pipeline single = *pipeline;
-    single.passes.count = single.passes.capacity = 0;
-    single.on_failure = ON_FAILURE_EXPLAIN;
-    return pipeline_add_pass(function->arena, &single, name, function->diagnostics) &&
-           worker_run_passes(worker, &single, function) && !function->properties.failed_isel;
-}
-
 // A refusal by name says more than the failure of a pass would, so it comes first.
-static bool run_missing_passes(Worker *worker, const Pipeline *pipeline, Function *function)
+static bool run_missing_passes(Worker *worker, const Pipeline *given, Function *function)
 {
-    const FunctionProperties *done = &function->properties;
-    return amdgpu_can_finish(function) &&
-           (done->legalized || run_pass(worker, pipeline, function, "legalizer")) &&
-           (done->reg_bank_selected || run_pass(worker, pipeline, function, "regbankselect")) &&
-           amdgpu_can_finish(function) &&
-           run_pass(worker, pipeline, function, "instruction-select") &&
-           verify_function(function, function->diagnostics);
+    Pipeline pipeline = *given;
+    pipeline.passes = (PassList){0};
+    pipeline.on_failure = ON_FAILURE_EXPLAIN;
+    pipeline.skips_past_stages = true;
+    function->properties.selected = false;
+    const Pass *selector = pass_named("instruction-select", function->diagnostics);
+    pipeline_add_until(function->arena, &pipeline, selector,
+                       given->skips_past_stages ? PIPELINE_LLC : PIPELINE_PLAIN);
+    PassList passes = pipeline_schedule(&pipeline, function);
+    for (uint32_t i = 0; i < passes.count; i++) {
+        const Pass *pass = passes.items[i];
+        if (((i == 0 || pass == selector) && !amdgpu_can_finish(function)) ||
+            !worker_run_pass(worker, &pipeline, pass, function) || function->properties.failed_isel)
+            return false;
+    }
+    return verify_function(function, function->diagnostics);
 }
 
 bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *function,

@@ -1,8 +1,7 @@
-// The passes that -run-pass can name.
+// The passes of llc's GlobalISel pipeline.
 #include "legalizer/combiner/localizer.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/select/select.h"
-#include "utils/cli/options.h"
 #include "utils/pipeline/pipeline.h"
 #include "utils/workbench/describe.h"
 
@@ -141,34 +140,18 @@ static void set_selected(FunctionProperties *properties)
     properties->selected = true;
 }
 
-static const Pass passes[] = {
-    {"localizer", "localizer", run_localizer},
-    {"legalizer", "gisel-legalize", run_legalizer, set_legalized},
-    {"amdgpu-global-isel-divergence-lowering", "", run_divergence_lowering},
-    {"regbankselect", "gisel-regbankselect", run_bank_selector, set_banks_selected},
-    {"amdgpu-regbankselect", "amdgpu-regbankselect", run_uniform_banks, set_banks_assigned},
-    {"amdgpu-regbanklegalize", "amdgpu-regbanklegalize", run_bank_legalizer, allow_phis},
-    {"instruction-select", "gisel-select", run_selector, set_selected},
+const Pass llc_passes[] = {
+    {"localizer", "Localizer", STAGE_LEGALIZE, run_localizer, .is_optional = true},
+    {"legalizer", "Legalizer", STAGE_LEGALIZE, run_legalizer, set_legalized, "gisel-legalize"},
+    {"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
+     run_divergence_lowering, .makes_lane_masks = true},
+    {"regbankselect", "RegBankSelect", STAGE_BANKS, run_bank_selector, set_banks_selected,
+     "gisel-regbankselect", BANK_SELECTOR_CLASSIC},
+    {"amdgpu-regbankselect", "AMDGPU Register Bank Select", STAGE_BANKS, run_uniform_banks,
+     set_banks_assigned, "amdgpu-regbankselect", BANK_SELECTOR_UNIFORM},
+    {"amdgpu-regbanklegalize", "AMDGPU Register Bank Legalize", STAGE_BANKS, run_bank_legalizer,
+     allow_phis, "amdgpu-regbanklegalize", BANK_SELECTOR_UNIFORM},
+    {"instruction-select", "InstructionSelect", STAGE_SELECT, run_selector, set_selected,
+     "gisel-select"},
+    {0},
 };
-
-bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name, Diagnostics *diagnostics)
-{
-    if (strcmp(name, "none") == 0)
-        return true;
-    for (size_t i = 0; i < COUNT_OF(passes); i++) {
-        if (strcmp(name, passes[i].name) == 0) {
-            VEC_PUSH(arena, &pipeline->passes, &passes[i]);
-            return true;
-        }
-    }
-    Suggestion suggestion = {text_of(name)};
-    Strings names = {0};
-    for (size_t i = 0; i < COUNT_OF(passes); i++) {
-        suggestion_offer(&suggestion, text_of(passes[i].name));
-        VEC_PUSH(arena, &names, passes[i].name);
-    }
-    report_unknown(diagnostics, "pass", &suggestion);
-    diagnose(diagnostics, SEVERITY_NOTE, "mirlab has these passes: none %s",
-             strings_join(arena, names, ' '));
-    return false;
-}

@@ -48,6 +48,17 @@ static void note_overridden_processor(const Gpu *gpu, const MirFile *file, Diagn
     }
 }
 
+static bool check_bank_pass(const Job *job, Diagnostics *diagnostics)
+{
+    const Pass *pass = job->pipeline->named_bank_pass;
+    if (!pass || pass->bank_selector == pipeline_bank_selector(job->pipeline, &job->subtarget))
+        return true;
+    diagnose(diagnostics, SEVERITY_ERROR,
+             "'%s' is in the pipeline only with -new-reg-bank-select=%d", pass->name,
+             pass->bank_selector == BANK_SELECTOR_UNIFORM);
+    return false;
+}
+
 const Job *job_create(Arena *arena, const Pipeline *pipeline, const MirFile *file,
                       Diagnostics *diagnostics)
 {
@@ -58,7 +69,9 @@ const Job *job_create(Arena *arena, const Pipeline *pipeline, const MirFile *fil
         gpu.triple = module_triple(file->module);
     if (gpu.overrides_attributes)
         note_overridden_processor(&gpu, file, diagnostics);
-    return gpu_subtarget(&gpu, &job->subtarget, diagnostics) ? job : NULL;
+    return gpu_subtarget(&gpu, &job->subtarget, diagnostics) && check_bank_pass(job, diagnostics)
+               ? job
+               : NULL;
 }
 
 // The key is the triple, the processor and the features, with a line end after the first two.
@@ -169,7 +182,7 @@ static void report_failure(const Pipeline *pipeline, const Pass *pass, const Fun
                     "%.*s", TEXT_ARG(text_trim(buffer_text(&message))));
         buffer_release(&message);
         put_text(out, failure.notes);
-    } else if (pipeline->remarks &&
+    } else if (pipeline->remarks && pass->remark_name &&
                regexec(pipeline->remarks, pass->remark_name, 0, NULL, 0) == 0) {
         put_string(out, "remark: ");
         put_debug_position(out, failure.instr);
@@ -215,27 +228,48 @@ static void warn_of_faults(Worker *worker, const Function *function, unsigned fi
     }
 }
 
+static void dump_if_listed(PassList listed, const char *when, const Pass *pass,
+                           const Function *function)
+{
+    Buffer *out = &function->diagnostics->text;
+    for (uint32_t i = 0; i < listed.count; i++) {
+        if (listed.items[i] != pass)
+            continue;
+        put_format(out, "# *** IR Dump %s %s (%s) ***:\n", when, pass->title, pass->name);
+        put_function_dump(out, function);
+        return;
+    }
+}
+
+bool worker_run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass, Function *function)
+{
+    PassFailure failure = {0};
+    unsigned earlier_faults = function->faults.count;
+    dump_if_listed(pipeline->dumps_before, "Before", pass, function);
+    if (!function->properties.failed_isel && function->first_block)
+        failure = run_pass(worker, pipeline, pass, function);
+    if (pipeline->warns_of_faults)
+        warn_of_faults(worker, function, earlier_faults);
+    if (failure.reason) {
+        function->properties.failed_isel = true;
+        report_failure(pipeline, pass, function, failure);
+    }
+    if (pass->set_properties)
+        pass->set_properties(&function->properties);
+    if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
+        return false;
+    dump_if_listed(pipeline->dumps_after, "After", pass, function);
+    return verify_output(worker, pipeline, function);
+}
+
 bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *function)
 {
-    for (uint32_t i = 0; i < pipeline->passes.count; i++) {
-        const Pass *pass = pipeline->passes.items[i];
-        PassFailure failure = {0};
-        unsigned earlier_faults = function->faults.count;
-        if (!function->properties.failed_isel && function->first_block)
-            failure = run_pass(worker, pipeline, pass, function);
-        if (pipeline->warns_of_faults)
-            warn_of_faults(worker, function, earlier_faults);
-        if (failure.reason) {
-            function->properties.failed_isel = true;
-            report_failure(pipeline, pass, function, failure);
-        }
-        if (pass->set_properties)
-            pass->set_properties(&function->properties);
-        if (failure.reason && pipeline->on_failure == ON_FAILURE_ABORT)
+    PassList passes = pipeline_schedule(pipeline, function);
+    for (uint32_t i = 0; i < passes.count; i++)
+        if (!worker_run_pass(worker, pipeline, passes.items[i], function))
             return false;
-        if (!verify_output(worker, pipeline, function))
-            return false;
-    }
+    if (pipeline->shows_known_bits)
+        put_known_bits(&function->diagnostics->text, function);
     return true;
 }
 

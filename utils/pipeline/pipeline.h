@@ -29,17 +29,37 @@ typedef enum {
 } FailurePolicy;
 
 typedef struct Pass Pass;
+typedef VEC(const Pass *) PassList;
+
+// regbankselect, or the two passes of -new-reg-bank-select. The default depends on the release.
+typedef enum { BANK_SELECTOR_DEFAULT, BANK_SELECTOR_CLASSIC, BANK_SELECTOR_UNIFORM } BankSelector;
+
+typedef enum {
+    PIPELINE_LLC,
+    PIPELINE_PLAIN, // only what selection cannot do without, and the last pass
+} PipelineKind;
+
+// Each ends with the pass that sets a property: legalized, regBankSelected, selected.
+typedef enum { STAGE_LEGALIZE, STAGE_BANKS, STAGE_SELECT } Stage;
 
 typedef struct {
     Gpu gpu;
     CodegenOptions options;
-    VEC(const Pass *) passes;
+    PassList passes; // pipeline_schedule says which of them a function gets
+    PipelineKind kind;
+    bool picks_bank_selector; // the list has both, of which one is to run
+    bool skips_past_stages;   // those whose property a function has already
+    BankSelector bank_selector;
+    const Pass *named_bank_pass; // by -start-* or -stop-*, so that its selector must be the one
     BankMode bank_mode;
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
     bool traces;            // each step goes to the diagnostics
     bool warns_of_faults;   // where a pass reproduces one of LLVM's
+    PassList dumps_before;  // -print-before
+    PassList dumps_after;
+    bool shows_known_bits; // after the passes
     PrintOptions print;
 } Pipeline;
 
@@ -69,17 +89,34 @@ typedef struct {
 } PassFailure;
 
 struct Pass {
-    const char *name;        // for -run-pass
-    const char *remark_name; // for -pass-remarks-missed
+    const char *name;  // for -run-pass
+    const char *title; // for -print-after
+    Stage stage;
     // Not called for a function that an earlier pass gave up on. `trace` may be NULL.
     PassFailure (*run)(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace);
     // Called in any case. May be NULL.
     void (*set_properties)(FunctionProperties *properties);
+    const char *remark_name;    // for -pass-remarks-missed; NULL if it never gives up
+    BankSelector bank_selector; // the one that it is part of, if any
+    bool is_optional;           // it only improves the code
+    bool makes_lane_masks;      // the uniform bank selector needs them
 };
 
-// Reports a pass that does not exist.
+// In llc's order, with both bank selectors. The list ends in a NULL name.
+extern const Pass llc_passes[];
+
+// Both report a pass that does not exist.
+const Pass *pass_named(const char *name, Diagnostics *diagnostics);
 bool pipeline_add_pass(Arena *arena, Pipeline *pipeline, const char *name,
                        Diagnostics *diagnostics);
+// The passes of llc from `first` up to but without `end`, which is NULL for all.
+void pipeline_add_stretch(Arena *arena, Pipeline *pipeline, const Pass *first, const Pass *end);
+// Those up to and with `last`. In a plain pipeline, an optional pass runs alone.
+void pipeline_add_until(Arena *arena, Pipeline *pipeline, const Pass *last, PipelineKind kind);
+BankSelector pipeline_bank_selector(const Pipeline *pipeline, const Subtarget *subtarget);
+// The passes that this function is to get, in order. Ask before any of them has run.
+PassList pipeline_schedule(const Pipeline *pipeline, const Function *function);
+
 // An empty triple is fine.
 bool check_triple(Text triple, Diagnostics *diagnostics);
 // For work without a file.
@@ -97,8 +134,11 @@ Rulebook *worker_rules(Worker *worker);
 Function *worker_read(Worker *worker, const Job *job, const Document *document,
                       Diagnostics *diagnostics);
 // False if the run must stop. Other errors are only counted in the function's diagnostics.
+bool worker_run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass,
+                     Function *function);
+// The same for each pass of the function's schedule.
 bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *function);
-// Both of these, for function `index` of the job's file. NULL if the run must stop.
+// Reads and runs the passes on function `index` of the job's file. NULL if the run must stop.
 Function *worker_process(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics);
 void worker_release(Worker *worker);
 // One for each thread.

@@ -97,6 +97,17 @@ static void put_run_command(Buffer *out, const Trial *trial, const char *path, c
     put_char(out, '\n');
 }
 
+static void put_pass_options(Buffer *out, const Pipeline *pipeline)
+{
+    const char *last = pipeline->passes.count > 0 ? VEC_LAST(&pipeline->passes)->name : "";
+    if (pipeline->skips_past_stages)
+        put_string(out, " --pipeline=llc");
+    if (pipeline->bank_selector == BANK_SELECTOR_UNIFORM)
+        put_string(out, " --new-reg-bank-select");
+    if (pipeline->skips_past_stages || strcmp(last, "legalizer") != 0)
+        put_option(out, "--stop-after", text_of(last));
+}
+
 static void put_commands(Buffer *out, const Trial *trial, const Inputs *inputs)
 {
     const Pipeline *pipeline = trial->job->pipeline;
@@ -108,8 +119,7 @@ static void put_commands(Buffer *out, const Trial *trial, const Inputs *inputs)
         put_target_options(out, trial);
         put_string(out, pipeline->options.opt_level == 0 ? " -O0" : "");
         put_option(out, "--rules", text_of(trial->rules_folder ? trial->rules_folder : ""));
-        put_option(out, "--stop-after",
-                   text_of(pipeline->passes.count > 1 ? VEC_LAST(&pipeline->passes)->name : ""));
+        put_pass_options(out, pipeline);
         put_char(out, ' ');
         put_shell_word(out, text_of(trial->path));
         put_string(out, " | ");
@@ -205,11 +215,14 @@ static void put_first_wrong_step(Buffer *out, const Trial *trial, const Verdict 
                      verdict,
                      worker_read(trial->worker, trial->job, trial->document, &repeated)};
     Function *function = worker_read(trial->worker, trial->job, trial->document, &repeated);
-    if (strcmp(pipeline->passes.items[0]->name, "legalizer") == 0)
+    PassList passes = pipeline_schedule(pipeline, function);
+    bool starts_with_legalizer =
+        passes.count > 0 && strcmp(passes.items[0]->name, "legalizer") == 0;
+    if (starts_with_legalizer)
         legalize_function(function, worker_rules(trial->worker), &search.listener);
     if (search.is_found)
         put_format(out, "  first wrong step: %.*s\n", TEXT_ARG(buffer_text(&search.step)));
-    else if (search.work <= MAX_INSTRS_RERUN && pipeline->passes.count > 1)
+    else if (starts_with_legalizer && search.work <= MAX_INSTRS_RERUN && passes.count > 1)
         put_string(out, "  it is still right after the legalizer\n");
     buffer_release(&search.step);
     buffer_release(&repeated.text);

@@ -52,9 +52,9 @@ static void put_attributes(Buffer *out, const BlockHeader *header)
     put_string(out, is_open ? ")" : "");
 }
 
-static void put_label(Buffer *out, const Block *block)
+void put_block_heading(Buffer *out, const Block *block)
 {
-    put_string(out, "  bb.");
+    put_string(out, "bb.");
     put_unsigned(out, block->number);
     const BlockHeader *header = block->header;
     if (header && header->ir && !header->ir->is_numbered) {
@@ -66,7 +66,7 @@ static void put_label(Buffer *out, const Block *block)
     put_string(out, ":\n");
 }
 
-static Successor *normalized_successors(const Block *block)
+const Successor *normalized_successors(const Block *block)
 {
     uint32_t count = block->successors.count;
     Successor *copy = ARENA_ARRAY(block->function->arena, Successor, count);
@@ -118,13 +118,13 @@ static bool print_successors(const Printer *printer, const Block *block)
     return true;
 }
 
-static bool print_live_ins(const Printer *printer, const Block *block)
+bool print_block_live_ins(const Printer *printer, const Block *block, const char *heading)
 {
     if (block->live_ins.count == 0)
         return false;
     for (uint32_t i = 0; i < block->live_ins.count; i++) {
         const BlockLiveIn *live_in = &block->live_ins.items[i];
-        put_string(printer->out, i > 0 ? ", " : "    liveins: ");
+        put_string(printer->out, i > 0 ? ", " : heading);
         print_reg(printer, live_in->reg);
         if (live_in->lane_mask != ALL_LANES)
             put_format(printer->out, ":0x%016" PRIX64, live_in->lane_mask);
@@ -136,9 +136,10 @@ static bool print_live_ins(const Printer *printer, const Block *block)
 static void print_block(const Printer *printer, const Block *block)
 {
     Buffer *out = printer->out;
-    put_label(out, block);
+    put_string(out, "  ");
+    put_block_heading(out, block);
     bool has_lists = print_successors(printer, block);
-    has_lists |= print_live_ins(printer, block);
+    has_lists |= print_block_live_ins(printer, block, "    liveins: ");
     if (has_lists && block->first)
         put_string(out, printer->options.brief ? "\n" : "  \n");
     FOR_EACH_INSTR(instr, block) {

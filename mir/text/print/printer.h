@@ -44,4 +44,9 @@ void print_memory_operand(const Printer *printer, const MemoryOperand *memory);
 // What llc says about an immediate of inline assembly.
 void print_asm_comment(const Printer *printer, const Instr *instr, unsigned index);
 void print_instr(const Printer *printer, const Instr *instr);
+void put_block_heading(Buffer *out, const Block *block);
+// Their probabilities add up to one.
+const Successor *normalized_successors(const Block *block);
+// False if there are none.
+bool print_block_live_ins(const Printer *printer, const Block *block, const char *heading);
 void print_blocks(const Printer *printer);

@@ -238,7 +238,7 @@ static void derive_features(Subtarget *subtarget)
 bool amdgpu_resolve_subtarget(Subtarget *subtarget, Text triple, Text processor, Text features,
                               Diagnostics *diagnostics)
 {
-    *subtarget = (Subtarget){&amdgpu_target, triple, processor};
+    *subtarget = (Subtarget){&amdgpu_target, triple, processor, 22};
     apply_triple(subtarget);
     apply_processor(subtarget, diagnostics);
     apply_attributes(subtarget, features, diagnostics);

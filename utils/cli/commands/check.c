@@ -124,13 +124,14 @@ static Status check_all(Call *call, Checker *checker, const Source *rule_files)
 static Status run_check(Call *call)
 {
     Checker checker = {0};
-    const char *last_pass = "legalizer";
+    const char *last_pass = NULL;
     unsigned seed = 0;
     const Option options[] = {
         {"trials", "N", "how many random inputs to try on each function",
          .number = &checker.model.options.trials},
         {"seed", "N", "for those inputs", .number = &seed},
-        {"stop-after", "PASS", "with one file: legalizer or regbankselect", .string = &last_pass},
+        {"stop-after", "PASS", "with one file: the last pass to run", .string = &last_pass},
+        PIPELINE_OPTION(call),
         {0},
     };
     Pipeline pipeline = {0};

@@ -106,7 +106,7 @@ static bool compare_opcodes(Comparison *comparison, const Choices *choices)
 static Status run_compare(Call *call)
 {
     Comparison comparison = {call};
-    Choices choices = {.format = "text", .last_pass = "legalizer"};
+    Choices choices = {.format = "text"};
     const Option options[] = {
         {"format", "FORMAT", "text, json or html", .string = &choices.format},
         {"all", NULL, "also show what does not differ", .flag = &comparison.shows_all},
@@ -114,8 +114,8 @@ static Status run_compare(Call *call)
          .flag = &comparison.is_detailed},
         {"edited", "DIR", "set these rule files against the built-in ones",
          .string = &choices.edited_folder},
-        {"stop-after", "PASS", "for files: legalizer, regbankselect or instruction-select",
-         .string = &choices.last_pass},
+        {"stop-after", "PASS", "for files: the last pass to run", .string = &choices.last_pass},
+        PIPELINE_OPTION(call),
         {0},
     };
     if (!call_parse(call, options) || !choose_format(&comparison, choices.format) ||

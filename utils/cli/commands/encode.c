@@ -91,11 +91,13 @@ static Status run_encode(Call *call)
     const char *format = format_names[FORMAT_LISTING];
     const Option options[] = {
         {"format", "FORMAT", "listing (the default), asm, mir or obj", .string = &format},
+        PIPELINE_OPTION(call),
         {NULL},
     };
     Pipeline pipeline = {.on_failure = ON_FAILURE_EXPLAIN, .warns_of_faults = true};
     Encoder encoder = {0};
-    if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu))
+    if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu) ||
+        !call_passes_until(call, "instruction-select", &pipeline))
         return call->status;
     if (!choose_format(call, format, &encoder.format))
         return STATUS_WRONG_CALL;

@@ -5,11 +5,12 @@ static Status run_legalize(Call *call)
 {
     Pipeline pipeline = {
         .on_failure = ON_FAILURE_EXPLAIN, .warns_of_faults = true, .print.brief = true};
-    const char *last_pass = "legalizer";
+    const char *last_pass = NULL;
     const Option options[] = {
         {"trace", NULL, "show each step and its rule, on standard error", .flag = &pipeline.traces},
-        {"stop-after", "PASS", "go on through regbankselect or instruction-select",
+        {"stop-after", "PASS", "go on through that pass of llc's, or run that combiner alone",
          .string = &last_pass},
+        PIPELINE_OPTION(call),
         {0},
     };
     if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu) ||
