@@ -128,6 +128,9 @@ static bool reproduces(const Node *node, Match *match)
 {
     if (fault_is_fixed(match->options, node->fault))
         return false;
+    for (unsigned i = 0; i < match->fault_count; i++)
+        if (strcmp(match->faults[i], node->fault) == 0)
+            return true;
     if (match->fault_count < MAX_FAULTS_IN_RULE)
         match->faults[match->fault_count++] = node->fault;
     return true;

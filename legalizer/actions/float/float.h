@@ -1,4 +1,4 @@
-// The floating-point actions: each file's table, and the lowerings that targets build on.
+// The floating-point actions: each file's table, and the classes of G_IS_FPCLASS.
 #pragma once
 
 #include "legalizer/actions/actions.h"
@@ -34,5 +34,5 @@ extern const ActionRow float_compare_actions[];
 extern const ActionRow float_conversion_actions[];
 extern const ActionRow float_class_actions[];
 
-// G_FPTRUNC from s64 to s16, in integer arithmetic.
-Outcome lower_double_to_half(Builder *b, Instr *instr);
+// For an opcode whose operands all have the result's type.
+Outcome widen_float_operands(Builder *b, Instr *instr, unsigned type_index, Type type);

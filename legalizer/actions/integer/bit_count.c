@@ -63,17 +63,9 @@ static Outcome narrow_count(Builder *b, Instr *count, unsigned type_index, Type 
     return OUTCOME_REPLACED;
 }
 
-static Outcome lower_zero_undef(Builder *b, Instr *count)
-{
-    (void)b;
-    instr_set_opcode(count, count->opcode == G_CTLZ_ZERO_UNDEF ? G_CTLZ : G_CTTZ);
-    return OUTCOME_CHANGED;
-}
-
 const ActionRow bit_count_actions[] = {
     {{G_CTLZ, G_CTLZ_ZERO_UNDEF, G_CTTZ, G_CTTZ_ZERO_UNDEF, G_CTPOP},
      .widen = widen_count,
      .narrow = narrow_count},
-    {{G_CTLZ_ZERO_UNDEF, G_CTTZ_ZERO_UNDEF}, .lower = lower_zero_undef},
     {{0}},
 };

@@ -85,41 +85,10 @@ static Outcome narrow_addition(Builder *b, Instr *instr, unsigned type_index, Ty
     return OUTCOME_REPLACED;
 }
 
-// Without overflow the result is below x just when y pulls it down.
-static Outcome lower_signed_overflow(Builder *b, Instr *instr)
-{
-    bool subtracts = addition_of(instr).subtracts;
-    Reg x = instr_source(instr, 0);
-    Reg y = instr_source(instr, 1);
-    Type flag = instr_type(instr, 1);
-
-    Reg sum = reg_create_like(b->function, instr_result(instr));
-    build_op(b, subtracts ? G_SUB : G_ADD, sum, x, y);
-    Reg zero = build_constant(b, type_of(b, x), 0);
-    Reg fell = build_icmp(b, ICMP_SLT, flag, sum, x);
-    Reg should_fall = build_icmp(b, subtracts ? ICMP_SGT : ICMP_SLT, flag, y, zero);
-    build_xor(b, instr_reg(instr, 1), should_fall, fell);
-    build_copy(b, instr_result(instr), sum);
-    return OUTCOME_REPLACED;
-}
-
-static Outcome lower_unsigned_overflow(Builder *b, Instr *instr)
-{
-    bool subtracts = addition_of(instr).subtracts;
-    Reg x = instr_source(instr, 0);
-    Reg y = instr_source(instr, 1);
-
-    Reg sum = build_op(b, subtracts ? G_SUB : G_ADD, instr_result(instr), x, y);
-    build_icmp(b, ICMP_ULT, instr_reg(instr, 1), subtracts ? x : sum, y);
-    return OUTCOME_REPLACED;
-}
-
 const ActionRow carry_actions[] = {
     {{G_ADD, G_SUB}, .narrow = narrow_addition},
     {{G_UADDO, G_USUBO, G_SADDO, G_SSUBO, G_UADDE, G_USUBE, G_SADDE, G_SSUBE},
      .widen = widen_overflowing,
      .narrow = narrow_addition},
-    {{G_SADDO, G_SSUBO}, .lower = lower_signed_overflow},
-    {{G_UADDO, G_USUBO}, .lower = lower_unsigned_overflow},
     {{0}},
 };

@@ -79,16 +79,6 @@ static Outcome narrow_sext_inreg(Builder *b, Instr *extension, unsigned type_ind
     return OUTCOME_REPLACED;
 }
 
-static Outcome lower_sext_inreg(Builder *b, Instr *extension)
-{
-    Type type = instr_type(extension, 0);
-    Reg raised = new_reg(b, type);
-    Reg spare = build_constant(b, type, type_element_bits(type) - instr_imm(extension, 2));
-    build_shl(b, raised, instr_source(extension, 0), spare);
-    build_ashr(b, instr_result(extension), raised, spare);
-    return OUTCOME_REPLACED;
-}
-
 // The last operand of G_INTTOPTR, G_PTR_ADD or G_PTRMASK.
 static Outcome resize_integer_operand(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
@@ -115,8 +105,7 @@ const ActionRow cast_actions[] = {
     {{G_ANYEXT, G_SEXT, G_ZEXT}, .narrow = narrow_extension},
     {{G_SEXT_INREG},
      .widen = widen_sext_inreg,
-     .narrow = narrow_sext_inreg,
-     .lower = lower_sext_inreg},
+     .narrow = narrow_sext_inreg},
     {{G_INTTOPTR, G_PTR_ADD, G_PTRMASK},
      .widen = resize_integer_operand,
      .narrow = resize_integer_operand},

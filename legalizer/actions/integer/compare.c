@@ -67,22 +67,7 @@ static Outcome narrow_compare(Builder *b, Instr *compare, unsigned type_index, T
     return OUTCOME_REPLACED;
 }
 
-static Outcome lower_three_way(Builder *b, Instr *compare)
-{
-    bool is_signed = compare->opcode == G_SCMP;
-    Reg x = instr_source(compare, 0);
-    Reg y = instr_source(compare, 1);
-    Type type = instr_type(compare, 0);
-
-    Reg is_greater = build_icmp(b, is_signed ? ICMP_SGT : ICMP_UGT, condition_type(type), x, y);
-    Reg is_less = build_icmp(b, is_signed ? ICMP_SLT : ICMP_ULT, condition_type(type), x, y);
-    Reg up = build_zext(b, type, is_greater);
-    build_sub(b, instr_result(compare), up, build_zext(b, type, is_less));
-    return OUTCOME_REPLACED;
-}
-
 const ActionRow integer_compare_actions[] = {
     {{G_ICMP}, .widen = widen_compare, .narrow = narrow_compare},
-    {{G_SCMP, G_UCMP}, .lower = lower_three_way},
     {{0}},
 };

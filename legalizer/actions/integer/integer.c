@@ -1,20 +1,24 @@
 #include "legalizer/actions/integer/integer.h"
 
-#include "legalizer/legalizer.h"
-
 const ActionRow *const integer_actions[] = {
     integer_arithmetic_actions,
     bit_count_actions,
     bit_order_actions,
     cast_actions,
     carry_actions,
-    funnel_actions,
     integer_compare_actions,
     multiply_actions,
     saturating_actions,
     shift_actions,
     NULL,
 };
+
+void drop_flags_of_high_bits(Instr *instr)
+{
+    InstrFlags promises = FLAG_NUW | FLAG_NSW | FLAG_DISJOINT;
+    if ((instr->flags & promises) && !reproduces_fault(instr, "widened_add_keeps_nuw"))
+        instr_set_flags(instr, instr->flags & ~promises);
+}
 
 RegList split_pieces(Builder *b, const Split *split)
 {
@@ -32,8 +36,3 @@ void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces)
     build_join(b, whole, &split);
 }
 
-bool is_available(Builder *b, Opcode opcode, Type type0, Type type1)
-{
-    Action action = legalizer_action(b, opcode, type0, type1);
-    return action == ACTION_LEGAL || action == ACTION_CUSTOM;
-}

@@ -1,4 +1,4 @@
-// Long multiplication, the high half of a product, and products that may overflow.
+// Long multiplication, and products that may overflow.
 #include "legalizer/actions/integer/integer.h"
 
 #include "mir/core/limits.h"
@@ -63,21 +63,6 @@ static Outcome narrow_multiply(Builder *b, Instr *multiply, unsigned type_index,
     return OUTCOME_REPLACED;
 }
 
-static Outcome lower_high_half(Builder *b, Instr *multiply)
-{
-    bool is_signed = multiply->opcode == G_SMULH;
-    unsigned bits = type_element_bits(instr_type(multiply, 0));
-    Type wide = type_with_element_bits(instr_type(multiply, 0), 2 * bits);
-
-    Reg x = build_op(b, is_signed ? G_SEXT : G_ZEXT, wide, instr_source(multiply, 0));
-    Reg y = build_op(b, is_signed ? G_SEXT : G_ZEXT, wide, instr_source(multiply, 1));
-    Reg product = build_mul(b, wide, x, y);
-    Reg high =
-        build_op(b, is_signed ? G_ASHR : G_LSHR, wide, product, build_constant(b, wide, bits));
-    build_trunc(b, instr_result(multiply), high);
-    return OUTCOME_REPLACED;
-}
-
 static Outcome widen_overflowing(Builder *b, Instr *multiply, unsigned type_index, Type type)
 {
     if (type_index == 1) {
@@ -128,7 +113,6 @@ static Outcome lower_overflowing(Builder *b, Instr *multiply)
 
 const ActionRow multiply_actions[] = {
     {{G_MUL, G_UMULH}, .narrow = narrow_multiply},
-    {{G_UMULH, G_SMULH}, .lower = lower_high_half},
     {{G_UMULO, G_SMULO}, .widen = widen_overflowing, .lower = lower_overflowing},
     {{0}},
 };

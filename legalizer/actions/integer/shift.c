@@ -16,6 +16,8 @@ static Outcome widen_shift(Builder *b, Instr *shift, unsigned type_index, Type t
     Opcode extension = shift->opcode == G_ASHR   ? G_SEXT
                        : shift->opcode == G_LSHR ? G_ZEXT
                                                  : G_ANYEXT;
+    if (extension == G_ANYEXT)
+        drop_flags_of_high_bits(shift);
     convert_source(b, shift, 1, extension, type);
     convert_result(b, shift, 0, G_TRUNC, type);
     return OUTCOME_CHANGED;

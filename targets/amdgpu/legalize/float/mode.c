@@ -1,14 +1,18 @@
-// The floating-point mode: what depends on it, and how it is read and written.
-#include "mir/support/bits.h"
-#include "targets/amdgpu/legalize/float/float.h"
+// The floating-point mode: what depends on it, and how it is switched.
+#include "targets/amdgpu/legalize/float/mode.h"
+
+#include "targets/amdgpu/legalize/abi/machine.h"
 
 enum {
-    MODE_AND_EXCEPTION_ENABLES = HARDWARE_FIELD(HARDWARE_MODE, 0, 23),
     SINGLE_DENORMAL_FIELD = HARDWARE_FIELD(HARDWARE_MODE, 4, 2),
-    RAISED_EXCEPTIONS = HARDWARE_FIELD(HARDWARE_TRAP_STATUS, 0, 5),
     KEEP_INPUT_DENORMALS = 1,
     KEEP_OUTPUT_DENORMALS = 2,
 };
+
+static const FloatMode *float_mode(const Builder *b)
+{
+    return &amdgpu_function_info(b->function)->mode;
+}
 
 static bool flushes_single_denormals(const FloatMode *mode)
 {
@@ -33,9 +37,9 @@ static bool declares_flushed_inputs(const Function *function)
     return text_is(modes.size ? modes : output, "preserve-sign");
 }
 
-static bool is_never_denormal(const Builder *b, Reg x)
+static bool is_never_denormal(const Function *function, Reg x)
 {
-    const Instr *def = reg_def(b->function, x);
+    const Instr *def = reg_def(function, x);
     if (!def)
         return false;
     switch (instr_intrinsic(def)) {
@@ -55,9 +59,9 @@ static bool is_never_denormal(const Builder *b, Reg x)
 }
 
 // As llc does, this asks the IR function's attributes, and not machineFunctionInfo's mode.
-bool may_be_denormal(const Builder *b, Reg x)
+bool may_be_denormal(const Function *function, Reg x)
 {
-    return !is_never_denormal(b, x) && !declares_flushed_inputs(b->function);
+    return !is_never_denormal(function, x) && !declares_flushed_inputs(function);
 }
 
 static unsigned denormal_bits(bool input, bool output)
@@ -99,32 +103,3 @@ Outcome lower_min_max_number(Builder *b, Instr *instr)
     return float_mode(b)->ieee ? action_lower(b, instr) : OUTCOME_LEGAL;
 }
 
-static Reg build_get_field(Builder *b, unsigned field)
-{
-    Instr *get = build_bare_intrinsic(b, INTRINSIC_AMDGCN_S_GETREG, DESTS(DEST(S32)));
-    instr_add(get, imm_operand(field));
-    return instr_result(get);
-}
-
-static void build_set_field(Builder *b, unsigned field, Reg value)
-{
-    Instr *set = build_bare_intrinsic(b, INTRINSIC_AMDGCN_S_SETREG, NULL, 0);
-    instr_add(set, imm_operand(sign_extend(field, 16)));
-    instr_add(set, use_operand(value));
-}
-
-Outcome lower_get_environment(Builder *b, Instr *instr)
-{
-    Reg mode = build_get_field(b, MODE_AND_EXCEPTION_ENABLES);
-    Reg raised = build_get_field(b, RAISED_EXCEPTIONS);
-    build_merge(b, instr_result(instr), REGS(mode, raised));
-    return OUTCOME_REPLACED;
-}
-
-Outcome lower_set_environment(Builder *b, Instr *instr)
-{
-    RegList words = build_unmerge(b, S32, instr_reg(instr, 0));
-    build_set_field(b, MODE_AND_EXCEPTION_ENABLES, words.items[0]);
-    build_set_field(b, RAISED_EXCEPTIONS, words.items[1]);
-    return OUTCOME_REPLACED;
-}
