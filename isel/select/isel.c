@@ -51,7 +51,7 @@ static Instr *select_block(Selector *s, Block *block, RuleListener *listener)
     return NULL;
 }
 
-// Does it copy between virtual registers of one class? As in llc, a sub-register is overlooked.
+// Does it copy between virtual registers of one class?
 static bool is_idle_copy(const Function *function, const Instr *instr)
 {
     if (instr->opcode != OP_COPY)
@@ -59,7 +59,9 @@ static bool is_idle_copy(const Function *function, const Instr *instr)
     Reg to = instr_result(instr);
     Reg from = instr_reg(instr, 1);
     return reg_is_virtual(to) && reg_is_virtual(from) &&
-           reg_info(function, to)->reg_class == reg_info(function, from)->reg_class;
+           reg_info(function, to)->reg_class == reg_info(function, from)->reg_class &&
+           (!instr->operands[1].sub_reg ||
+            reproduces_fault(instr, "copy_of_a_high_half_counts_as_idle"));
 }
 
 static void clean_block(Function *function, Block *block, bool is_reached)

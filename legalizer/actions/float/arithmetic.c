@@ -65,9 +65,8 @@ static Outcome widen_frexp(Builder *b, Instr *instr, unsigned type_index, Type t
 }
 
 const ActionRow float_arithmetic_actions[] = {
-    {{G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FREM, G_FMAD, G_FNEG, G_FABS, G_FCANONICALIZE,
-      G_FMINNUM, G_FMAXNUM, G_FMINIMUM, G_FMAXIMUM, G_FMINIMUMNUM,
-      G_FMAXIMUMNUM},
+    {{G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FREM, G_FMAD, G_FNEG, G_FABS, G_FCANONICALIZE, G_FMINNUM,
+      G_FMAXNUM, G_FMINIMUM, G_FMAXIMUM, G_FMINIMUMNUM, G_FMAXIMUMNUM},
      .widen = widen_float_operands},
     {{G_FSQRT, G_FPOW, G_FEXP, G_FEXP2, G_FEXP10, G_FLOG, G_FLOG2, G_FLOG10, G_FSIN, G_FCOS, G_FTAN,
       G_FASIN, G_FACOS, G_FATAN, G_FATAN2, G_FSINH, G_FCOSH, G_FTANH},

@@ -103,9 +103,7 @@ static Outcome resize_address(Builder *b, Instr *cast, unsigned type_index, Type
 const ActionRow cast_actions[] = {
     {{G_CONSTANT}, .widen = widen_constant, .narrow = narrow_constant},
     {{G_ANYEXT, G_SEXT, G_ZEXT}, .narrow = narrow_extension},
-    {{G_SEXT_INREG},
-     .widen = widen_sext_inreg,
-     .narrow = narrow_sext_inreg},
+    {{G_SEXT_INREG}, .widen = widen_sext_inreg, .narrow = narrow_sext_inreg},
     {{G_INTTOPTR, G_PTR_ADD, G_PTRMASK},
      .widen = resize_integer_operand,
      .narrow = resize_integer_operand},

@@ -1,16 +1,8 @@
 #include "legalizer/actions/integer/integer.h"
 
 const ActionRow *const integer_actions[] = {
-    integer_arithmetic_actions,
-    bit_count_actions,
-    bit_order_actions,
-    cast_actions,
-    carry_actions,
-    integer_compare_actions,
-    multiply_actions,
-    saturating_actions,
-    shift_actions,
-    NULL,
+    integer_arithmetic_actions, bit_count_actions, bit_order_actions,  cast_actions,  carry_actions,
+    integer_compare_actions,    multiply_actions,  saturating_actions, shift_actions, NULL,
 };
 
 void drop_flags_of_high_bits(Instr *instr)
@@ -35,4 +27,3 @@ void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces)
     split.leftovers = reg_list_slice(pieces, model->parts.count, model->leftovers.count);
     build_join(b, whole, &split);
 }
-

@@ -1,5 +1,6 @@
 // The conditions that patterns name after `if`.
 #include "targets/amdgpu/select/conditions.h"
+#include "mir/analysis/known_bits.h"
 
 #include "targets/amdgpu/select/matchers/address.h"
 #include "targets/amdgpu/select/reserved.h"
@@ -103,6 +104,13 @@ static bool uses_flat_scratch(const Match *match)
     return has_flat_scratch(match->subtarget);
 }
 
+static bool may_reach(const Match *match, Reg reg, int64_t limit)
+{
+    WideInt greatest = wide_not(match->function->arena, reg_known_bits(match->function, reg).zeros);
+    return (int64_t)wide_limited(greatest, INT64_MAX) >= limit;
+}
+
+RULE_FUNCTION(ask_may_reach, number, may_reach(match, given[0].reg, given[1].number))
 RULE_FUNCTION(ask_fills_lane_mask, number, fills_lane_mask(match))
 RULE_FUNCTION(ask_carries_by_lane, number, carries_by_lane(match))
 RULE_FUNCTION(ask_drops_carry, number, drops_carry(match))
@@ -126,6 +134,7 @@ const RuleFunction selection_conditions[] = {
     {"uses_flat_scratch", "c=", ask_uses_flat_scratch},
     {"moves_bytes", "c=n", ask_moves_bytes},
     {"fits_bus", "c=rrr", ask_fits_bus},
+    {"may_reach", "c=rn", ask_may_reach},
     {"is_mask", "c=r", is_mask},
     {"is_inline64", "c=n", is_inline64},
     {0},

@@ -11,6 +11,7 @@ static const RuleMatcher matchers[] = {
     MATCHER(bus_mods),
     MATCHER(exact_mods),
     MATCHER(canonical_mods),
+    MATCHER(lost_mods),
     MATCHER(stray_mods),
     MATCHER(as_is),
     MATCHER(no_mods),

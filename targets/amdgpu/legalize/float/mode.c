@@ -102,4 +102,3 @@ Outcome lower_min_max_number(Builder *b, Instr *instr)
 {
     return float_mode(b)->ieee ? action_lower(b, instr) : OUTCOME_LEGAL;
 }
-

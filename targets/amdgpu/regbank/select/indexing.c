@@ -94,14 +94,18 @@ typedef struct {
     RegPair indices;
 } Words;
 
-static Words build_words(Builder *b, Reg vector, Reg index)
+static Words build_words(Builder *b, const Instr *instr)
 {
-    // llc drops a constant that was added to the index, and so reaches the wrong element.
-    Reg base = base_and_offset(b->function, index, false).base;
+    Reg vector = instr_reg(instr, 1);
+    Reg index = instr_last_reg(instr);
+    OffsetSum sum = base_and_offset(b->function, index, false);
+    if (reg_is_valid(sum.base) &&
+        (sum.offset == 0 || reproduces_fault(instr, "index_loses_its_offset")))
+        index = sum.base;
     Type type = vector_type(2 * type_lanes(type_of(b, vector)), S32);
     Words words = {build_bitcast(b, bank_dest(bank_of(b, vector), type), vector)};
     Reg one = build_constant(b, SGPR(S32), 1);
-    words.indices.first = build_shl(b, SGPR(S32), reg_is_valid(base) ? base : index, one);
+    words.indices.first = build_shl(b, SGPR(S32), index, one);
     words.indices.second = build_add(b, SGPR(S32), words.indices.first, one);
     return words;
 }
@@ -124,7 +128,7 @@ bool rewrite_lane_read(Builder *b, Mapped *mapped)
     if (prefers_selects(b, instr_type(instr, 1), index)) {
         build_read_by_selects(b, mapped);
     } else if (is_split(mapped, 0)) {
-        Words words = build_words(b, instr_reg(instr, 1), index);
+        Words words = build_words(b, instr);
         build_op(b, G_EXTRACT_VECTOR_ELT, mapped->halves[0].first, words.vector,
                  words.indices.first);
         build_op(b, G_EXTRACT_VECTOR_ELT, mapped->halves[0].second, words.vector,
@@ -144,7 +148,7 @@ bool rewrite_lane_write(Builder *b, Mapped *mapped)
     if (prefers_selects(b, instr_type(instr, 1), index)) {
         build_write_by_selects(b, mapped);
     } else if (is_split(mapped, 2)) {
-        Words words = build_words(b, instr_reg(instr, 1), index);
+        Words words = build_words(b, instr);
         Dest dest = VGPR(type_of(b, words.vector));
         RegPair value = mapped->halves[2];
         Reg vector =

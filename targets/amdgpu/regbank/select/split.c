@@ -71,9 +71,10 @@ bool split_sign_extension(Builder *b, Mapped *mapped)
     Reg low = mapped->halves[1].first;
     int64_t bits = instr_imm(mapped->instr, 2);
     if (bits > 32) {
-        // As in llc, the high word is made from the low one.
+        bool takes_low = reproduces_fault(mapped->instr, "high_word_comes_from_the_low_one");
         build_copy(b, result.first, low);
-        build_sext_inreg(b, result.second, result.first, bits - 32);
+        build_sext_inreg(b, result.second, takes_low ? result.first : mapped->halves[1].second,
+                         bits - 32);
         return replaced(mapped->instr);
     }
     // Frozen, so that both words agree even about poison.
@@ -141,7 +142,9 @@ bool rewrite_lane_field(Builder *b, Mapped *mapped)
     uint64_t width;
     if (has_constant_width(b, &field, &width))
         build_field_of_width(b, &field, words, width);
-    else // as in llc, this defines a new register, and leaves the result without a definition
+    else if (reproduces_fault(mapped->instr, "variable_field_stays_undefined"))
         build_field_by_shifts(b, VGPR(S64), &field, shifted, BANK_VGPR);
+    else
+        build_field_by_shifts(b, DEST(field.result), &field, shifted, BANK_VGPR);
     return replaced(mapped->instr);
 }

@@ -73,6 +73,18 @@ static bool constrain_indexed(Selector *s, const Instr *instr)
     return true;
 }
 
+// m0 counts words.
+static void build_m0(Selector *s, const Instr *instr, Reg index)
+{
+    if (type_element_bits(instr_type(instr, 1)) == 64 &&
+        !reproduces_fault(instr, "index_of_wide_elements_is_not_doubled")) {
+        Reg doubled = new_class_reg(s, CLASS_SREG_32);
+        discard_implicit_defs(build_loose(s, OP_S_LSHL_B32, def(doubled), use(index), imm(1)));
+        index = doubled;
+    }
+    build_loose(s, OP_COPY, def((Reg){REG_M0}), use(index));
+}
+
 bool select_indexed_read(Selector *s, Instr *instr)
 {
     if (!constrain_indexed(s, instr))
@@ -92,7 +104,7 @@ bool select_indexed_read(Selector *s, Instr *instr)
     Opcode opcode = !is_scalar   ? OP_V_MOVRELS_B32_e32
                     : bits == 64 ? OP_S_MOVRELS_B64
                                  : OP_S_MOVRELS_B32;
-    build_loose(s, OP_COPY, def((Reg){REG_M0}), use(at.index));
+    build_m0(s, instr, at.index);
     Instr *move = build_loose(s, opcode, def(instr_result(instr)),
                               use_part(vector, amdgpu_sub_reg_at(at.first * bits, bits)));
     instr_add(move, flagged_reg_operand(vector, REG_IMPLICIT));
@@ -118,7 +130,7 @@ bool select_indexed_write(Selector *s, Instr *instr)
     const char *family = !is_scalar   ? "V_INDIRECT_REG_WRITE_MOVREL_B32"
                          : bits == 64 ? "S_INDIRECT_REG_WRITE_MOVREL_B64"
                                       : "S_INDIRECT_REG_WRITE_MOVREL_B32";
-    build_loose(s, OP_COPY, def((Reg){REG_M0}), use(at.index));
+    build_m0(s, instr, at.index);
     build_loose(s, indexed_opcode(s, family, type_lanes(type)), def(instr_result(instr)),
                 use(vector), use(instr_reg(instr, 2)), element_number(at.first, bits));
     return replaced(instr);

@@ -63,8 +63,8 @@ bool select_truncation(Selector *s, Instr *instr)
         build_pair_truncation(s, result, source, result_class);
         return replaced(instr);
     }
-    // As in llc, this also takes the low half for a pair of bytes.
-    if (result_class == CLASS_VGPR_16 && reg_bits(function, source) == 32) {
+    if (result_class == CLASS_VGPR_16 && reg_bits(function, source) == 32 &&
+        (!type_is_vector(type) || reproduces_fault(instr, "pair_of_bytes_is_the_low_half"))) {
         build_loose(s, OP_COPY, def(result), use_part(source, SUB_REG_LO16));
         return replaced(instr);
     }
@@ -139,7 +139,7 @@ static void build_scalar_extension(Selector *s, const Extension *e, unsigned res
                     imm(e->bits << 16));
 }
 
-static void build_wide_scalar_extension(Selector *s, const Extension *e)
+static void build_wide_scalar_extension(Selector *s, const Instr *instr, const Extension *e)
 {
     Argument low = use_part(e->source, e->is_in_register ? SUB_REG_SUB0 : SUB_REG_NONE);
     if (e->bits == 32) {
@@ -149,9 +149,11 @@ static void build_wide_scalar_extension(Selector *s, const Extension *e)
         build_register_pair(s, e->result, low, use(high), 32);
         return;
     }
-    // As in llc, the high half is undefined even where some of its bits count.
-    Reg pair = new_class_reg(s, CLASS_SREG_64);
-    build_register_pair(s, pair, low, use(build_undefined(s, CLASS_SREG_32)), 32);
+    Reg pair = e->source;
+    if (e->bits < 32 || reproduces_fault(instr, "scalar_extension_reads_an_undefined_word")) {
+        pair = new_class_reg(s, CLASS_SREG_64);
+        build_register_pair(s, pair, low, use(build_undefined(s, CLASS_SREG_32)), 32);
+    }
     build_loose(s, e->is_signed ? OP_S_BFE_I64 : OP_S_BFE_U64, def(e->result), use(pair),
                 imm(e->bits << 16));
 }
@@ -183,7 +185,7 @@ bool select_extension(Selector *s, Instr *instr)
         !constrain_reg(function, e.result, result_class))
         return false;
     if (is_wide)
-        build_wide_scalar_extension(s, &e);
+        build_wide_scalar_extension(s, instr, &e);
     else
         build_scalar_extension(s, &e, result_bits);
     return replaced(instr);

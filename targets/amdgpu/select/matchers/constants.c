@@ -98,5 +98,5 @@ bool match_amount64(const Match *match, Group *group)
 
 bool match_mods_amount64(const Match *match, Group *group)
 {
-    return match_amount64(match, group) && match_mods(match, group);
+    return match_amount64(match, group) && match_lost_mods(match, group);
 }

@@ -11,7 +11,8 @@ bool match_bus_mods(const Match *match, Group *group);
 bool match_exact_mods(const Match *match, Group *group);
 // A source that is known to be no signaling NaN, and no denormal that should be flushed.
 bool match_canonical_mods(const Match *match, Group *group);
-// As in llc, the modifiers of an integer source end up in the clamp operand.
+// Two known faults: the modifiers of an integer source are lost, or end up in the clamp operand.
+bool match_lost_mods(const Match *match, Group *group);
 bool match_stray_mods(const Match *match, Group *group);
 // Stands in for these where a form of the instruction has no modifiers.
 bool match_as_is(const Match *match, Group *group);

@@ -90,9 +90,22 @@ bool match_canonical_mods(const Match *match, Group *group)
     return is_canonical(match->function, group_reg(group)) && match_mods(match, group);
 }
 
+static void fold_unless_fixed(const Match *match, Group *group, const char *fault)
+{
+    if (fold_modifiers(match->function, group_reg(group), FOLD_ALL).modifiers &&
+        reproduces_fault(match->root, fault))
+        match_mods(match, group);
+}
+
+bool match_lost_mods(const Match *match, Group *group)
+{
+    fold_unless_fixed(match, group, "absolute_value_is_lost_in_an_integer_source");
+    return true;
+}
+
 bool match_stray_mods(const Match *match, Group *group)
 {
-    match_mods(match, group);
+    fold_unless_fixed(match, group, "negation_ends_up_in_the_clamp_operand");
     return set_group(group, use(group_reg(group)),
                      with_role(ROLE_CLAMP, imm(group->arguments[0].modifiers)));
 }
