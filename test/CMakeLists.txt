@@ -33,7 +33,9 @@ add_differential_test(localizer --passes localizer --flow 64 --gpus gfx900 --cou
 add_differential_test(uniformity --passes amdgpu-regbankselect --flow 32 --gpus gfx1030)
 add_differential_test(lane-masks --passes amdgpu-global-isel-divergence-lowering --flow 32
                       --gpus gfx1030)
-add_test(NAME rules/net COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/net.py --mirlab ${mirlab})
+foreach(name net coverage swaps)
+  add_test(NAME rules/${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/${name}.py --mirlab ${mirlab})
+endforeach()
 
 foreach(name rows values)
   add_executable(encode_${name} encode/${name}.c)

@@ -11,7 +11,7 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from notation import expand_braces, module_text
+from notation import RENUMBERED, expand_braces, module_text
 
 NET = sorted((Path(__file__).parent / "net").glob("*.net"))
 PASSES_AFTER_BANKS = ("amdgpu-regbank-combiner", "instruction-select")
@@ -58,6 +58,13 @@ def split_documents(text: str) -> Lines:
     return {name: document for document, name in documents}
 
 
+def renumbered(document: str) -> str:
+    """Without the table of registers, and with each numbered by its first mention."""
+    numbers: dict[str, int] = {}
+    return re.sub(r"%\d+", lambda found: f"%{numbers.setdefault(found[0], len(numbers))}",
+                  re.sub(r"^registers:\n(  .*\n)*", "", document, flags=re.M))
+
+
 def output_of(section: Section, program: list[str], text: str) -> str:
     done = section.run(program, text)
     if done.returncode != 0:
@@ -81,6 +88,9 @@ def count_differences(section: Section, options: argparse.Namespace) -> int:
     theirs = split_documents(expected_output(section, text, options))
     rules = [f"--rules={options.rules}"] if options.rules else []
     ours = split_documents(output_of(section, [options.mirlab, "llc", *rules], text))
+    for name, line in section.lines.items():
+        if line.startswith(RENUMBERED):
+            ours[name], theirs[name] = renumbered(ours[name]), renumbered(theirs[name])
     differing = [name for name in section.lines if ours[name] != theirs[name]]
     for name in differing[:options.show]:
         line = name.removeprefix("line").split("_")[0]

@@ -10,6 +10,7 @@ INPUT_BANKS = {"v": "vgpr", "s": "sgpr", "a": "agpr"}
 INTRINSIC_SUFFIXES = {"c": "_CONVERGENT", "e": "_W_SIDE_EFFECTS"}
 VERBATIM = re.compile(r"\s*(?:'([^']*)'|#(-?\w+)|((?:\w+pred|shufflemask)\(.*?\)|%\w+\.\d+|@\w+))")
 HEAD = re.compile(r"\s*(?:(%\w+)=)?(%?[-\w.]+)((?:!\w+)*)(?::([-\w.+]+))?")
+RENUMBERED = "~ "  # starts a line whose registers llc numbers otherwise
 GLOBALS = """\
   @local = addrspace(3) global [4 x i32] poison
   @global = addrspace(1) global i32 0
@@ -187,7 +188,7 @@ def function_text(name: str, line: str, has_banks: bool) -> tuple[str, str]:
     header = "legalized: true\nregBankSelected: true\n" * has_banks
     convention = ""
     kept: list[str] = []
-    for statement in line.split("; "):
+    for statement in line.removeprefix(RENUMBERED).split("; "):
         if statement.startswith("amdgpu_"):
             convention = statement
         elif statement.startswith("bb."):

@@ -9,7 +9,7 @@ typedef struct {
     Builder builder;
     Divergence divergence;
     SsaUpdater ssa;
-    RegClassId mask_class;
+    RegClassId mask_class; // of new masks; those made for a PHI have its class
 } MaskLowering;
 
 Reg new_lane_mask(MaskLowering *l);

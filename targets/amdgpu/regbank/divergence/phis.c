@@ -18,6 +18,7 @@ typedef struct {
     Arena *arena;
     Dominators dominators;
     Dominators post_dominators;
+    RegClassId wave_class;
     // For the PHI in hand.
     Instr *phi;
     VEC(Incoming) incoming;
@@ -189,8 +190,9 @@ static void define_incoming(PhiLowering *p, Incoming *incoming, bool is_in_loop)
 {
     MaskLowering *l = p->lowering;
     Block *block = incoming->block;
-    Reg mask = new_lane_mask(l);
-    if (is_in_loop || (block != p->phi->block && follows_region(p, block))) {
+    bool merges = is_in_loop || (block != p->phi->block && follows_region(p, block));
+    Reg mask = new_reg_of_class(&l->builder, S1, merges ? l->mask_class : p->wave_class);
+    if (merges) {
         incoming->merged = mask;
     } else {
         builder_move(&l->builder, block, block_first_terminator(block));
@@ -205,8 +207,9 @@ static void lower_phi(PhiLowering *p)
     Block *block = p->phi->block;
     Reg result = instr_result(p->phi);
     RegClassId own = reg_info(block->function, result)->reg_class;
-    RegClassId common = own ? amdgpu_target.common_subclass(own, l->mask_class) : 0;
-    reg_set_class(block->function, result, common ? common : l->mask_class);
+    RegClassId common = own ? amdgpu_target.common_subclass(own, p->wave_class) : 0;
+    l->mask_class = common ? common : p->wave_class;
+    reg_set_class(block->function, result, l->mask_class);
     collect_incoming(p);
     ssa_begin_variable(&l->ssa, result);
     bool is_in_loop = outlives_loop(p);
@@ -246,6 +249,7 @@ void lower_divergent_phis(MaskLowering *l)
                      arena,
                      find_dominators(function),
                      find_post_dominators(function),
+                     l->mask_class,
                      .region_of = ARENA_ARRAY(arena, const Instr *, function->block_count),
                      .started_at = ARENA_ARRAY(arena, const Instr *, function->block_count)};
     for (uint32_t i = 0; i < phis.count; i++) {

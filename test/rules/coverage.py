@@ -1,0 +1,72 @@
+#!/usr/bin/env python3
+"""Fails if a rule fires nowhere in the net, unless unfired.txt says why it cannot."""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+from net import NET, Section, output_of, read_sections
+
+EXCUSES = Path(__file__).parent / "unfired.txt"
+LEAST_SHARE = 0.97
+
+
+class Rule(NamedTuple):
+    kind: str
+    place: str
+    text: str
+
+    def is_named_by(self, excuse: str) -> bool:
+        return f"{self.place.split(':')[0]}: {self.text}".startswith(excuse)
+
+
+def all_rules(mirlab: str) -> list[Rule]:
+    listing = subprocess.run([mirlab, "rules", "--list"], capture_output=True, text=True, check=True)
+    return [Rule(*line.split("\t", 2)) for line in listing.stdout.splitlines()]
+
+
+def places_fired(section: Section, mirlab: str) -> set[str]:
+    with tempfile.NamedTemporaryFile("r") as log:
+        output_of(section, ["env", f"MIRLAB_FIRED_RULES={log.name}", mirlab, "llc"],
+                  section.text(section.lines))
+        return set(log.read().split())
+
+
+def unexcused(rules: list[Rule]) -> list[str]:
+    """Each line of the list excuses one rule, so that a line which is no longer needed shows."""
+    left = list(rules)
+    faults = []
+    for number, line in enumerate(EXCUSES.read_text().splitlines(), 1):
+        if not line or line.startswith("#"):
+            continue
+        if rule := next((rule for rule in left if rule.is_named_by(line)), None):
+            left.remove(rule)
+        else:
+            faults.append(f"{os.path.relpath(EXCUSES)}:{number}: this rule fires, or is gone")
+    return faults + [f"{rule.place}: never fires: {rule.text[:100]}" for rule in left]
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mirlab", default="build/bin/mirlab")
+    mirlab = parser.parse_args().mirlab
+    rules = all_rules(mirlab)
+    fired = {place for path in NET for section in read_sections(path)
+             for place in places_fired(section, mirlab)}
+    faults = unexcused([rule for rule in rules if rule.place not in fired])
+    counts = Counter(rule.kind for rule in rules if rule.place in fired)
+    for kind, total in Counter(rule.kind for rule in rules).items():
+        print(f"{kind}: {counts[kind]} of {total} rules fire ({counts[kind] / total:.1%})")
+        if counts[kind] < LEAST_SHARE * total:
+            faults.append(f"{kind}: fewer than {LEAST_SHARE:.0%} of the rules fire")
+    print("".join(f"{fault}\n" for fault in faults), end="")
+    return 1 if faults else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
