@@ -48,7 +48,10 @@ Decision decide_by_rules(Rulebook *book, const RuleContext *context, const Query
 {
     Match match;
     match_begin_query(&match, book, context, query);
-    return decide_among(rules_for_query(book, query), &match);
+    Decision decision = decide_among(rules_for_query(book, query), &match);
+    if (context->subtarget->release < 23)
+        decision.type = type_with_kind(decision.type, TYPE_ANY);
+    return decision;
 }
 
 typedef struct {
@@ -68,7 +71,7 @@ bool query_equal(const Query *a, const Query *b)
 {
     return a->opcode == b->opcode && a->intrinsic == b->intrinsic &&
            memcmp(a->types, b->types, sizeof a->types) == 0 &&
-           type_equal(a->memory.type, b->memory.type) && a->memory.align == b->memory.align &&
+           type_is_same(a->memory.type, b->memory.type) && a->memory.align == b->memory.align &&
            a->memory.ordering == b->memory.ordering;
 }
 

@@ -73,6 +73,7 @@ bool cse_covers(const CseTable *table, Opcode opcode)
 static Dest result_shape(const CseTable *table, const Key *key, unsigned index)
 {
     Dest dest = key->instr ? reg_dest(instr_reg(key->instr, index)) : key->request->dests[index];
+    dest.type = type_in_release(table->function, dest.type);
     if (!reg_is_virtual(dest.reg))
         return dest;
     const VirtualReg *info = reg_info(table->function, dest.reg);
@@ -130,7 +131,7 @@ static bool key_matches(const CseTable *table, const Key *key, const Instr *inst
     for (unsigned i = 0; i < request->dest_count; i++) {
         Dest wanted = result_shape(table, key, i);
         Dest found = result_shape(table, &(Key){.instr = instr}, i);
-        if (!type_equal(wanted.type, found.type) || wanted.reg_class != found.reg_class ||
+        if (!type_is_same(wanted.type, found.type) || wanted.reg_class != found.reg_class ||
             wanted.bank != found.bank)
             return false;
     }

@@ -26,7 +26,8 @@ void function_remove_observer(Function *function, Observer *observer)
 
 Reg reg_create(Function *function, Type type)
 {
-    VEC_PUSH(function->arena, &function->regs, (VirtualReg){.type = type});
+    VEC_PUSH(function->arena, &function->regs,
+             (VirtualReg){.type = type_in_release(function, type)});
     return virtual_reg(function->regs.count - 1);
 }
 
@@ -42,7 +43,7 @@ Reg reg_create_like(Function *function, Reg model)
 
 void reg_set_type(Function *function, Reg reg, Type type)
 {
-    reg_info(function, reg)->type = type;
+    reg_info(function, reg)->type = type_in_release(function, type);
 }
 
 void reg_set_class(Function *function, Reg reg, RegClassId reg_class)

@@ -113,6 +113,17 @@ struct Function {
 
 Function *function_create(Arena *arena, const Subtarget *subtarget);
 
+static inline bool is_since_23(const Function *function)
+{
+    return function->subtarget->release >= 23;
+}
+
+// Before LLVM 23, types have no kinds.
+static inline Type type_in_release(const Function *function, Type type)
+{
+    return is_since_23(function) ? type : type_with_kind(type, TYPE_ANY);
+}
+
 // The pointer is good until the next register is created.
 static inline VirtualReg *reg_info(const Function *function, Reg reg)
 {

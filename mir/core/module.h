@@ -10,7 +10,8 @@ typedef struct {
     bool new_load_legality;       // -amdgpu-global-isel-new-legality
     bool insert_is_artifact;      // -allow-ginsert-as-artifact
     bool vgpr_index_mode;         // -amdgpu-vgpr-index-mode
-    bool no_nans;                 // -enable-no-nans-fp-math
+    bool is_tolerant; // reads any release's MIR, and passes over what a later one has added
+    bool no_nans;     // -enable-no-nans-fp-math
     // -denormal-fp-math and -denormal-fp-math-f32, for functions without those attributes. May be
     // NULL.
     const char *denormal_mode;

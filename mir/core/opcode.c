@@ -20,6 +20,20 @@ static const unsigned char name_lengths[FIRST_TARGET_OPCODE] = {
 #undef GENERIC
 };
 
+static const struct {
+    Opcode opcode;
+    const char *name;
+} renamed_in_23[] = {{G_CTLZ_ZERO_UNDEF, "G_CTLZ_ZERO_POISON"},
+                     {G_CTTZ_ZERO_UNDEF, "G_CTTZ_ZERO_POISON"}};
+
+const char *opcode_name(Opcode opcode, const OpcodeInfo *info, unsigned release)
+{
+    for (size_t i = 0; release >= 23 && i < COUNT_OF(renamed_in_23); i++)
+        if (renamed_in_23[i].opcode == opcode)
+            return renamed_in_23[i].name;
+    return info->name;
+}
+
 Opcode shared_opcode_named(Text name)
 {
     if (name.size < 3 || name.size > UINT8_MAX)
@@ -31,6 +45,9 @@ Opcode shared_opcode_named(Text name)
         if (candidate[2] == name.data[2] && memcmp(candidate, name.data, name.size) == 0)
             return (Opcode)(found - name_lengths);
     }
+    for (size_t i = 0; i < COUNT_OF(renamed_in_23); i++)
+        if (text_is(name, renamed_in_23[i].name))
+            return renamed_in_23[i].opcode;
     return NO_OPCODE;
 }
 

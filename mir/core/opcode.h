@@ -37,6 +37,7 @@ enum {
     // The registers of these operands are never `renamable`.
     OPCODE_FIXED_SOURCES = 1 << 17,
     OPCODE_FIXED_RESULTS = 1 << 18,
+    OPCODE_SINCE_23 = 1 << 19,
 };
 
 // What a target instruction asks of an explicit operand.
@@ -63,7 +64,9 @@ typedef struct OpcodeInfo {
 
 extern const OpcodeInfo shared_opcodes[FIRST_TARGET_OPCODE];
 
-// Looks among the shared opcodes only. NO_OPCODE if there is none.
+// As that release of LLVM spells it.
+const char *opcode_name(Opcode opcode, const OpcodeInfo *info, unsigned release);
+// Looks among the shared opcodes only, by the names of any release. NO_OPCODE if there is none.
 Opcode shared_opcode_named(Text name);
 
 unsigned opcode_result_count(const OpcodeInfo *info);

@@ -22,6 +22,8 @@ static inline bool feature_set_has(const FeatureSet *set, FeatureId feature)
     return (set->words[feature / 64] >> (feature % 64)) & 1;
 }
 
+enum { FIRST_RELEASE = 22, LATEST_RELEASE = 23 };
+
 // A processor, a triple and a feature string, resolved once.
 typedef struct Subtarget {
     const Target *target;
@@ -80,9 +82,6 @@ struct Target {
 
     const char *const *feature_names;
     unsigned feature_count;
-    // Reports an unknown processor or feature; false if it is an error.
-    bool (*resolve_subtarget)(Subtarget *subtarget, Text triple, Text processor, Text features,
-                              Diagnostics *diagnostics);
 
     const OpcodeInfo *opcodes; // from FIRST_TARGET_OPCODE on
     unsigned opcode_count;

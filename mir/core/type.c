@@ -1,6 +1,8 @@
 // Low-level types.
 #include "mir/core/type.h"
 
+const char *const type_kind_prefixes[] = {"s", "i", "f", "bf", NULL};
+
 void put_type(Buffer *out, Type type)
 {
     if (!type_is_valid(type)) {
@@ -12,7 +14,10 @@ void put_type(Buffer *out, Type type)
         put_unsigned(out, type_lanes(type));
         put_string(out, " x ");
     }
-    put_char(out, type_has_pointers(type) ? 'p' : 's');
+    if (type_kind(type) == TYPE_ANY)
+        put_char(out, type_has_pointers(type) ? 'p' : 's');
+    else
+        put_string(out, type_kind_prefixes[type_kind(type)]);
     put_unsigned(out, type_has_pointers(type) ? type_address_space(type) : type_element_bits(type));
     if (type_is_vector(type))
         put_char(out, '>');

@@ -16,10 +16,13 @@ static bool consume_number(Text *text, uint64_t most, unsigned *number)
 static Type element_from_spelling(const Target *target, Text text)
 {
     unsigned number = 0;
-    if (text_consume(&text, "s") || text_consume(&text, "i") || text_consume(&text, "f") ||
-        text_consume(&text, "bf") || text_consume(&text, "ppcf")) {
+    TypeKind kind = TYPE_ANY;
+    while (type_kind_prefixes[kind] && !text_consume(&text, type_kind_prefixes[kind]))
+        kind++;
+    if (type_kind_prefixes[kind] || text_consume(&text, "ppcf")) {
+        kind = type_kind_prefixes[kind] ? kind : TYPE_FLOAT;
         bool is_whole = consume_number(&text, MAX_SCALAR_BITS, &number) && text.size == 0;
-        return is_whole && number > 0 ? scalar_type(number) : NO_TYPE;
+        return is_whole && number > 0 ? type_with_kind(scalar_type(number), kind) : NO_TYPE;
     }
     if (text_consume(&text, "p") && consume_number(&text, MAX_ADDRESS_SPACE, &number) &&
         text.size == 0)

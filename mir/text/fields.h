@@ -8,6 +8,7 @@ typedef enum {
     FIELD_UNSIGNED,
     FIELD_SIGNED,
     FIELD_ALIGN,    // a power of two; 0 reads as 1
+    FIELD_CHOICE,   // an index into `names`
     FIELD_REG,      // a physical register, or NO_REG
     FIELD_FRAME,    // a FrameReference
     FIELD_METADATA, // a pointer, or NULL
@@ -18,6 +19,8 @@ enum {
     FIELD_ALWAYS = 1 << 1,      // printed even under -simplify-mir
     FIELD_REQUIRED = 1 << 2,
     FIELD_IF_SET = 1 << 3, // never printed with its default
+    FIELD_SINCE_23 = 1 << 4,
+    FIELD_BEFORE_23 = 1 << 5,
 };
 
 // A table ends in an empty key.
@@ -28,6 +31,7 @@ typedef struct {
     uint16_t offset;
     uint8_t flags;
     uint64_t fallback; // the default
+    const char *const *names;
 } Field;
 
 // The last arguments are the kind, and then any of `.flags` and `.fallback`.
@@ -40,6 +44,11 @@ typedef struct {
 static inline void *field_member(const Field *field, const void *record)
 {
     return (char *)record + field->offset;
+}
+
+static inline bool field_is_in_release(const Field *field, unsigned release)
+{
+    return !(field->flags & (release >= 23 ? FIELD_BEFORE_23 : FIELD_SINCE_23));
 }
 
 static inline bool field_is_number(const Field *field)

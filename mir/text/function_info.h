@@ -16,6 +16,7 @@ struct FunctionInfoFormat {
     // Immediates that are written by name, after a '.'. Both are false for any other.
     bool (*parse_mnemonic)(Scanner *in, Opcode opcode, int64_t *value);
     bool (*put_mnemonic)(Buffer *out, const Instr *instr, int64_t value);
-    // For the comments in inline assembly: the name of the class that LLVM gives this number.
-    void (*put_asm_class)(Buffer *out, unsigned number);
+    // For inline assembly: the name of the class that LLVM gives this number, and the reverse.
+    void (*put_asm_class)(Buffer *out, const Subtarget *subtarget, unsigned number);
+    bool (*asm_class_named)(const Subtarget *subtarget, Text name, unsigned *number);
 };

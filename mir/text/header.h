@@ -80,6 +80,7 @@ struct FunctionHeader {
     bool has_patch_point;
     uint64_t stack_size;
     int32_t offset_adjustment;
+    uint8_t frame_pointer_policy;
     FrameReference stack_protector;
     FrameReference function_context;
     uint32_t max_call_frame_size;

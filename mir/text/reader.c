@@ -283,6 +283,7 @@ const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *t
         return NULL;
     Module *module = ARENA_NEW(arena, Module);
     module->target = target;
+    module->has_noted_unknown_key = ARENA_NEW(arena, atomic_bool);
     MirFile *file = ARENA_NEW(arena, MirFile);
     *file = (MirFile){.source = source, .module = module};
     Texts documents = split_documents(arena, source);

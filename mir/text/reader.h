@@ -41,6 +41,8 @@ Function *function_read(Arena *arena, const Document *document, const Module *mo
                         const Subtarget *subtarget, Diagnostics *diagnostics);
 
 const Module *module_with_options(Arena *arena, const Module *module, CodegenOptions options);
+// The only release of LLVM that could have written the file's functions, or 0 if any could.
+unsigned release_of_file(const MirFile *file);
 // Empty if the IR names none.
 Text module_triple(const Module *module);
 // Empty if none is near enough to the misspelt name.

@@ -45,6 +45,9 @@ const Field later_function_fields[] = {
     {{0}},
 };
 
+static const char *const frame_pointer_policies[] = {
+    "none", "non-leaf", "all", "reserved", "non-leaf-no-reserve", NULL};
+
 const Field frame_fields[] = {
     HEADER("isFrameAddressTaken", is_frame_address_taken, FIELD_BOOL),
     FRAME_FLAG("isReturnAddressTaken", is_return_address_taken),
@@ -56,6 +59,8 @@ const Field frame_fields[] = {
           .flags = FIELD_IN_FUNCTION | FIELD_ALWAYS, .fallback = 1),
     FRAME_FLAG("adjustsStack", adjusts_stack),
     FRAME_FLAG("hasCalls", has_calls),
+    HEADER("framePointerPolicy", frame_pointer_policy, FIELD_CHOICE,
+           .flags = FIELD_SINCE_23 | FIELD_ALWAYS, .names = frame_pointer_policies),
     HEADER("stackProtector", stack_protector, FIELD_FRAME),
     HEADER("functionContext", function_context, FIELD_FRAME),
     HEADER("maxCallFrameSize", max_call_frame_size, FIELD_UNSIGNED, .fallback = UINT32_MAX),

@@ -69,7 +69,7 @@ static const char *check_bitcast(const Instr *instr)
         return "it cannot convert between pointers and other types";
     if (type_bits(to) != type_bits(from))
         return "the sizes must match";
-    return unless(!type_equal(to, from), "it must change the type");
+    return unless(!type_is_same(to, from), "it must change the type");
 }
 
 static const char *check_pointer_cast(const Instr *instr)

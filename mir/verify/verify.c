@@ -72,11 +72,14 @@ static const char *find_typed_fault(const Instr *instr, unsigned index, Type *ex
     if (!type_is_valid(type))
         return describe_fault(instr, "operand %u must be a virtual register with a type", index);
     // A target's signatures only say which types are printed.
+    if (type_is_valid(type) && type_bits(type) == 0)
+        return describe_fault(instr, "operand %u is a token, which has no bits", index);
     if (instr->opcode < FIRST_TARGET_OPCODE && type_is_valid(*expected) &&
         !type_equal(type, *expected))
         return describe_fault(
             instr, "type mismatch: operand %u must have the type of an earlier one", index);
-    *expected = type;
+    if (!type_is_valid(*expected))
+        *expected = type;
     return NULL;
 }
 

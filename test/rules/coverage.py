@@ -26,8 +26,8 @@ class Rule(NamedTuple):
 
 
 def all_rules(mirlab: str) -> list[Rule]:
-    listing = subprocess.run([mirlab, "rules", "--list"], capture_output=True, text=True, check=True)
-    return [Rule(*line.split("\t", 2)) for line in listing.stdout.splitlines()]
+    listing = subprocess.check_output([mirlab, "rules", "--list"], text=True)
+    return [Rule(*line.split("\t", 2)) for line in listing.splitlines()]
 
 
 def places_fired(section: Section, mirlab: str) -> set[str]:

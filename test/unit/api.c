@@ -60,6 +60,18 @@ static void check_decisions(mirlab_context *context)
         CHECK(!mirlab_decide(context, &faulty[i], &decision) && says(context, "error: "));
 }
 
+static void check_releases(mirlab_context *context)
+{
+    const char *typed = "name: f\nbody: |\n  bb.0:\n    %0:_(f32) = G_FCONSTANT float 0.1\n";
+    CHECK(parse(context, typed) && strstr(mirlab_print(context, MIRLAB_PRINT_BRIEF), "(f32)"));
+    CHECK(!mirlab_set_release(context, 21) && says(context, "not 21"));
+    CHECK(mirlab_set_release(context, 22) && !parse(context, typed));
+    CHECK(mirlab_set_release(context, 23) && mirlab_set_gpu(context, "fiji", NULL, NULL));
+    CHECK(parse(context, square));
+    CHECK(strstr(mirlab_print(context, MIRLAB_PRINT_AS_LLC), "framePointerPolicy"));
+    CHECK(mirlab_set_release(context, 0));
+}
+
 // The test's one argument names a locale with a decimal comma.
 static void check_locale(mirlab_context *context, const char *name)
 {
@@ -75,6 +87,7 @@ int main(int argc, char **argv)
     mirlab_context *context = mirlab_create();
     check_passes(context);
     check_decisions(context);
+    check_releases(context);
     if (argc > 1)
         check_locale(context, argv[1]);
     mirlab_destroy(context);

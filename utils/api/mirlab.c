@@ -101,10 +101,26 @@ bool mirlab_set_gpu(mirlab_context *context, const char *processor, const char *
 {
     Arena *arena = &context->worker.lasting;
     Text name = copy_of(arena, processor);
-    Gpu gpu = {name.data, name, copy_of(arena, triple), copy_of(arena, features), name.size > 0};
+    Gpu gpu = {name.data,
+               name,
+               copy_of(arena, triple),
+               copy_of(arena, features),
+               name.size > 0,
+               context->pipeline.gpu.release};
     begin_call(context);
     if (check_gpu(&gpu, &context->diagnostics))
         context->pipeline.gpu = gpu;
+    return end_call(context);
+}
+
+bool mirlab_set_release(mirlab_context *context, unsigned release)
+{
+    begin_call(context);
+    if (release == 0 || (release >= FIRST_RELEASE && release <= LATEST_RELEASE))
+        context->pipeline.gpu.release = release;
+    else
+        diagnose(&context->diagnostics, SEVERITY_ERROR, "mirlab has LLVM %d to %d, not %u",
+                 FIRST_RELEASE, LATEST_RELEASE, release);
     return end_call(context);
 }
 
@@ -210,6 +226,8 @@ bool mirlab_decide(mirlab_context *context, const mirlab_query *query, mirlab_de
     if (!read_query(query, &sample, &context->diagnostics) ||
         !gpu_subtarget(&context->pipeline.gpu, &subtarget, &context->diagnostics))
         return end_call(context);
+    for (unsigned i = 0; subtarget.release < 23 && i < MAX_TYPE_INDICES; i++)
+        sample.types[i] = type_with_kind(sample.types[i], TYPE_ANY);
     Query asked = sample_query(&sample);
     RuleContext rule_context = {&subtarget, &context->pipeline.options};
     Decision answer = rulebook_decide(worker_rules(&context->worker), &rule_context, &asked);

@@ -47,6 +47,9 @@ const char *mirlab_messages(const mirlab_context *context);
 // -mattr, and each may be NULL. A processor wins over the attributes of a function.
 bool mirlab_set_gpu(mirlab_context *context, const char *processor, const char *triple,
                     const char *features);
+// Likewise, the release of LLVM whose answers to give: 22, 23, or 0, as at first, to let the file
+// and the triple decide.
+bool mirlab_set_release(mirlab_context *context, unsigned release);
 // Reads and verifies a file, in place of the last one. The text is copied; `name` is for messages.
 bool mirlab_parse(mirlab_context *context, const char *name, const char *text, size_t size);
 // Runs passes, named as for -run-pass, on each function. One on which a pass gives up is marked

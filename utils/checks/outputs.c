@@ -89,6 +89,7 @@ static bool run_program(Producer *producer, Arena *arena, const MirFile *file, c
         return false;
     Pipeline *none = arena_copy(arena, producer->reference_job->pipeline, sizeof(Pipeline));
     none->passes.count = 0;
+    none->options.is_tolerant = true;
     producer->output_job = job_create(arena, none, printed, diagnostics);
     return producer->output_job != NULL;
 }

@@ -37,11 +37,17 @@ Status call_refuse(Call *call, const char *format, ...)
     return point_to_help(call);
 }
 
+static bool is_release(uint64_t number)
+{
+    return number >= FIRST_RELEASE && number <= LATEST_RELEASE;
+}
+
 bool call_parse(Call *call, const Option *own)
 {
     static const Option none[] = {{0}};
     CodegenOptions *options = &call->options;
     *options = DEFAULT_CODEGEN_OPTIONS;
+    options->is_tolerant = call->command->is_tolerant;
     bool wants_help = false;
     bool wants_uniform_banks = false;
     bool chooses_banks = false;
@@ -49,6 +55,8 @@ bool call_parse(Call *call, const Option *own)
         {"mcpu", "GPU", "the processor, such as fiji or gfx900", .list = &call->processors},
         {"mtriple", "TRIPLE", "by default the file's own, else amdgcn", .string = &call->triple},
         {"mattr", "+A,-B", "features to switch on or off", .list = &call->features},
+        {"llvm", "RELEASE", "whose answers to give, 22 or 23; by default the file and triple tell",
+         .number = &call->release},
         {"O", "LEVEL", "0 to 3; at 0 passes reuse fewer instructions",
          .number = &options->opt_level},
         {"o", "FILE", "where results go; by default standard output", .string = &call->output},
@@ -80,6 +88,8 @@ bool call_parse(Call *call, const Option *own)
         call_refuse(call, "a call for help gives no MIR");
     else if (wants_help)
         call->status = print_help(call, lists[0], shared);
+    else if (call->release && !is_release(call->release))
+        call_refuse(call, "--llvm takes %d or %d", FIRST_RELEASE, LATEST_RELEASE);
     else if (options->opt_level > 3)
         call_refuse(call, "invalid optimization level %u", options->opt_level);
     else
@@ -131,19 +141,34 @@ bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics)
     return check_triple(gpu->triple, diagnostics) && check_processor(gpu->processor, diagnostics);
 }
 
-// A column is GPU[:TRIPLE][:+FEATURE]...
+// As "23", "llvm23" or "llvm-23".
+static bool parse_release(Text part, unsigned *release)
+{
+    uint64_t number = 0;
+    if (text_consume(&part, "llvm") && !text_consume(&part, "-"))
+        text_consume(&part, "=");
+    if (!text_to_unsigned(part, &number) || !is_release(number))
+        return false;
+    *release = (unsigned)number;
+    return true;
+}
+
+// A column is GPU[:TRIPLE][:RELEASE][:+FEATURE]...
 static bool parse_column(Call *call, const char *column, Gpu *gpu)
 {
     Text rest = text_of(column);
     *gpu = (Gpu){.label = *column ? column : "default",
                  .processor = without_alias(text_split(&rest, ':'))};
     gpu->triple = text_of(call->triple ? call->triple : "");
+    gpu->release = call->release;
     gpu->overrides_attributes = gpu->processor.size > 0;
     Strings features = {call->features.items, call->features.count};
     while (rest.size > 0) {
         Text part = text_copy(call->arena, text_split(&rest, ':'));
         if (*part.data == '+' || *part.data == '-')
             VEC_PUSH(call->arena, &features, part.data);
+        else if (parse_release(part, &gpu->release))
+            call->options.is_tolerant = true;
         else if (part.size > 0)
             gpu->triple = part;
     }
@@ -189,6 +214,12 @@ bool call_opcode(Call *call, const char *word, Opcode *opcode)
     return report_unknown(call->diagnostics, "opcode", &suggestion);
 }
 
+unsigned call_release(const Call *call)
+{
+    unsigned of_triple = call->triple ? amdgpu_triple_release(text_of(call->triple)) : 0;
+    return call->release ? call->release : MAX(of_triple, (unsigned)FIRST_RELEASE);
+}
+
 bool call_type(Call *call, Text word, Type *type)
 {
     *type = type_from_spelling(&amdgpu_target, word);
@@ -196,11 +227,14 @@ bool call_type(Call *call, Text word, Type *type)
         call_refuse(call,
                     "'%.*s' is no type; write one such as s16, p1, v2s16, '<2 x s16>' or v4f32",
                     TEXT_ARG(word));
+    else if (call_release(call) >= 23)
+        return true;
     else if (text_contains(word, "bf") || text_contains(word, "ppcf"))
         diagnose(
             call->diagnostics, SEVERITY_NOTE,
             "LLVM 22's MIR has no %.*s; the answer is for s%u, which it takes for an IEEE float",
             TEXT_ARG(word), type_bits(type_element(*type)));
+    *type = type_with_kind(*type, TYPE_ANY);
     return type_is_valid(*type);
 }
 

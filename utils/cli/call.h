@@ -16,6 +16,7 @@ typedef struct {
     const char *summary;
     const char *example;
     Status (*run)(Call *call);
+    bool is_tolerant; // it judges what other compilers wrote, which may be newer than mirlab
 } Command;
 
 struct Call {
@@ -31,6 +32,7 @@ struct Call {
     Status status; // to return if that fails
     Strings operands;
     const char *triple; // NULL, like the other strings, where the option is absent
+    unsigned release;   // 0 where --llvm is absent
     Strings processors;
     Strings features;
     CodegenOptions options;
@@ -61,6 +63,8 @@ bool check_gpu(const Gpu *gpu, Diagnostics *diagnostics);
 bool call_gpus(Call *call, GpuList *gpus);
 // The same, where only one is allowed.
 bool call_gpu(Call *call, Gpu *gpu);
+// For work without a file.
+unsigned call_release(const Call *call);
 // Both report a word that is none, and set the status.
 bool call_opcode(Call *call, const char *word, Opcode *opcode);
 bool call_type(Call *call, Text word, Type *type);

@@ -49,16 +49,17 @@ static Status answer_without_command(Text word, Diagnostics *diagnostics)
     return output_commit(&output, diagnostics) ? STATUS_OK : STATUS_FAILED;
 }
 
-static bool is_called_as_llc(const char *program)
+static bool is_called_as_llc(const char *program, unsigned *release)
 {
     const char *slash = strrchr(program, '/');
     Text name = text_of(slash ? slash + 1 : program);
-    return text_is(name, "llc") || text_is(name, "mirlab-llc");
+    *release = text_is(name, "llc-23") ? 23 : 0;
+    return *release || text_is(name, "llc") || text_is(name, "mirlab-llc");
 }
 
 static Status dispatch(Call *call, const char *program)
 {
-    if (is_called_as_llc(program))
+    if (is_called_as_llc(program, &call->release))
         return (call->command = &llc_command)->run(call);
     Text word = text_of(call->words.count > 0 ? call->words.items[0] : "");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {

@@ -20,19 +20,39 @@ typedef struct {
 
 bool check_triple(Text triple, Diagnostics *diagnostics)
 {
-    Text rest = triple;
-    if (triple.size == 0 || text_is(text_split(&rest, '-'), "amdgcn"))
+    if (triple.size == 0 || amdgpu_triple_release(triple))
         return true;
-    diagnose(diagnostics, SEVERITY_ERROR, "the target is '%.*s', but mirlab has only amdgcn",
+    diagnose(diagnostics, SEVERITY_ERROR,
+             text_starts_with(triple, "amdgpu")
+                 ? "the triple '%.*s' names no GPU that mirlab has"
+                 : "the target is '%.*s', but mirlab has only amdgcn",
              TEXT_ARG(triple));
+    return false;
+}
+
+static bool suits_triple(const Gpu *gpu, Text triple, Diagnostics *diagnostics)
+{
+    if (gpu->overrides_attributes)
+        return true;
+    if (gpu->release && gpu->release < amdgpu_triple_release(triple))
+        diagnose(diagnostics, SEVERITY_ERROR, "LLVM %u does not have the triple '%.*s'",
+                 gpu->release, TEXT_ARG(triple));
+    else if (!amdgpu_triple_allows(triple, gpu->processor))
+        diagnose(diagnostics, SEVERITY_ERROR, "the triple '%.*s' does not allow the GPU '%.*s'",
+                 TEXT_ARG(triple), TEXT_ARG(gpu->processor));
+    else
+        return true;
     return false;
 }
 
 bool gpu_subtarget(const Gpu *gpu, Subtarget *subtarget, Diagnostics *diagnostics)
 {
     Text triple = gpu->triple.size > 0 ? gpu->triple : TEXT("amdgcn");
-    return check_triple(triple, diagnostics) &&
-           amdgpu_resolve_subtarget(subtarget, triple, gpu->processor, gpu->features, diagnostics);
+    if (!check_triple(triple, diagnostics) || !suits_triple(gpu, triple, diagnostics) ||
+        !amdgpu_resolve_subtarget(subtarget, triple, gpu->processor, gpu->features, diagnostics))
+        return false;
+    amdgpu_set_release(subtarget, gpu->release ? gpu->release : amdgpu_triple_release(triple));
+    return true;
 }
 
 static void note_overridden_processor(const Gpu *gpu, const MirFile *file, Diagnostics *diagnostics)
@@ -67,6 +87,9 @@ const Job *job_create(Arena *arena, const Pipeline *pipeline, const MirFile *fil
     Gpu gpu = pipeline->gpu;
     if (gpu.triple.size == 0)
         gpu.triple = module_triple(file->module);
+    if (!gpu.release && (amdgpu_triple_release(module_triple(file->module)) > FIRST_RELEASE ||
+                         release_of_file(file) > FIRST_RELEASE))
+        gpu.release = LATEST_RELEASE;
     if (gpu.overrides_attributes)
         note_overridden_processor(&gpu, file, diagnostics);
     return gpu_subtarget(&gpu, &job->subtarget, diagnostics) && check_bank_pass(job, diagnostics)
@@ -74,8 +97,8 @@ const Job *job_create(Arena *arena, const Pipeline *pipeline, const MirFile *fil
                : NULL;
 }
 
-// The key is the triple, the processor and the features, with a line end after the first two.
-static const ChosenSubtarget *resolve_once(Worker *worker, Text key)
+// The key is the release, the triple, the processor and the features, with line ends between them.
+static const ChosenSubtarget *resolve_once(Worker *worker, Text key, unsigned release)
 {
     ChosenSubtarget *chosen = map_get(&worker->subtargets, key);
     if (chosen)
@@ -83,10 +106,12 @@ static const ChosenSubtarget *resolve_once(Worker *worker, Text key)
     chosen = ARENA_NEW(&worker->lasting, ChosenSubtarget);
     Text rest = text_copy(&worker->lasting, key);
     map_put(&worker->lasting, &worker->subtargets, rest, chosen);
+    text_split(&rest, '\n');
     Text triple = text_split(&rest, '\n');
     Text processor = text_split(&rest, '\n');
     Diagnostics warnings = {0};
     amdgpu_resolve_subtarget(&chosen->subtarget, triple, processor, rest, &warnings);
+    amdgpu_set_release(&chosen->subtarget, release);
     chosen->warnings = buffer_keep(&worker->lasting, &warnings.text);
     return chosen;
 }
@@ -104,10 +129,10 @@ static const Subtarget *choose_subtarget(Worker *worker, const Job *job, const I
     if (gpu->overrides_attributes || (text_equal(processor, gpu->processor) && features.size == 0))
         return &job->subtarget;
     Buffer key = {0};
-    put_format(&key, "%.*s\n%.*s\n%.*s%s%.*s", TEXT_ARG(job->subtarget.triple), TEXT_ARG(processor),
-               TEXT_ARG(features), features.size && gpu->features.size ? "," : "",
-               TEXT_ARG(gpu->features));
-    const ChosenSubtarget *chosen = resolve_once(worker, buffer_text(&key));
+    put_format(&key, "%u\n%.*s\n%.*s\n%.*s%s%.*s", job->subtarget.release,
+               TEXT_ARG(job->subtarget.triple), TEXT_ARG(processor), TEXT_ARG(features),
+               features.size && gpu->features.size ? "," : "", TEXT_ARG(gpu->features));
+    const ChosenSubtarget *chosen = resolve_once(worker, buffer_text(&key), job->subtarget.release);
     buffer_release(&key);
     put_text(&diagnostics->text, chosen->warnings);
     return &chosen->subtarget;

@@ -17,6 +17,8 @@ typedef struct {
     Text triple; // empty for the file's own
     Text features;
     bool overrides_attributes; // a function's "target-cpu" and "target-features" do not count
+    unsigned
+        release; // of LLVM; 0 for the first that has the triple and could have written the file
 } Gpu;
 
 #define DEFAULT_CODEGEN_OPTIONS ((CodegenOptions){.opt_level = 2, .insert_is_artifact = true})

@@ -156,6 +156,8 @@ static const Domain domains[] = {
 
 static const Domain *domain_of(Opcode opcode)
 {
+    if (shared_opcodes[opcode].properties & OPCODE_SINCE_23)
+        return NULL;
     for (size_t i = 0; i < COUNT_OF(domains); i++)
         if (opcode >= domains[i].first_opcode && opcode <= domains[i].last_opcode)
             return &domains[i];

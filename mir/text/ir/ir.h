@@ -3,6 +3,8 @@
 
 #include "mir/text/ir/metadata.h"
 
+#include <stdatomic.h>
+
 typedef struct {
     Text name;
     Text value;
@@ -27,6 +29,7 @@ typedef struct {
 // Never changes once it is read, so threads may share it.
 struct Module {
     CodegenOptions options;
+    atomic_bool *has_noted_unknown_key; // for the file, on any thread
     const Target *target;
     bool has_text; // false where the file has no IR
     Text text;

@@ -2,6 +2,7 @@
 #include "mir/core/limits.h"
 #include "mir/text/parse/parser.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 static WideInt parse_integer(Scanner *in, unsigned bits)
@@ -71,7 +72,56 @@ static Float parse_float(Scanner *in, FloatFormat format)
     scan_fail(in, start, "floating point constant invalid for type");
 }
 
-bool parse_typed_constant(Scanner *in, Operand *constant)
+// After "f0x".
+static Float parse_all_bits(Scanner *in, FloatFormat format)
+{
+    Text digits = scan_take(in, CHAR_HEX);
+    size_t count = float_format_bits(format) / 4;
+    if (digits.size != count)
+        scan_fail(in, digits.data, "wrong number of hexadecimal digits for this type");
+    if (count <= 16)
+        return (Float){format, hex_value(in, digits, 0, count)};
+    return (Float){format, hex_value(in, digits, count - 16, 16),
+                   hex_value(in, digits, 0, count - 16)};
+}
+
+// An infinity or a NaN, after its sign.
+static bool parse_special(Scanner *in, FloatFormat format, Float *value)
+{
+    enum { INFINITE, PLAIN, QUIET, SIGNALING };
+    int which = scan_choice(in, (const char *const[]){"inf", "qnan", "nan", "snan", NULL});
+    if (which < 0)
+        return false;
+    *value = which == PLAIN || which == QUIET ? float_quiet_nan(format) : float_infinity(format);
+    if (which >= QUIET) {
+        scan_expect(in, '(');
+        uint64_t quiet_bit = float_quiet_nan(format).bits & ~float_infinity(format).bits;
+        value->bits |= scan_unsigned_or_hex(in, quiet_bit - 1);
+        scan_expect(in, ')');
+    }
+    return true;
+}
+
+// A decimal is rounded to the format.
+static Float parse_float_of_23(Scanner *in, FloatFormat format)
+{
+    if (scan_accept_prefix(in, "f0x"))
+        return parse_all_bits(in, format);
+    if (!float_has_arithmetic(format) || text_starts_with(scan_rest(in), "0x"))
+        return parse_float(in, format);
+    const char *start = in->at;
+    bool is_negative = scan_accept_prefix(in, "-");
+    Float value;
+    if ((is_negative || scan_accept_prefix(in, "+")) && parse_special(in, format, &value))
+        return is_negative ? float_negate(value) : value;
+    in->at = start;
+    value = float_from_double(format, parse_decimal(in));
+    if (isinf(float_to_double(value)))
+        scan_fail(in, start, "floating point constant overflows its type");
+    return value;
+}
+
+bool parse_typed_constant(const Parser *parser, Scanner *in, Operand *constant)
 {
     const char *start = in->at;
     if (scan_char(in, 0) == 'i' && char_is(scan_char(in, 1), CHAR_DIGIT)) {
@@ -84,6 +134,7 @@ bool parse_typed_constant(Scanner *in, Operand *constant)
     }
     int format = scan_choice(in, float_type_names);
     if (format >= 0)
-        *constant = float_operand(parse_float(in, (FloatFormat)format));
+        *constant = float_operand(
+            (reads_23(parser) ? parse_float_of_23 : parse_float)(in, (FloatFormat)format));
     return format >= 0;
 }

@@ -61,7 +61,7 @@ static void read_constant(Mapping *mapping)
     Scanner in = node_scan(parser, mapping_require(mapping, "value"));
     Scanner type = in;
     PoolConstant constant = {.align = ir_read_type(&type, parser->module).align};
-    if (!parse_typed_constant(&in, &constant.number))
+    if (!parse_typed_constant(parser, &in, &constant.number))
         constant.text = scan_rest(&in);
     mapping_read_fields(mapping, constant_fields, &constant);
     if (constant.is_target_specific)

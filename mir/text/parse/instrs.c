@@ -25,13 +25,18 @@ static InstrFlags parse_flags(Scanner *in)
     return flags;
 }
 
-static _Noreturn void reject_opcode(const Parser *parser, const Scanner *in, Text name)
+void reject_unknown(const Parser *parser, const Scanner *in, const char *what, Text name,
+                    Text nearest)
 {
-    if (name.size == 0)
-        scan_expected(in, "a machine instruction");
-    Text nearest = nearest_opcode_name(parser->target, name);
-    scan_fail(in, name.data, "unknown machine instruction name '%.*s'%s%.*s%s", TEXT_ARG(name),
-              nearest.size ? "; did you mean '" : "", TEXT_ARG(nearest), nearest.size ? "'?" : "");
+    bool is_misspelt = nearest.size > 0 && !is_since_23(parser->function);
+    if (!parser->module->options.is_tolerant || is_misspelt)
+        scan_fail(in, name.data, "unknown %s name '%.*s'%s%.*s%s", what, TEXT_ARG(name),
+                  nearest.size ? "; did you mean '" : "", TEXT_ARG(nearest),
+                  nearest.size ? "'?" : "");
+    diagnose_at(in->diagnostics, SEVERITY_NOTE, in->source, scan_offset(in, name.data),
+                "mirlab does not know the %s '%.*s', and skips function '%.*s'", what,
+                TEXT_ARG(name), TEXT_ARG(parser->function->name));
+    longjmp(*in->escape, 1);
 }
 
 Text nearest_opcode_name(const Target *target, Text name)
@@ -42,14 +47,30 @@ Text nearest_opcode_name(const Target *target, Text name)
     return suggestion.best;
 }
 
+static void check_release(const Parser *parser, const Scanner *in, Opcode opcode, Text name)
+{
+    unsigned release = parser->function->subtarget->release;
+    const OpcodeInfo *info = target_opcode_info(parser->target, opcode);
+    if ((info->properties & OPCODE_SINCE_23) && release < 23)
+        scan_fail(in, name.data, "LLVM %u has no %s; try --llvm=23", release, info->name);
+    const char *own = opcode_name(opcode, info, release);
+    if (opcode_name(opcode, info, LATEST_RELEASE) != info->name && !text_is(name, own))
+        scan_fail(in, name.data, "in LLVM %u, %.*s is called %s", release, TEXT_ARG(name), own);
+}
+
 static Opcode parse_opcode(const Parser *parser, Scanner *in)
 {
     Text name = scan_word(in);
     Opcode opcode = shared_opcode_named(name);
     if (!opcode)
         opcode = parser->target->opcode_named(name);
+    if (name.size == 0)
+        scan_expected(in, "a machine instruction");
     if (!opcode)
-        reject_opcode(parser, in, name);
+        reject_unknown(parser, in, "machine instruction", name,
+                       nearest_opcode_name(parser->target, name));
+    if (!parser->module->options.is_tolerant)
+        check_release(parser, in, opcode, name);
     return opcode;
 }
 
@@ -69,16 +90,25 @@ static void expect_separator(Scanner *in)
 static void parse_operands(Parser *parser, Scanner *in, Opcode opcode)
 {
     const FunctionInfoFormat *format = parser->target->function_info;
+    bool has_words = (opcode == OP_INLINEASM || opcode == OP_INLINEASM_BR) && reads_23(parser);
+    unsigned open_group = 0;
+    // LLVM 23 leaves out the value that fills the rest of the register.
+    if (opcode == OP_SUBREG_TO_REG && reads_23(parser) && reg_operand_is_next(in))
+        VEC_PUSH(in->arena, &parser->operands, imm_operand(0));
     while (!at_end_of_operands(in) && !extra_is_next(in)) {
         if (parser->operands.count == UINT16_MAX * 4)
             scan_fail(in, in->at, "this instruction has too many operands");
         int64_t immediate = 0;
+        Operand operand;
         if (opcode == OP_CFI_INSTRUCTION)
-            VEC_PUSH(in->arena, &parser->operands, parse_cfi_directive(in));
+            operand = parse_cfi_directive(in);
+        else if (has_words)
+            operand = parse_asm_operand(parser, in, &open_group);
         else if (*in->at == '.' && format->parse_mnemonic(in, opcode, &immediate))
-            VEC_PUSH(in->arena, &parser->operands, imm_operand(immediate));
+            operand = imm_operand(immediate);
         else
-            VEC_PUSH(in->arena, &parser->operands, parse_operand(parser, in));
+            operand = parse_operand(parser, in);
+        VEC_PUSH(in->arena, &parser->operands, operand);
         expect_separator(in);
     }
 }

@@ -97,8 +97,14 @@ void mapping_close(const Mapping *mapping)
     bool is_repeated = false;
     for (size_t i = 0; i < entry_count(mapping); i++)
         is_repeated |= i != stray && text_equal(entries[2 * i]->text, key->text);
-    node_fail(mapping->parser, key, "%s key '%.*s'", is_repeated ? "duplicated mapping" : "unknown",
-              TEXT_ARG(key->text));
+    const Parser *parser = mapping->parser;
+    if (is_repeated || !parser->module->options.is_tolerant)
+        node_fail(parser, key, "%s key '%.*s'", is_repeated ? "duplicated mapping" : "unknown",
+                  TEXT_ARG(key->text));
+    if (!atomic_exchange(parser->module->has_noted_unknown_key, true))
+        diagnose_at(parser->in.diagnostics, SEVERITY_NOTE, parser->in.source, key->offset,
+                    "passing over '%.*s', and any other header field that mirlab does not know",
+                    TEXT_ARG(key->text));
 }
 
 // Keys are mostly asked for in the order in which they are written.
@@ -186,6 +192,12 @@ static uint64_t scan_number_field(Parser *parser, Scanner *in, const Field *fiel
         return scan_truth(in);
     if (field->kind == FIELD_SIGNED)
         return (uint64_t)scan_signed(in);
+    if (field->kind == FIELD_CHOICE) {
+        int index = scan_choice(in, field->names);
+        if (index < 0)
+            scan_fail(in, start, "unknown value for '%s'", field->key.data);
+        return (uint64_t)index;
+    }
     if (field->kind == FIELD_REG)
         return scan_is_done(in) ? field->fallback : parse_physical_reg(parser, in).id;
     uint64_t value = scan_unsigned_or_hex(in, low_bits_mask(8U * field->size));
@@ -209,13 +221,20 @@ static void read_field(Parser *parser, const YamlNode *node, const Field *field,
     scan_expect_end(&in);
 }
 
+static const YamlNode *take_field(Mapping *mapping, const Field *field)
+{
+    const Parser *parser = mapping->parser;
+    if (field->flags & FIELD_REQUIRED)
+        return mapping_require(mapping, field->key.data);
+    bool is_known = field_is_in_release(field, parser->function->subtarget->release);
+    return is_known || parser->module->options.is_tolerant ? take(mapping, field->key) : NULL;
+}
+
 void mapping_read_fields(Mapping *mapping, const Field *fields, void *record)
 {
     for (const Field *field = fields; field->key.size > 0; field++) {
         void *owner = field->flags & FIELD_IN_FUNCTION ? mapping->parser->function : record;
-        const YamlNode *node = field->flags & FIELD_REQUIRED
-                                   ? mapping_require(mapping, field->key.data)
-                                   : take(mapping, field->key);
+        const YamlNode *node = take_field(mapping, field);
         if (node)
             read_field(mapping->parser, node, field, owner);
         else if (field->fallback)

@@ -137,7 +137,7 @@ static Operand parse_intrinsic(Parser *parser, Scanner *in)
     Text name = scan_name(in);
     IntrinsicId intrinsic = parser->target->intrinsic_named(name);
     if (!intrinsic)
-        scan_fail(in, name.data, "unknown intrinsic name '%.*s'", TEXT_ARG(name));
+        reject_unknown(parser, in, "intrinsic", name, (Text){0});
     return intrinsic_operand(intrinsic);
 }
 
@@ -292,7 +292,8 @@ static Operand parse_plain_operand(Parser *parser, Scanner *in)
         return parse_symbol(in, OPERAND_EXTERNAL);
     if (scan_accept_prefix(in, "<mcsymbol "))
         return parse_symbol(in, OPERAND_MC_SYMBOL);
-    return parse_typed_constant(in, &constant) ? constant : parse_keyword_operand(parser, in);
+    return parse_typed_constant(parser, in, &constant) ? constant
+                                                       : parse_keyword_operand(parser, in);
 }
 
 Operand parse_operand(Parser *parser, Scanner *in)

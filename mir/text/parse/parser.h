@@ -39,6 +39,15 @@ typedef struct {
     VEC(Operand) operands; // of the instruction that is being read
 } Parser;
 
+static inline bool reads_23(const Parser *parser)
+{
+    return is_since_23(parser->function) || parser->module->options.is_tolerant;
+}
+
+// For a name that a later LLVM may have added. A tolerant run gets a note in place of the error.
+_Noreturn void reject_unknown(const Parser *parser, const Scanner *in, const char *what, Text name,
+                              Text nearest);
+
 Reg parse_physical_reg(Parser *parser, Scanner *in);
 // After the '%'.
 Reg parse_virtual_reg_name(Parser *parser, Scanner *in);
@@ -55,7 +64,9 @@ void check_regs_are_declared(const Parser *parser);
 
 Operand parse_operand(Parser *parser, Scanner *in);
 // A typed integer or float, such as `i32 7`. False if something else comes next.
-bool parse_typed_constant(Scanner *in, Operand *constant);
+bool parse_typed_constant(const Parser *parser, Scanner *in, Operand *constant);
+// `open_group` is the index of the group that operands are counted into, and starts as 0.
+Operand parse_asm_operand(Parser *parser, Scanner *in, unsigned *open_group);
 Operand parse_cfi_directive(Scanner *in);
 Block *parse_block_reference(Parser *parser, Scanner *in);
 // Reads %stack.N or %fixed-stack.N.

@@ -118,32 +118,35 @@ void check_regs_are_declared(const Parser *parser)
     }
 }
 
-static _Noreturn void reject_type(const Scanner *in)
+static bool has_size(TypeKind kind, unsigned bits)
 {
-    Text word = scan_peek_word(in);
-    Text bits = word;
-    uint64_t number = 0;
-    if ((text_consume(&bits, "i") || text_consume(&bits, "f") || text_consume(&bits, "bf")) &&
-        text_to_unsigned(bits, &number))
-        scan_fail(in, in->at,
-                  "'%.*s' is how LLVM after 22 spells this type; in LLVM 22 it is 's%.*s'",
-                  TEXT_ARG(word), TEXT_ARG(bits));
-    scan_expected(in, "a type: sN, pA, <M x sN> or <M x pA>");
+    if (kind == TYPE_FLOAT)
+        return bits == 16 || bits == 32 || bits == 64 || bits == 80 || bits == 128;
+    return kind == TYPE_BFLOAT ? bits == 16 : bits > 0;
 }
 
 static Type parse_element_type(const Parser *parser, Scanner *in)
 {
     const char *start = in->at;
-    char letter = scan_char(in, 0);
-    if ((letter != 's' && letter != 'p') || !char_is(scan_char(in, 1), CHAR_DIGIT))
-        reject_type(in);
-    in->at++;
-    if (letter == 'p')
+    bool is_pointer = scan_accept_prefix(in, "p");
+    TypeKind kind = TYPE_ANY;
+    while (!is_pointer && type_kind_prefixes[kind] &&
+           !scan_accept_prefix(in, type_kind_prefixes[kind]))
+        kind++;
+    if (in->at == start || !char_is(scan_char(in, 0), CHAR_DIGIT)) {
+        in->at = start;
+        scan_expected(in, "a type: sN, pA, <M x sN> or <M x pA>");
+    }
+    if (is_pointer)
         return target_pointer_type(parser->target, (unsigned)scan_unsigned(in, MAX_ADDRESS_SPACE));
     unsigned bits = (unsigned)scan_unsigned(in, MAX_SCALAR_BITS);
-    if (bits == 0)
+    if (kind != TYPE_ANY && !reads_23(parser))
+        scan_fail(in, start, "'%s%u' is how LLVM after 22 spells this type; in LLVM 22 it is 's%u'",
+                  type_kind_prefixes[kind], bits, bits);
+    bool is_token = kind == TYPE_ANY && reads_23(parser);
+    if (!has_size(kind, bits) && !is_token)
         scan_fail(in, start, "invalid size for scalar type");
-    return scalar_type(bits);
+    return type_in_release(parser->function, type_with_kind(scalar_type(bits), kind));
 }
 
 Type parse_type(Parser *parser, Scanner *in)
@@ -158,6 +161,8 @@ Type parse_type(Parser *parser, Scanner *in)
     scan_expect_word(in, "x");
     Type element = parse_element_type(parser, in);
     scan_expect(in, '>');
+    if (type_bits(element) == 0)
+        scan_fail(in, start, "invalid size for a vector's element");
     if (lanes < (is_scalable ? 1U : 2U))
         scan_fail(in, start, "invalid number of vector elements");
     if ((uint64_t)lanes * type_bits(element) > MAX_TYPE_BITS)

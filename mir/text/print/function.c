@@ -50,6 +50,8 @@ static void put_truth(Buffer *out, bool value)
 
 static bool is_left_out(const Printer *printer, const Field *field, const void *record)
 {
+    if (!field_is_in_release(field, printer->function->subtarget->release))
+        return true;
     bool may_go = printer->options.simplify || (field->flags & FIELD_IF_SET);
     unsigned keeps = printer->options.brief ? FIELD_REQUIRED : FIELD_REQUIRED | FIELD_ALWAYS;
     return may_go && !(field->flags & keeps) && has_default(field, record);
@@ -68,6 +70,8 @@ void print_fields(Printer *printer, const Field *fields, const void *record)
             put_signed(printer->out, (int64_t)field_get(field, owner));
         else if (field->kind == FIELD_UNSIGNED || field->kind == FIELD_ALIGN)
             put_unsigned(printer->out, field_get(field, owner));
+        else if (field->kind == FIELD_CHOICE)
+            put_string(printer->out, field->names[field_get(field, owner)]);
         else if (field->kind == FIELD_REG)
             print_quoted_reg(printer, *(const Reg *)field_member(field, owner));
         else

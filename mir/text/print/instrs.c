@@ -94,10 +94,10 @@ static void print_immediate(const Printer *printer, const Instr *instr, unsigned
             return;
         }
     }
-    if (index > 0 || !target->function_info->put_mnemonic(printer->out, instr, value))
-        print_operand(printer, &instr->operands[index]);
     if (instr->opcode == OP_INLINEASM || instr->opcode == OP_INLINEASM_BR)
-        print_asm_comment(printer, instr, index);
+        print_asm_immediate(printer, instr, index);
+    else if (index > 0 || !target->function_info->put_mnemonic(printer->out, instr, value))
+        print_operand(printer, &instr->operands[index]);
 }
 
 static void print_operands(Line *line, unsigned first, unsigned end, bool are_results)
@@ -149,10 +149,11 @@ void print_instr(const Printer *printer, const Instr *instr)
             put_char(out, ' ');
         }
     }
-    put_string(out, info->name);
+    put_string(out, opcode_name(instr->opcode, info, printer->function->subtarget->release));
     if (results < instr->operand_count)
         put_char(out, ' ');
-    print_operands(&line, results, instr->operand_count, false);
+    bool hides_fill = instr->opcode == OP_SUBREG_TO_REG && is_since_23(printer->function);
+    print_operands(&line, results + hides_fill, instr->operand_count, false);
     print_extras(printer, instr, results < instr->operand_count);
     for (uint32_t i = 0; i < instr->memory_count; i++) {
         put_string(out, i == 0 ? " :: " : ", ");

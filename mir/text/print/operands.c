@@ -1,11 +1,6 @@
 // Prints operands and memory operands.
 #include "mir/text/function_info.h"
 
-#include <inttypes.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-
 void print_reg(const Printer *printer, Reg reg)
 {
     Buffer *out = printer->out;
@@ -55,36 +50,6 @@ static void put_integer(Buffer *out, WideInt value)
         put_string(out, wide_is_zero(value) ? "false" : "true");
     else
         put_wide_signed(out, value);
-}
-
-// In decimal if six digits give the very value, and else as the bits of a double.
-static void put_double(Buffer *out, double value)
-{
-    char digits[32];
-    snprintf(digits, sizeof digits, "%.5e", value);
-    const char *exponent = strchr(digits, 'e');
-    if (isfinite(value) && strtod(digits, NULL) == value) {
-        put_text(out, text_between(digits, exponent));
-        put_char(out, '0');
-        put_string(out, exponent);
-    } else {
-        put_format(out, "0x%" PRIX64, float_from_double(FLOAT_DOUBLE, value).bits);
-    }
-}
-
-static void put_float(Buffer *out, Float value)
-{
-    char letter = float_hex_letters[value.format];
-    put_string(out, float_type_names[value.format]);
-    put_char(out, ' ');
-    if (letter == ' ')
-        put_double(out, float_to_double(value));
-    else if (float_format_bits(value.format) == 16)
-        put_format(out, "0x%c%04" PRIX64, letter, value.bits);
-    else if (value.format == FLOAT_X87)
-        put_format(out, "0x%c%04" PRIX64 "%016" PRIX64, letter, value.high_bits, value.bits);
-    else
-        put_format(out, "0x%c%016" PRIX64 "%016" PRIX64, letter, value.bits, value.high_bits);
 }
 
 static void put_bracketed(Buffer *out, const char *opening, const char *content)
@@ -191,7 +156,7 @@ void print_operand(const Printer *printer, const Operand *operand)
         put_integer(out, operand->integer);
         break;
     case OPERAND_FLOAT:
-        put_float(out, operand->real);
+        print_float(printer, operand->real);
         break;
     case OPERAND_BLOCK:
         put_string(out, "%bb.");
@@ -300,7 +265,7 @@ void print_memory_operand(const Printer *printer, const MemoryOperand *memory)
     print_access(printer, memory);
     if (type_is_valid(memory->type)) {
         put_char(out, '(');
-        put_type(out, memory->type);
+        put_type(out, type_in_release(printer->function, memory->type));
         put_char(out, ')');
     } else {
         put_string(out, "unknown-size");

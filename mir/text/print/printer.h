@@ -41,8 +41,8 @@ void print_frame_reference(const Printer *printer, int index);
 // Registers are printed bare.
 void print_operand(const Printer *printer, const Operand *operand);
 void print_memory_operand(const Printer *printer, const MemoryOperand *memory);
-// What llc says about an immediate of inline assembly.
-void print_asm_comment(const Printer *printer, const Instr *instr, unsigned index);
+void print_float(const Printer *printer, Float value);
+void print_asm_immediate(const Printer *printer, const Instr *instr, unsigned index);
 void print_instr(const Printer *printer, const Instr *instr);
 void put_block_heading(Buffer *out, const Block *block);
 // Their probabilities add up to one.

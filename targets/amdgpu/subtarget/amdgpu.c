@@ -99,7 +99,6 @@ const Target amdgpu_target = {
     .known_bits = amdgpu_known_bits,
     .feature_names = amdgpu_feature_names,
     .feature_count = FEATURE_COUNT,
-    .resolve_subtarget = amdgpu_resolve_subtarget,
     .opcodes = isa_opcodes,
     .opcode_count = END_OF_OPCODES - FIRST_TARGET_OPCODE,
     .opcode_named = isa_opcode_named,

@@ -31,6 +31,7 @@ typedef struct {
     uint32_t dynamic_vgpr_scratch;
     uint32_t preloaded_sgprs;
     bool is_whole_wave;
+    uint32_t least_agprs;
 } FullInfo;
 
 #define INFO(name, member, ...) FIELD(name, FullInfo, member, __VA_ARGS__)
@@ -45,7 +46,7 @@ static const Field leading_fields[] = {
     INFO("dynLDSAlign", info.dynamic_lds_align, FIELD_ALIGN, .fallback = 1),
     INFO("isEntryFunction", info.is_entry_function, FIELD_BOOL),
     INFO("isChainFunction", info.is_chain_function, FIELD_BOOL),
-    INFO("noSignedZerosFPMath", no_signed_zeros, FIELD_BOOL),
+    INFO("noSignedZerosFPMath", no_signed_zeros, FIELD_BOOL, .flags = FIELD_BEFORE_23),
     INFO("memoryBound", is_memory_bound, FIELD_BOOL),
     INFO("waveLimiter", needs_wave_limiter, FIELD_BOOL),
     INFO("hasSpilledSGPRs", has_spilled_sgprs, FIELD_BOOL),
@@ -124,6 +125,8 @@ static const Field trailing_fields[] = {
     INFO("scratchReservedForDynamicVGPRs", dynamic_vgpr_scratch, FIELD_UNSIGNED),
     INFO("numKernargPreloadSGPRs", preloaded_sgprs, FIELD_UNSIGNED),
     INFO("isWholeWaveFunction", is_whole_wave, FIELD_BOOL),
+    INFO("minNumAGPRs", least_agprs, FIELD_UNSIGNED, .flags = FIELD_SINCE_23,
+         .fallback = UINT32_MAX),
     {{0}},
 };
 
@@ -281,4 +284,5 @@ const FunctionInfoFormat amdgpu_function_info_format = {
     .parse_mnemonic = amdgpu_parse_mnemonic,
     .put_mnemonic = amdgpu_put_mnemonic,
     .put_asm_class = amdgpu_put_asm_class,
+    .asm_class_named = amdgpu_asm_class_named,
 };

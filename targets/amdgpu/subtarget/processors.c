@@ -161,6 +161,9 @@ static void apply_triple(Subtarget *subtarget)
 
 static void apply_processor(Subtarget *subtarget, Diagnostics *diagnostics)
 {
+    const Processor *of_triple = amdgpu_triple_processor(subtarget->triple);
+    if (subtarget->processor.size == 0 && of_triple)
+        subtarget->processor = text_of(of_triple->name);
     if (subtarget->processor.size == 0)
         subtarget->processor =
             text_of(has_feature(subtarget, FEATURE_AMDHSA_OS) ? "generic-hsa" : "generic");
@@ -238,10 +241,16 @@ static void derive_features(Subtarget *subtarget)
 bool amdgpu_resolve_subtarget(Subtarget *subtarget, Text triple, Text processor, Text features,
                               Diagnostics *diagnostics)
 {
-    *subtarget = (Subtarget){&amdgpu_target, triple, processor, 22};
+    *subtarget = (Subtarget){&amdgpu_target, triple, processor, FIRST_RELEASE};
     apply_triple(subtarget);
     apply_processor(subtarget, diagnostics);
     apply_attributes(subtarget, features, diagnostics);
     derive_features(subtarget);
     return true;
+}
+
+void amdgpu_set_release(Subtarget *subtarget, unsigned release)
+{
+    subtarget->release = release;
+    set_feature(&subtarget->features, FEATURE_LLVM_23, release >= 23);
 }

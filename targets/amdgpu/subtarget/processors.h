@@ -29,6 +29,15 @@ const Processor *amdgpu_processor_named(Text name);
 // Warns of an unknown processor or feature and goes on without it, as llc does.
 bool amdgpu_resolve_subtarget(Subtarget *subtarget, Text triple, Text processor, Text features,
                               Diagnostics *diagnostics);
+// It gives LLVM 22's answers until this says otherwise.
+void amdgpu_set_release(Subtarget *subtarget, unsigned release);
+
+// The first release of LLVM that knows the triple; 0 if it is none of AMDGPU's.
+unsigned amdgpu_triple_release(Text triple);
+// The processor or family that the triple names, or NULL.
+const Processor *amdgpu_triple_processor(Text triple);
+// False if the triple names another processor, or a family without this one.
+bool amdgpu_triple_allows(Text triple, Text name);
 
 static inline unsigned amdgpu_wave_size(const Subtarget *subtarget)
 {

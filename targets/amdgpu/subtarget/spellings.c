@@ -3,6 +3,8 @@
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
+enum { MAX_ASM_CLASSES = 1024 };
+
 // S_DELAY_ALU's immediate is a delay (bits 0-3), a distance (4-6) and a second delay (7-10).
 static const char *const delays[] = {"NONE",
                                      "VALU_DEP_1",
@@ -62,20 +64,21 @@ bool amdgpu_put_mnemonic(Buffer *out, const Instr *instr, int64_t value)
 }
 
 // LLVM's numbers for the classes that a constraint of inline assembly can choose, and for
-// all those of one register, which older tests name by numbers that have since moved.
-void amdgpu_put_asm_class(Buffer *out, unsigned number)
+// all those of one register, which older tests name by numbers that have since moved. LLVM 23
+// has dropped those with a '-'.
+void amdgpu_put_asm_class(Buffer *out, const Subtarget *subtarget, unsigned number)
 {
     static const char small[] =
         "SCC_CLASS VReg_1 VS_16 VGPR_16 "
         "VS_16_Lo128 AGPR_LO16 VGPR_16_Lo128 SReg_LO16 "
-        "VS_16_with_hi16 SGPR_HI16 SGPR_LO16 VS_16_with_hi16_with_lo16_in_SGPR_LO16 "
+        "VS_16_with_hi16 -SGPR_HI16 SGPR_LO16 VS_16_with_hi16_with_lo16_in_SGPR_LO16 "
         "TTMP_LO16 VS_16_with_hi16_with_lo16_in_TTMP_LO16 AV_32 VS_32 "
-        "VS_32_with_hi16 VRegOrLds_32 VGPR_32 VS_32_Lo256 "
-        "VS_32_Lo256_with_hi16 VS_32_Lo128 VS_32_Lo128_with_hi16 VRegOrLds_32_and_VS_32_Lo256 "
+        "-VS_32_with_hi16 VRegOrLds_32 VGPR_32 VS_32_Lo256 "
+        "-VS_32_Lo256_with_hi16 VS_32_Lo128 -VS_32_Lo128_with_hi16 -VRegOrLds_32_and_VS_32_Lo256 "
         "AGPR_32 VGPR_32_Lo256 SRegOrLds_32 SReg_32 "
         "SReg_32_XEXEC_HI SReg_32_XM0 SReg_32_XEXEC SReg_32_XEXEC_HI_and_SReg_32_XM0 "
-        "SReg_32_XM0_XEXEC VRegOrLds_32_and_VS_32_Lo128 VGPR_32_Lo128 SGPR_32 "
-        "TTMP_32 Pseudo_SReg_32 SRegOrLds_32_and_VRegOrLds_32 ";
+        "SReg_32_XM0_XEXEC -VRegOrLds_32_and_VS_32_Lo128 VGPR_32_Lo128 SGPR_32 "
+        "TTMP_32 Pseudo_SReg_32 -SRegOrLds_32_and_VRegOrLds_32 ";
     static const char *const families[][2] = {
         {"AV", ""},   {"VReg", ""},        {"AV", "_Align2"},         {"VReg", "_Align2"},
         {"AReg", ""}, {"AReg", "_Align2"}, {"VReg", "_Lo256_Align2"}, {"SReg", ""},
@@ -100,15 +103,31 @@ void amdgpu_put_asm_class(Buffer *out, unsigned number)
     };
     size_t start = out->size;
     Text rest = text_of(small);
+    unsigned dropped = 0;
     for (unsigned i = 0; rest.size; i++) {
         Text name = text_split(&rest, ' ');
-        if (i == number)
+        if (text_consume(&name, "-") && subtarget->release >= 23)
+            dropped++;
+        else if (i == number + dropped)
             put_text(out, name);
     }
     for (size_t i = 0; i < COUNT_OF(tuples); i++)
         for (size_t k = 0; k < COUNT_OF(families); k++)
-            if (tuples[i].numbers[k] == number)
+            if (tuples[i].numbers[k] == number + dropped)
                 put_format(out, "%s_%u%s", families[k][0], tuples[i].bits, families[k][1]);
     if (out->size == start)
         put_format(out, "RC%u", number);
+}
+
+bool amdgpu_asm_class_named(const Subtarget *subtarget, Text name, unsigned *number)
+{
+    Buffer candidate = {0};
+    for (*number = 0; *number < MAX_ASM_CLASSES; ++*number) {
+        candidate.size = 0;
+        amdgpu_put_asm_class(&candidate, subtarget, *number);
+        if (text_equal(buffer_text(&candidate), name))
+            break;
+    }
+    buffer_release(&candidate);
+    return *number < MAX_ASM_CLASSES;
 }

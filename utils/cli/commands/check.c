@@ -157,4 +157,5 @@ const Command check_command = {
     .summary = "Tests that legalization, ours or another compiler's, keeps each function's meaning",
     .example = "mirlab check -mcpu=si test.mir",
     .run = run_check,
+    .is_tolerant = true,
 };

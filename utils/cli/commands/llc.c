@@ -53,7 +53,7 @@ static bool check_choice_of_passes(Call *call, const LlcOptions *llc)
 
 static bool check_options(Call *call, const LlcOptions *llc)
 {
-    if (!is_absent_or(llc->architecture, "amdgcn"))
+    if (!is_absent_or(llc->architecture, "amdgcn") && !is_absent_or(llc->architecture, "amdgpu"))
         call_refuse(call, "-march=%s is not supported: mirlab has only amdgcn", llc->architecture);
     else if (!is_absent_or(llc->language, "mir"))
         call_refuse(call, "-x %s is not supported: mirlab reads only MIR", llc->language);
@@ -122,6 +122,7 @@ static bool fill_pipeline(Call *call, const LlcOptions *llc, Pipeline *pipeline,
     const char *processor = call->processors.count > 0 ? VEC_LAST(&call->processors) : "";
     pipeline->gpu = (Gpu){processor, text_of(processor), text_of(call->triple ? call->triple : ""),
                           text_of(strings_join(call->arena, call->features, ','))};
+    pipeline->gpu.release = call->release;
     pipeline->options = call->options;
     pipeline->bank_mode = llc->is_greedy ? BANKS_GREEDY : BANKS_FAST;
     pipeline->on_failure = llc->abort_mode == 1 ? ON_FAILURE_ABORT : ON_FAILURE_MARK;

@@ -199,6 +199,8 @@ static bool add_function_named(Draft *draft, Text name)
     while (words.size > 0 && count < MAX_TYPE_INDICES) {
         Text word = text_split(&words, '_');
         given.types[count] = type_from_spelling(&amdgpu_target, word);
+        if (call_release(draft->call) < 23)
+            given.types[count] = type_with_kind(given.types[count], TYPE_ANY);
         if (type_is_valid(given.types[count])) {
             count++;
         } else {

@@ -199,4 +199,5 @@ const Command run_command = {
         "Interprets a function for one lane, and prints the registers and memory that it writes",
     .example = "mirlab run -mcpu=vi test.mir --set vgpr0=0x3c00 --set vgpr1=0x4000",
     .run = run_run,
+    .is_tolerant = true,
 };

@@ -288,4 +288,5 @@ const Command sweep_command = {
         "Legalizes and checks every opcode and type, and reports gaps, cycles and wrong results",
     .example = "mirlab sweep -mcpu=si,vi,gfx9 G_FREM G_SHL",
     .run = run_sweep,
+    .is_tolerant = true,
 };
