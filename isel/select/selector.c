@@ -49,6 +49,17 @@ static const Argument *argument_for(const OpcodeInfo *info, unsigned index, Fill
     return next_argument(filling);
 }
 
+// Immediates of one role are flags of one operand.
+static Operand joined_operand(const Filling *filling, const Argument *first)
+{
+    Operand operand = first->operand;
+    for (const Argument *other = first + 1; other < filling->items + filling->count; other++)
+        if (first->role && other->role == first->role && operand.kind == OPERAND_IMM &&
+            other->operand.kind == OPERAND_IMM)
+            operand.imm |= other->operand.imm;
+    return operand;
+}
+
 static void fill_operands(Instr *instr, Filling filling)
 {
     const OpcodeInfo *info = instr_info(instr);
@@ -57,9 +68,10 @@ static void fill_operands(Instr *instr, Filling filling)
         filling.leftover = count_leftover(info, &filling);
     for (unsigned i = 0; i < count; i++) {
         const Argument *argument = argument_for(info, i, &filling);
-        instr_add(instr, argument ? argument->operand : imm_operand(0));
+        instr_add(instr, argument ? joined_operand(&filling, argument) : imm_operand(0));
         if (argument && argument->modifiers && opcode_operand_letter(info, i - 1) == 'i')
-            instr_set_operand(instr, i - 1, imm_operand(argument->modifiers));
+            instr_set_operand(instr, i - 1,
+                              imm_operand(instr_imm(instr, i - 1) | argument->modifiers));
         if (info->operands[i].tied_to && operand_is_reg(&instr->operands[i]))
             instr_tie(instr, info->operands[i].tied_to - 1U, i);
     }

@@ -15,7 +15,7 @@ GPUS = [
 # What we choose at random may not go together: an image's flags and the sizes of its data and
 # address, or the registers of a dual instruction.
 MISFIT = re.compile("image (data|address) size does not match|invalid (dim|atomic image dmask)"
-                    "|src2 operands must use different VGPR banks")
+                    "|src2 operands must use different VGPR banks|one dst register must be even")
 
 
 def run(command: list[str], text: str = "") -> subprocess.CompletedProcess[str]:

@@ -61,6 +61,9 @@ const IrValue *ir_read_global(Scanner *in, const Module *module)
     Text name = scan_name(in);
     const IrValue *value =
         map_get(is_numbered ? &module->numbered_globals : &module->globals, name);
+    // Without IR, the names are those of the file's functions.
+    if (!value && !module->has_text && !is_numbered)
+        return ir_stand_in(in->arena, name);
     if (!value)
         scan_fail(in, start, "use of undefined global value '@%.*s'", TEXT_ARG(name));
     return value;

@@ -145,9 +145,10 @@ static const char *find_bus_fault(const Instr *instr)
         !has_feature(subtarget, FEATURE_VOP3_LITERAL))
         return "on this GPU a 64-bit encoding cannot have a literal";
     unsigned limit = isa_constant_bus_limit(subtarget, instr->opcode);
-    // V_WRITELANE_B32 gets m0 another way.
+    // These get m0 another way.
     if (instr->opcode == OP_V_WRITELANE_B32)
         limit += instr_reg(instr, 1).id == REG_M0 || instr_reg(instr, 2).id == REG_M0;
+    limit += instr->opcode == OP_V_MOV_B32_indirect_write;
     if (use.values > limit && !isa_is(instr->opcode, TRAIT_DUAL))
         return describe_fault(instr, "it reads %u scalar values, but the constant bus carries %u",
                               use.values, limit);

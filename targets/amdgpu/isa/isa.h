@@ -116,8 +116,13 @@ unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);
 // The `fi` of DPP8 is the code of its first source.
 enum { DPP8_SKIPS_INACTIVE = 0xe9, DPP8_FETCHES_INACTIVE = 0xea };
 
-// In a cache policy, from GFX1250 on: the index counts in units of the access's size.
-enum { POLICY_SCALE_OFFSET = 1 << 11 };
+// Bits of a cache policy.
+enum {
+    POLICY_RETURNS = 1 << 0, // an atomic operation gives the old value
+    POLICY_SCALE_OFFSET =
+        1 << 11,                 // from GFX1250 on: the index counts in units of the access's size
+    POLICY_VOLATILE = INT32_MIN, // only in intrinsics
+};
 
 // Does this explicit operand of a target instruction take a word after the instruction?
 bool isa_is_literal(const Operand *operand);

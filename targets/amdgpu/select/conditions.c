@@ -111,6 +111,16 @@ static bool may_reach(const Match *match, Reg reg, int64_t limit)
 }
 
 RULE_FUNCTION(ask_may_reach, number, may_reach(match, given[0].reg, given[1].number))
+// As DS_ORDERED_COUNT numbers them; 0 is for compute.
+static unsigned shader_stage(const Match *match)
+{
+    static const char *const stages[] = {"amdgpu_ps", "amdgpu_vs", "amdgpu_gs"};
+    for (unsigned i = 0; i < COUNT_OF(stages); i++)
+        if (text_is(match->function->ir->calling_convention, stages[i]))
+            return 1 + i;
+    return 0;
+}
+
 RULE_FUNCTION(ask_fills_lane_mask, number, fills_lane_mask(match))
 RULE_FUNCTION(ask_carries_by_lane, number, carries_by_lane(match))
 RULE_FUNCTION(ask_drops_carry, number, drops_carry(match))
@@ -120,6 +130,8 @@ RULE_FUNCTION(ask_may_be_replayed, number, may_be_replayed(match))
 RULE_FUNCTION(ask_uses_flat_scratch, number, uses_flat_scratch(match))
 RULE_FUNCTION(ask_moves_bytes, number, moves_bytes(match, (unsigned)given[0].number))
 RULE_FUNCTION(ask_fits_bus, number, fits_bus(match, given[0].reg, given[1].reg, given[2].reg))
+RULE_FUNCTION(ask_shader_stage, number, shader_stage(match))
+RULE_FUNCTION(accesses_flat, number, accessed_space(match) == SPACE_FLAT)
 RULE_FUNCTION(is_mask, number, is_lane_mask(match->function, given[0].reg))
 RULE_FUNCTION(is_inline64, number,
               isa_is_inline_constant(match->subtarget, VALUE_I64, given[0].number))
@@ -135,6 +147,8 @@ const RuleFunction selection_conditions[] = {
     {"moves_bytes", "c=n", ask_moves_bytes},
     {"fits_bus", "c=rrr", ask_fits_bus},
     {"may_reach", "c=rn", ask_may_reach},
+    {"shader_stage", "n=", ask_shader_stage},
+    {"accesses_flat", "c=", accesses_flat},
     {"is_mask", "c=r", is_mask},
     {"is_inline64", "c=n", is_inline64},
     {0},

@@ -53,6 +53,7 @@ typedef struct {
     uint64_t dynamic_lds_align;
     bool is_entry_function;
     bool is_chain_function;
+    bool has_init_whole_wave;
     Reg scratch_resource_reg;
     Reg frame_offset_reg;
     Reg stack_pointer_reg;

@@ -26,7 +26,6 @@ typedef struct {
     FrameReference scavenging_slot;
     Reg agpr_copy_reg;
     Reg long_branch_reg;
-    bool has_init_whole_wave;
     uint32_t dynamic_vgpr_block_size;
     uint32_t dynamic_vgpr_scratch;
     uint32_t preloaded_sgprs;
@@ -120,7 +119,7 @@ static const Field trailing_fields[] = {
     INFO("vgprForAGPRCopy", agpr_copy_reg, FIELD_REG),
     INFO("sgprForEXECCopy", info.exec_copy_reg, FIELD_REG),
     INFO("longBranchReservedReg", long_branch_reg, FIELD_REG),
-    INFO("hasInitWholeWave", has_init_whole_wave, FIELD_BOOL),
+    INFO("hasInitWholeWave", info.has_init_whole_wave, FIELD_BOOL),
     INFO("dynamicVGPRBlockSize", dynamic_vgpr_block_size, FIELD_UNSIGNED),
     INFO("scratchReservedForDynamicVGPRs", dynamic_vgpr_scratch, FIELD_UNSIGNED),
     INFO("numKernargPreloadSGPRs", preloaded_sgprs, FIELD_UNSIGNED),

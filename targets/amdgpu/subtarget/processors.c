@@ -230,6 +230,8 @@ static void derive_features(Subtarget *subtarget)
         set_feature(set, generation_facts[i].feature,
                     generation_facts[i].first <= generation &&
                         generation <= generation_facts[i].last);
+    set_feature(set, FEATURE_PACKED_D16_VMEM,
+                generation >= VI && !has_feature(subtarget, FEATURE_UNPACKED_D16_VMEM));
     if (feature_set_has(&subtarget->decided_by_attribute, FEATURE_FLAT_FOR_GLOBAL))
         return;
     if (!has_feature(subtarget, FEATURE_ADDR64))

@@ -3,12 +3,6 @@
 
 #include <inttypes.h>
 
-static int64_t value_of(const Instr *instr, Role role)
-{
-    const Operand *operand = isa_operand(instr, role);
-    return operand && operand->kind == OPERAND_IMM ? operand->imm : 0;
-}
-
 // One bit of each source's modifiers, and perhaps the result's, unless all are as usual.
 static void put_bit_list(Buffer *out, const Instr *instr, const char *name, unsigned bit,
                          bool usual, bool with_result)
@@ -219,11 +213,12 @@ void put_modifiers(Buffer *out, const PackedInstr *packed, const char *syntax)
             put_half_selections(out, instr);
         else if (role == ROLE_CPOL)
             put_cache_policy(out, instr,
-                             (unsigned)value_of(instr, role) | sets_fixed_field(encoding, role));
+                             (unsigned)encoded_immediate(instr, role) |
+                                 sets_fixed_field(encoding, role));
         else if (role == ROLE_LDS || (role == ROLE_GDS && isa_is(instr->opcode, TRAIT_DIRECT)))
             put_string(out, says_lds_at(instr, encoding, role) ? " lds" : "");
         else if (index >= 0 && !strstr(syntax, (char[]){'%', (char)('a' + index), '\0'}))
-            put_modifier(out, instr, role, instr_imm(instr, (unsigned)index));
+            put_modifier(out, instr, role, encoded_immediate(instr, role));
         else if (index < 0 && role != ROLE_OFFSET && sets_fixed_field(encoding, role))
             put_format(out, " %s", isa_role_names[role]);
     }

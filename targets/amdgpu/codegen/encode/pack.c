@@ -23,9 +23,22 @@ typedef struct {
     uint64_t literal;
 } Packer;
 
+static bool is_only_comments(Text assembly)
+{
+    while (assembly.size) {
+        Text line = text_split(&assembly, '\n');
+        if (text_trim(text_split(&line, ';')).size)
+            return false;
+    }
+    return true;
+}
+
 bool has_no_code(const Instr *instr)
 {
     Opcode opcode = instr->opcode;
+    if (opcode == OP_INLINEASM)
+        return instr->operands[0].kind == OPERAND_EXTERNAL &&
+               is_only_comments(text_of(instr->operands[0].symbol));
     return opcode == OP_IMPLICIT_DEF || opcode == OP_KILL || opcode == OP_BUNDLE ||
            opcode == OP_MEMBARRIER || instr_is(instr, OPCODE_DEBUG | OPCODE_LABEL) ||
            isa_is(opcode, TRAIT_META);
@@ -73,7 +86,7 @@ static int special_reg_code(const Subtarget *subtarget, Reg reg)
         code ^= generation >= GENERATION_GFX11;
     } else if (amdgpu_regs_overlap(reg, (Reg){REG_FLAT_SCR})) {
         exists = generation >= GENERATION_GFX7 && generation < GENERATION_GFX10;
-        code += generation == GENERATION_GFX7 ? 2 : 0;
+        code += generation == GENERATION_GFX7 && has_feature(subtarget, FEATURE_CI_INSTS) ? 2 : 0;
     } else if (amdgpu_regs_overlap(reg, (Reg){REG_XNACK_MASK})) {
         exists = generation >= GENERATION_GFX8 && generation < GENERATION_GFX10;
     } else if (amdgpu_regs_overlap(reg, (Reg){REG_TBA}) ||
@@ -304,6 +317,24 @@ bool is_implied(const Subtarget *subtarget, Role role)
     return role == ROLE_VM && has_feature(subtarget, FEATURE_GFX11_INSTS);
 }
 
+int64_t encoded_immediate(const Instr *instr, Role role)
+{
+    const Operand *operand = isa_operand(instr, role);
+    if (!operand || operand->kind != OPERAND_IMM)
+        return 0;
+    if (role == ROLE_DMASK)
+        return operand->imm & 15;
+    if (role != ROLE_CPOL || has_feature(instr->function->subtarget, FEATURE_CACHE_SCOPES))
+        return operand->imm;
+    const Encoding *encoding = isa_encoding(instr->function->subtarget, machine_opcode(instr));
+    const IsaFormat *format = &isa_formats[encoding->format];
+    uint64_t lacking = low_bits_mask(5);
+    for (unsigned i = 0; i < format->field_count; i++)
+        if (format->fields[i].role == role)
+            lacking &= ~(low_bits_mask(format->fields[i].width) << format->fields[i].shift);
+    return operand->imm & ~(int64_t)lacking;
+}
+
 static bool place_immediate(Packer *packer, Role role, int64_t value)
 {
     static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
@@ -341,7 +372,8 @@ static bool place_operand(Packer *packer, const OperandInfo *info, const Operand
                place_value(packer, info->target_role, packer->branch_distance, 0);
     return operand->kind == OPERAND_IMM &&
            (info->target_kind == KIND_UNUSED ||
-            place_immediate(packer, info->target_role, operand->imm));
+            place_immediate(packer, info->target_role,
+                            encoded_immediate(packer->instr, info->target_role)));
 }
 
 const char *pack_instr(const Instr *instr, int64_t branch_distance, PackedInstr *packed)

@@ -23,6 +23,8 @@ const char *pack_instr(const Instr *instr, int64_t branch_distance, PackedInstr 
 const Block *branch_target(const Instr *instr);
 // The srcN_modifiers of source 0, 1 or 2, with the op_sel bits of any 16-bit registers.
 unsigned source_modifiers(const Instr *instr, unsigned source);
+// The operand of this name, or 0. As in llc, it loses hints and channels that the GPU lacks.
+int64_t encoded_immediate(const Instr *instr, Role role);
 // NULL if the operand is no symbol.
 const SymbolPart *symbol_part(const Operand *operand);
 Text symbol_name(const Operand *operand);

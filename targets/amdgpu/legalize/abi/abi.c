@@ -109,6 +109,7 @@ const RuleProcedure amdgpu_abi_lowerings[] = {
     LOWERING(
         preloaded_input,
         "llvm.amdgcn.{dispatch.ptr, dispatch.id, queue.ptr, implicit.buffer.ptr, lds.kernel.id}"),
+    LOWERING(ray_intersection, "llvm.amdgcn.image.bvh.intersect.ray"),
     LOWERING(scalar_buffer_load, "llvm.amdgcn.s.buffer.load"),
     LOWERING(scalar_buffer_prefetch, "llvm.amdgcn.s.buffer.prefetch.data"),
     LOWERING(segment_test, "llvm.amdgcn.is.{shared, private}"),
@@ -117,6 +118,7 @@ const RuleProcedure amdgpu_abi_lowerings[] = {
     LOWERING(trap, "G_TRAP"),
     LOWERING(wave_id, "llvm.amdgcn.wave.id"),
     LOWERING(wavefront_size, "llvm.amdgcn.wavefrontsize"),
+    LOWERING(wide_ray_intersection, "llvm.amdgcn.image.{bvh.dual, bvh8}.intersect.ray"),
     LOWERING(workgroup_id, "llvm.amdgcn.workgroup.id.*"),
     LOWERING(workitem_id, "llvm.amdgcn.workitem.id.*"),
     {0},

@@ -54,6 +54,8 @@ Reg build_stored_halves(Builder *b, Reg halves);
 
 Outcome lower_buffer_access(Builder *b, Instr *instr);
 Outcome lower_image_access(Builder *b, Instr *instr);
+Outcome lower_ray_intersection(Builder *b, Instr *instr);
+Outcome lower_wide_ray_intersection(Builder *b, Instr *instr);
 Outcome lower_buffer_descriptor(Builder *b, Instr *instr);
 Outcome lower_scalar_buffer_load(Builder *b, Instr *instr);
 Outcome lower_scalar_buffer_prefetch(Builder *b, Instr *instr);

@@ -154,6 +154,25 @@ bool select_function_call(Selector *s, Instr *call)
     return true;
 }
 
+bool select_whole_wave_return(Selector *s, Instr *instr)
+{
+    instr_set_opcode(instr, OP_SI_WHOLE_WAVE_FUNC_RETURN);
+    constrain_instr(s, instr);
+    return true;
+}
+
+// The saved lanes are a mask even where a PHI after a loop got the bank of VGPRs.
+bool select_end_of_control_flow(Selector *s, Instr *instr)
+{
+    if (!intrinsic_has_shape(instr, "=v"))
+        return false;
+    Reg saved = instr_last_reg(instr);
+    build_loose(s, OP_SI_END_CF, use(saved));
+    if (!reg_info(s->function, saved)->reg_class)
+        reg_set_class(s->function, saved, amdgpu_lane_mask_class(s->function->subtarget));
+    return replaced(instr);
+}
+
 bool select_return_address(Selector *s, Instr *instr)
 {
     Function *function = s->function;

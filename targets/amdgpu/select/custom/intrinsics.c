@@ -1,24 +1,23 @@
-// Intrinsics and memory operations that need more than a pattern can say.
+// Intrinsics that need more than a pattern can say.
 #include "targets/amdgpu/select/custom/custom.h"
 
 #include "mir/analysis/query.h"
 #include "mir/core/module.h"
-#include "targets/amdgpu/subtarget/address_space.h"
-
-// Lifts the limit that m0 puts on addresses. The access itself is left to later patterns.
-bool select_open_data_share(Selector *s, Instr *access)
-{
-    unsigned space = type_address_space(instr_type(access, 1));
-    if (space == SPACE_LOCAL || space == SPACE_REGION)
-        build_loose(s, OP_S_MOV_B32, def((Reg){REG_M0}), imm(-1));
-    return false;
-}
 
 bool select_unsupported(Selector *s, Instr *instr)
 {
     (void)instr;
     report_unsupported(&s->builder, SEVERITY_ERROR, "intrinsic not supported on subtarget");
     return false;
+}
+
+bool select_whole_wave_start(Selector *s, Instr *instr)
+{
+    if (!intrinsic_has_shape(instr, "v="))
+        return false;
+    amdgpu_function_info(s->function)->has_init_whole_wave = true;
+    discard_implicit_defs(build_target(s, OP_SI_INIT_WHOLE_WAVE, def(instr_result(instr))));
+    return replaced(instr);
 }
 
 // Before GFX10 the instruction reads one scalar register, but for m0.

@@ -1,4 +1,4 @@
-// Turns a tree of logic operations on up to three values into one V_BITOP3_B32.
+// Turns a tree of logic operations on up to three values into one V_BITOP3.
 #include "targets/amdgpu/select/custom/custom.h"
 
 #include "mir/analysis/query.h"
@@ -101,8 +101,9 @@ bool select_truth_table(Selector *s, Instr *instr)
     Inputs inputs = {0};
     Logic logic = absorb(s->function, &inputs, instr_result(instr), 0);
     // As in llc, three operations are left alone, though two are not.
-    bool pays =
-        logic.operation_count == 2 ? !has_own_instruction(instr) : logic.operation_count > 3;
+    bool is_half = type_equal(instr_type(instr, 0), S16);
+    bool pays = logic.operation_count == 2 ? !is_half && !has_own_instruction(instr)
+                                           : logic.operation_count > 3;
     if (!pays || inputs.count == 0)
         return false;
 
@@ -115,7 +116,11 @@ bool select_truth_table(Selector *s, Instr *instr)
     }
     while (inputs.count < MAX_INPUTS)
         inputs.regs[inputs.count++] = inputs.regs[0];
-    build_target(s, OP_V_BITOP3_B32_e64, def(instr_result(instr)), use(inputs.regs[0]),
-                 use(inputs.regs[1]), use(inputs.regs[2]), imm(logic.table));
+    Opcode opcode = !is_half                               ? OP_V_BITOP3_B32_e64
+                    : !selector_has(s, FEATURE_TRUE16)     ? OP_V_BITOP3_B16_e64
+                    : selector_has(s, FEATURE_REAL_TRUE16) ? OP_V_BITOP3_B16_gfx1250_t16_e64
+                                                           : OP_V_BITOP3_B16_gfx1250_fake16_e64;
+    build_target(s, opcode, def(instr_result(instr)), use(inputs.regs[0]), use(inputs.regs[1]),
+                 use(inputs.regs[2]), with_role(ROLE_BITOP3, imm(logic.table)));
     return replaced(instr);
 }

@@ -135,3 +135,12 @@ bool select_low_half(Selector *s, Instr *instr)
     return constrain_reg(function, instr_result(instr), reg_class) &&
            constrain_reg(function, instr_reg(instr, 1), reg_class);
 }
+
+Reg build_padded_pair(Selector *s, Reg low, RegClassId dword_class, RegClassId pair_class)
+{
+    Reg high = new_class_reg(s, dword_class);
+    build_loose(s, OP_IMPLICIT_DEF, def(high));
+    Reg pair = new_class_reg(s, pair_class);
+    build_register_pair(s, pair, use(low), use(high), 32);
+    return pair;
+}

@@ -38,8 +38,10 @@ static Reg extended_dword(const Function *function, Reg reg, bool is_signed)
         (is_signed ? is_sign_of(function, instr_reg(instr, 2), instr_reg(instr, 1))
                    : equals(function, instr_reg(instr, 2), 0)))
         return instr_reg(instr, 1);
-    return is_signed && is_known_positive(function, reg) ? extended_dword(function, reg, false)
-                                                         : NO_REG;
+    bool is_merged = instr != NULL;
+    return is_signed && is_merged && is_known_positive(function, reg)
+               ? extended_dword(function, reg, false)
+               : NO_REG;
 }
 
 bool is_known_positive(const Function *function, Reg reg)
@@ -64,6 +66,16 @@ static Reg factor_of(const Function *function, Reg reg, uint64_t size, bool is_s
     if (instr_intrinsic(instr) == INTRINSIC_AMDGCN_MUL_U24 && !is_signed &&
         equals(function, reg_through_copies(function, instr_last_reg(instr)), size))
         return intrinsic_argument(instr, 0);
+    if (instr->opcode == (is_signed ? G_AMDGPU_MAD_I64_I32 : G_AMDGPU_MAD_U64_U32) ||
+        (instr->opcode == G_AMDGPU_MAD_U64_U32 &&
+         is_known_positive(function, instr_reg(instr, 2)))) {
+        WideInt factor;
+        return equals(function, instr_reg(instr, 4), 0) &&
+                       reg_constant_through_casts(function, instr_reg(instr, 3), &factor) &&
+                       wide_word(factor, 0) == size
+                   ? instr_reg(instr, 2)
+                   : NO_REG;
+    }
     return instr->opcode == G_MUL &&
                    equals(function, reg_through_copies(function, instr_reg(instr, 2)), size)
                ? instr_reg(instr, 1)
@@ -75,8 +87,7 @@ Index index_of(const Match *match, Reg offset, bool is_signed)
     const Function *function = match->function;
     const Instr *root = match->root;
     Reg dword = dword_of(function, offset, is_signed);
-    if (!has_feature(match->subtarget, FEATURE_GFX1250_INSTS) || root->memory_count != 1 ||
-        instr_is(root, OPCODE_LOADS) == instr_is(root, OPCODE_STORES))
+    if (!has_feature(match->subtarget, FEATURE_GFX1250_INSTS) || root->memory_count != 1)
         return (Index){dword};
     Reg factor = factor_of(function, reg_is_valid(dword) ? dword : offset,
                            type_bytes(root->memory[0]->type), is_signed);

@@ -9,7 +9,7 @@
 // The places of a group's arguments. Only some forms have the last.
 enum { RESOURCE, SCALAR_OFFSET, CONSTANT_OFFSET, VECTOR_ADDRESS };
 
-enum { POLICY_BITS = 0x1f, POLICY_RETURNS = 1 };
+enum { POLICY_BITS = 0x1f };
 
 // Bits of a resource's last dword.
 enum {

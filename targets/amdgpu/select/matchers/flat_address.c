@@ -32,10 +32,8 @@ static bool set_vector_address(Group *group, Address address, bool folds)
                      offset_argument(folds ? address.offset : 0));
 }
 
-bool match_flat(const Match *match, Group *group)
+bool match_any_flat(const Match *match, Group *group)
 {
-    if (accessed_space(match) != SPACE_FLAT && !accesses_global(match))
-        return false;
     // The base alone decides which kind of memory is meant.
     Address address = split_address(match->function, group_reg(group));
     bool folds =
@@ -46,13 +44,22 @@ bool match_flat(const Match *match, Group *group)
     return set_vector_address(group, address, folds);
 }
 
-bool match_global(const Match *match, Group *group)
+bool match_flat(const Match *match, Group *group)
 {
-    if (!accesses_global(match))
-        return false;
+    return (accessed_space(match) == SPACE_FLAT || accesses_global(match)) &&
+           match_any_flat(match, group);
+}
+
+bool match_any_global(const Match *match, Group *group)
+{
     Address address = split_address(match->function, group_reg(group));
     return set_vector_address(group, address,
                               address.offset != 0 && fits_offset(match, address.offset));
+}
+
+bool match_global(const Match *match, Group *group)
+{
+    return accesses_global(match) && match_any_global(match, group);
 }
 
 static void build_vector_offset(Match *match, Group *group)
@@ -95,7 +102,7 @@ static bool match_scalar_base(const Match *match, Group *group, Reg address, int
            is_sgpr(function, base) && set_based_address(group, imm(0), use(base), offset);
 }
 
-static bool match_base(const Match *match, Group *group)
+bool match_any_base(const Match *match, Group *group)
 {
     const Function *function = match->function;
     Address address = split_address(function, group_reg(group));
@@ -115,12 +122,35 @@ static bool match_base(const Match *match, Group *group)
 
 bool match_global_base(const Match *match, Group *group)
 {
-    return accesses_global(match) && match_base(match, group);
+    return accesses_global(match) && match_any_base(match, group);
 }
 
 bool match_flat_base(const Match *match, Group *group)
 {
-    return accessed_space(match) == SPACE_FLAT && match_base(match, group);
+    return accessed_space(match) == SPACE_FLAT && match_any_base(match, group);
+}
+
+// The instruction's own offset takes the place of the address's.
+static bool drop_offset(Group *group)
+{
+    memmove(&group->arguments[2], &group->arguments[3], (--group->count - 2) * sizeof(Argument));
+    return true;
+}
+
+bool match_lds_source_base(const Match *match, Group *group)
+{
+    if (is_sgpr(match->function, group_reg(group)))
+        return set_based_address(group, imm(0), use(group_reg(group)), 0) && drop_offset(group);
+    return match_scalar_base(match, group, group_reg(group), 0) && drop_offset(group);
+}
+
+bool match_async_base(const Match *match, Group *group)
+{
+    Address address = split_address(match->function, group_reg(group));
+    if (address.offset > 0 && address.offset <= INT32_MAX && is_sgpr(match->function, address.base))
+        return set_based_address(group, imm(address.offset), use(address.base), 0) &&
+               drop_offset(group);
+    return match_scalar_base(match, group, group_reg(group), 0) && drop_offset(group);
 }
 
 static bool fits_scratch_offset(const Match *match, int64_t offset)

@@ -16,6 +16,8 @@ bool match_lost_mods(const Match *match, Group *group);
 bool match_stray_mods(const Match *match, Group *group);
 // Stands in for these where a form of the instruction has no modifiers.
 bool match_as_is(const Match *match, Group *group);
+// A source without its negation, and the modifier that stands for that.
+bool match_negated(const Match *match, Group *group);
 // A source that has nothing to fold.
 bool match_no_mods(const Match *match, Group *group);
 // A float that may be extended from a half, and one that must be.
@@ -53,6 +55,13 @@ bool match_flat(const Match *match, Group *group);
 bool match_global(const Match *match, Group *group);
 bool match_global_base(const Match *match, Group *group);
 bool match_flat_base(const Match *match, Group *group);
+// These three take the pointer of an intrinsic, whatever its memory operand says.
+bool match_any_flat(const Match *match, Group *group);
+bool match_any_global(const Match *match, Group *group);
+bool match_any_base(const Match *match, Group *group);
+// A scalar base without a constant, which a load to local memory would add to both addresses.
+bool match_lds_source_base(const Match *match, Group *group);
+bool match_async_base(const Match *match, Group *group);
 bool match_scratch(const Match *match, Group *group);
 bool match_scratch_base(const Match *match, Group *group);
 bool match_scratch_sum(const Match *match, Group *group);
@@ -73,6 +82,9 @@ bool match_local(const Match *match, Group *group);
 bool match_region(const Match *match, Group *group);
 // For the instructions that access two halves.
 bool match_local_halves(const Match *match, Group *group);
+// The pointer of an intrinsic; and the base and the offset of a counter.
+bool match_any_local(const Match *match, Group *group);
+bool match_counter(const Match *match, Group *group);
 
 // scalar_address.c
 bool match_scalar_offset(const Match *match, Group *group);
@@ -95,6 +107,7 @@ bool match_matrix_mods(const Match *match, Group *group);
 bool match_matrix_negation(const Match *match, Group *group);
 // The inline constant that fills a tuple.
 bool match_splat(const Match *match, Group *group);
-// A sparse index, and the key of its byte or half.
+// A sparse index, and the key of its byte, half or dword.
 bool match_byte_key(const Match *match, Group *group);
 bool match_half_key(const Match *match, Group *group);
+bool match_word_key(const Match *match, Group *group);

@@ -187,3 +187,22 @@ bool match_half_key(const Match *match, Group *group)
 {
     return match_key(match, group, 16);
 }
+
+// The high dword of a 64-bit index counts where the operand is that dword, extended.
+bool match_word_key(const Match *match, Group *group)
+{
+    const Function *function = match->function;
+    Reg index = reg_through_copies(function, group_reg(group));
+    const Instr *pair = def_with_opcode(function, index, G_MERGE_VALUES);
+    if (!pair || pair->operand_count != 3)
+        return set_group(group, use(index));
+    const Instr *high = def_through_copies(function, instr_reg(pair, 2));
+    WideInt fill;
+    bool extends = (high && high->opcode == G_IMPLICIT_DEF) ||
+                   (reg_constant(function, instr_reg(pair, 2), &fill) && wide_is_zero(fill));
+    const Instr *split = def_with_opcode(function, instr_reg(pair, 1), G_UNMERGE_VALUES);
+    if (!extends || !split || split->operand_count != 3 ||
+        !reg_equal(instr_reg(split, 1), reg_through_copies(function, instr_reg(pair, 1))))
+        return set_group(group, use(index));
+    return set_group(group, use(instr_reg(split, 2)), with_role(ROLE_INDEX_KEY, imm(1)));
+}

@@ -117,6 +117,16 @@ bool match_as_is(const Match *match, Group *group)
     return true;
 }
 
+bool match_negated(const Match *match, Group *group)
+{
+    const Instr *instr = def_through_copies(match->function, group_reg(group));
+    bool is_negation = instr && (instr->opcode == G_FNEG || subtracts_from_zero(instr));
+    group[1].value.number = is_negation ? SOURCE_NEG : 0;
+    if (is_negation && !is_vgpr(match->function, instr_last_reg(instr)))
+        group->build = build_copy_to_origin_bank;
+    return !is_negation || set_group(group, use(instr_last_reg(instr)));
+}
+
 bool match_no_mods(const Match *match, Group *group)
 {
     return fold_modifiers(match->function, group_reg(group), FOLD_EXACT).modifiers == 0;

@@ -42,3 +42,17 @@ bool match_local_halves(const Match *match, Group *group)
                      with_role(ROLE_OFFSET0, imm(address.offset / half)),
                      with_role(ROLE_OFFSET1, imm(address.offset / half + 1)));
 }
+
+bool match_any_local(const Match *match, Group *group)
+{
+    Address address = split_share_address(match, group_reg(group), 1, UINT16_MAX);
+    return set_group(group, with_role(ROLE_ADDR, use(address.base)),
+                     offset_argument(address.offset));
+}
+
+bool match_counter(const Match *match, Group *group)
+{
+    Address address = split_share_address(match, group_reg(group), 1, UINT16_MAX);
+    group[1].value.number = address.offset;
+    return set_group(group, use(address.base));
+}
