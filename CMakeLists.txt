@@ -51,6 +51,16 @@ function(add_layer name)
   target_link_libraries(${name} PUBLIC ${LAYER_USES})
 endfunction()
 
+# Compiles the files below a folder into the target, as an array of Source with this name.
+function(embed_files target name folder pattern)
+  set(script ${PROJECT_SOURCE_DIR}/utils/tablegen/embed.cmake)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/${pattern})
+  add_custom_command(OUTPUT ${name}.c DEPENDS ${files} ${script} VERBATIM
+                     COMMAND ${CMAKE_COMMAND} -DNAME=${name} -DFOLDER=${folder} -DPATTERN=${pattern}
+                             -P ${script})
+  target_sources(${target} PRIVATE ${name}.c)
+endfunction()
+
 add_subdirectory(utils/tablegen)
 add_subdirectory(mir)
 add_subdirectory(legalizer)

@@ -1,6 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c checks/*.c pipeline/*.c workbench/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands STATIC ${sources})
+embed_files(commands page_files ${CMAKE_CURRENT_SOURCE_DIR}/workbench/compare/page *)
 target_link_libraries(commands PUBLIC amdgpu)
 target_compile_definitions(commands PUBLIC MIRLAB_VERSION="${PROJECT_VERSION}")
 

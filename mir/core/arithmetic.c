@@ -76,7 +76,7 @@ bool opcode_float_operation(Opcode opcode, FloatOperation *operation)
         [FLOAT_MAXNUM] = G_FMAXNUM,     [FLOAT_MINIMUM] = G_FMINIMUM, [FLOAT_MAXIMUM] = G_FMAXIMUM,
         [FLOAT_COPYSIGN] = G_FCOPYSIGN,
     };
-    if (opcode < G_FADD || opcode > G_FCOPYSIGN)
+    if (!opcode_is(opcode, OPCODE_FLOAT))
         return false;
     for (unsigned i = 0; i < COUNT_OF(opcodes); i++) {
         if (opcodes[i] == opcode) {

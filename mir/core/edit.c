@@ -319,7 +319,7 @@ static void place_operand(Instr *instr, unsigned index, const Operand *operand)
     Operand *place = &instr->operands[index];
     *place = *operand;
     place->parent = instr;
-    if (operand_is_use(place) && instr->opcode < G_ASSERT_SEXT && instr_is(instr, OPCODE_DEBUG))
+    if (operand_is_use(place) && opcode_is(instr->opcode, OPCODE_DEBUG))
         place->reg_flags |= REG_DEBUG;
     link_operand(place);
 }

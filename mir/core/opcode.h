@@ -38,6 +38,15 @@ enum {
     OPCODE_FIXED_SOURCES = 1 << 17,
     OPCODE_FIXED_RESULTS = 1 << 18,
     OPCODE_SINCE_23 = 1 << 19,
+
+    // The families of the shared generic opcodes.
+    OPCODE_HINT = 1 << 24,
+    OPCODE_CAST = 1 << 25,
+    OPCODE_INTEGER = 1 << 26,
+    OPCODE_FLOAT = 1 << 27,
+    OPCODE_REDUCES = 1 << 28, // a vector to one element
+    OPCODE_ATOMIC = 1 << 29,  // reads and writes memory in one step
+    OPCODE_INTRINSIC = 1 << 30,
 };
 
 // What a target instruction asks of an explicit operand.
@@ -77,20 +86,26 @@ bool opcode_is_variadic(const OpcodeInfo *info);
 char opcode_operand_letter(const OpcodeInfo *info, unsigned index);
 unsigned opcode_type_count(const OpcodeInfo *info);
 
+// Is it a shared opcode with any of these properties?
+static inline bool opcode_is(Opcode opcode, uint32_t properties)
+{
+    return opcode < FIRST_TARGET_OPCODE && (shared_opcodes[opcode].properties & properties);
+}
+
 // The shared generic opcodes without the hints: what the legalizer works on.
 static inline bool opcode_needs_legalizing(Opcode opcode)
 {
-    return opcode >= G_IMPLICIT_DEF && opcode < FIRST_TARGET_OPCODE;
+    return opcode_is(opcode, OPCODE_GENERIC) && !opcode_is(opcode, OPCODE_HINT);
 }
 
 static inline bool opcode_is_hint(Opcode opcode)
 {
-    return opcode >= G_ASSERT_SEXT && opcode <= G_ASSERT_ALIGN;
+    return opcode_is(opcode, OPCODE_HINT);
 }
 
 static inline bool opcode_is_intrinsic(Opcode opcode)
 {
-    return opcode >= G_INTRINSIC && opcode <= G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS;
+    return opcode_is(opcode, OPCODE_INTRINSIC);
 }
 
 static inline bool opcode_is_extension(Opcode opcode)

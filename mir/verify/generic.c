@@ -311,7 +311,7 @@ static FaultFinder *const finders[FIRST_TARGET_OPCODE] = {
 const char *find_generic_fault(const Instr *instr)
 {
     Opcode opcode = instr->opcode;
-    if (instr->function->properties.selected && opcode > G_ASSERT_ALIGN)
+    if (instr->function->properties.selected && !opcode_is_hint(opcode))
         return "a selected function cannot have generic instructions";
     if (opcode >= FIRST_TARGET_OPCODE)
         return NULL;
@@ -321,7 +321,7 @@ const char *find_generic_fault(const Instr *instr)
                               special_operands[opcode].what);
     if (finders[opcode])
         return finders[opcode](instr);
-    if (opcode >= G_VECREDUCE_SEQ_FADD && opcode <= G_VECREDUCE_UMIN)
+    if (opcode_is(opcode, OPCODE_REDUCES))
         return check_reduction(instr);
     return instr_is(instr, OPCODE_LOADS | OPCODE_STORES) ? find_memory_fault(instr)
                                                          : find_piece_fault(instr);

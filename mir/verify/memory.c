@@ -74,7 +74,7 @@ const char *find_memory_fault(const Instr *instr)
     case G_BZERO:
         return find_block_fault(instr, 1);
     default:
-        if (instr->opcode < G_ATOMIC_CMPXCHG_WITH_SUCCESS || instr->opcode > G_ATOMICRMW_USUB_SAT)
+        if (!opcode_is(instr->opcode, OPCODE_ATOMIC))
             return NULL;
         return find_access_fault(instr, instr_result_count(instr));
     }

@@ -346,8 +346,7 @@ static bool verify_block(const Block *block, BlockMarks *marks, Diagnostics *dia
 static const Instr *sole_source(const Instr *instr)
 {
     bool passes_on = instr->opcode == OP_COPY ||
-                     (instr->opcode >= G_ASSERT_SEXT && instr->opcode <= G_ASSERT_ALIGN) ||
-                     (instr->opcode >= G_ANYEXT && instr->opcode <= G_ADDRSPACE_CAST);
+                     opcode_is(instr->opcode, OPCODE_HINT | OPCODE_CAST);
     return passes_on && type_is_valid(instr_type(instr, 1))
                ? reg_def(instr->function, instr_reg(instr, 1))
                : NULL;

@@ -2,7 +2,7 @@
 // opcodes that it names are legalized with it.
 #include "targets/amdgpu/language/language.h"
 #include "test/fuzz/fuzz.h"
-#include "utils/workbench/sample.h"
+#include "utils/workbench/samples/sample.h"
 
 static void legalize_samples(Trial *trial, Opcode opcode)
 {

@@ -8,7 +8,7 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/call.h"
 #include "utils/workbench/describe.h"
-#include "utils/workbench/sample.h"
+#include "utils/workbench/samples/sample.h"
 
 #include <locale.h>
 #include <stdlib.h>

@@ -6,6 +6,8 @@
 #include "mir/support/tasks.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
+#include <unistd.h>
+
 enum { BYTES_PER_THREAD = 128 << 10 }; // less work does not repay starting a thread
 
 static Status print_help(Call *call, const Option *own, const Option *shared)
@@ -207,6 +209,13 @@ bool call_opcode(Call *call, const char *word, Opcode *opcode)
         return true;
     call->status = STATUS_WRONG_CALL;
     Suggestion suggestion = {text_of(word), nearest_opcode_name(&amdgpu_target, text_of(word))};
+    Suggestion prefixed = {text_format(call->arena, "G_%s", word)};
+    for (Opcode other = 1; other < FIRST_TARGET_OPCODE; other++)
+        suggestion_offer(&prefixed, text_of(shared_opcodes[other].name));
+    // People leave out the prefix, as in LLVM IR.
+    if (!text_equal(suggestion.word, suggestion.best) && prefixed.best.size > 0 &&
+(prefixed.distance == 0 || !text_contains(suggestion.word, "_")))
+        suggestion.best = prefixed.best;
     if (text_equal(suggestion.word, suggestion.best)) {
         call_refuse(call, "%s is an opcode of the target, which has no legality rules", word);
         return false;
@@ -274,17 +283,32 @@ const MirFile *call_read_mir(Call *call, const char *path)
     return mir_file_read(call->arena, source, &amdgpu_target, call->diagnostics);
 }
 
+const Job *call_read_job(Call *call, const Pipeline *pipeline, const char *path)
+{
+    const MirFile *file = call_read_mir(call, path);
+    return file ? job_create(call->arena, pipeline, file, call->diagnostics) : NULL;
+}
+
+bool call_names_files(const Call *call)
+{
+    if (call->operands.count == 0)
+        return false;
+    const char *word = call->operands.items[0];
+    return !shared_opcode_named(text_of(word)) &&
+           ((strpbrk(word, "./-") && !text_starts_with(text_of(word), "llvm.")) ||
+            access(word, F_OK) == 0);
+}
+
 Status call_run_pipeline(Call *call, const Pipeline *pipeline)
 {
     if (call->operands.count > 1)
         return call_refuse(call, "'%s' takes one file", call->command->name);
     const Source *rule_files = call_rule_files(call);
     const char *path = call->operands.count > 0 ? call->operands.items[0] : "-";
-    const MirFile *file = rule_files ? call_read_mir(call, path) : NULL;
-    const Job *job = file ? job_create(call->arena, pipeline, file, call->diagnostics) : NULL;
+    const Job *job = rule_files ? call_read_job(call, pipeline, path) : NULL;
     if (!job)
         return STATUS_FAILED;
-    unsigned threads = call_threads(call, file->source->text.size);
+    unsigned threads = call_threads(call, job->file->source->text.size);
     return job_print(job, rule_files, threads, call->output, call->diagnostics) ? STATUS_OK
                                                                                 : STATUS_FAILED;
 }

@@ -52,6 +52,12 @@ struct Call {
 
 typedef VEC(Gpu) GpuList;
 
+// clang-format off
+#define ONLY_OPTION(trace)                                                                         \
+    {"only", "LINE|%REG|OPCODE", "trace just that instruction, and what it becomes",               \
+     .string = &(trace)->only}
+// clang-format on
+
 // False after an error or the help; the command then returns `call->status`. `own` may be NULL.
 bool call_parse(Call *call, const Option *own);
 // Reports the error, and points to the help.
@@ -78,5 +84,9 @@ const Source *call_rule_files(Call *call);
 unsigned call_threads(const Call *call, size_t input_bytes);
 // NULL after an error.
 const MirFile *call_read_mir(Call *call, const char *path);
+// The same, bound to the pipeline's GPU.
+const Job *call_read_job(Call *call, const Pipeline *pipeline, const char *path);
+// Is the first operand a file, rather than an opcode or an intrinsic?
+bool call_names_files(const Call *call);
 // Runs the pipeline on the call's one file, or standard input, and prints to its output.
 Status call_run_pipeline(Call *call, const Pipeline *pipeline);

@@ -4,6 +4,7 @@
 #include "targets/amdgpu/select/select.h"
 #include "utils/pipeline/pipeline.h"
 #include "utils/workbench/describe.h"
+#include "utils/workbench/trials.h"
 
 // These are errors in any mode: llc would not finish, or the rules are wrong.
 static void report_runaway(const Function *function, const LegalizeResult *result)
@@ -127,11 +128,18 @@ static bool is_illegal(Worker *worker, const Pipeline *pipeline, const Instr *in
 static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Function *function,
                                 Trace *trace)
 {
-    const Instr *stuck = select_function(function, worker_rules(worker), &amdgpu_selector,
+    Instr *stuck = select_function(function, worker_rules(worker), &amdgpu_selector,
                                          trace ? &trace->of_rules : NULL);
     PassFailure failure = {stuck ? "cannot select" : NULL, stuck};
-    if (stuck && pipeline->on_failure == ON_FAILURE_EXPLAIN && is_illegal(worker, pipeline, stuck))
-        failure.notes = TEXT("note: the instruction is not legal on this processor\n");
+    if (!stuck || pipeline->on_failure != ON_FAILURE_EXPLAIN)
+        return failure;
+    Buffer notes = {0};
+    if (is_illegal(worker, pipeline, stuck))
+        put_string(&notes, "note: the instruction is not legal on this processor\n");
+    RuleTrials trials = instr_trials(stuck, RULES_SELECTION);
+    put_string(&notes, trials.count > 0 ? "note: no pattern matches\n" : "note: it has no patterns\n");
+    put_trials_before(&notes, trials, NULL, 2);
+    failure.notes = buffer_keep(function->arena, &notes);
     return failure;
 }
 
@@ -146,12 +154,12 @@ const Pass llc_passes[] = {
     {"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
      run_divergence_lowering, .makes_lane_masks = true},
     {"regbankselect", "RegBankSelect", STAGE_BANKS, run_bank_selector, set_banks_selected,
-     "gisel-regbankselect", BANK_SELECTOR_CLASSIC},
+     "gisel-regbankselect", BANK_SELECTOR_CLASSIC, RULES_BANKS},
     {"amdgpu-regbankselect", "AMDGPU Register Bank Select", STAGE_BANKS, run_uniform_banks,
      set_banks_assigned, "amdgpu-regbankselect", BANK_SELECTOR_UNIFORM},
     {"amdgpu-regbanklegalize", "AMDGPU Register Bank Legalize", STAGE_BANKS, run_bank_legalizer,
-     allow_phis, "amdgpu-regbanklegalize", BANK_SELECTOR_UNIFORM},
+     allow_phis, "amdgpu-regbanklegalize", BANK_SELECTOR_UNIFORM, RULES_UNIFORM_BANKS},
     {"instruction-select", "InstructionSelect", STAGE_SELECT, run_selector, set_selected,
-     "gisel-select"},
+     "gisel-select", .rule_kind = RULES_SELECTION},
     {0},
 };

@@ -219,10 +219,10 @@ static void report_failure(const Pipeline *pipeline, const Pass *pass, const Fun
 static PassFailure run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass,
                             Function *function)
 {
-    if (!pipeline->traces)
+    if (!pipeline->trace.prints && !worker->history)
         return pass->run(worker, pipeline, function, NULL);
-    Trace trace;
-    trace_begin(&trace, function, pass->name);
+    Trace trace = {.options = pipeline->trace, .history = worker->history, .kind = pass->rule_kind, .pass = pass->name, .function = function};
+    trace_begin(&trace);
     PassFailure failure = pass->run(worker, pipeline, function, &trace);
     trace_end(&trace);
     return failure;

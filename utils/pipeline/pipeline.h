@@ -57,7 +57,7 @@ typedef struct {
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
-    bool traces;            // each step goes to the diagnostics
+    TraceOptions trace;
     bool warns_of_faults;   // where a pass reproduces one of LLVM's
     PassList dumps_before;  // -print-before
     PassList dumps_after;
@@ -80,6 +80,7 @@ typedef struct {
     Rulebook *rules;
     Diagnostics rule_faults;
     Map subtargets;
+    History *history; // if set, it gets the steps of the passes
 } Worker;
 
 // Where and why a pass gave up.
@@ -100,6 +101,7 @@ struct Pass {
     void (*set_properties)(FunctionProperties *properties);
     const char *remark_name;    // for -pass-remarks-missed; NULL if it never gives up
     BankSelector bank_selector; // the one that it is part of, if any
+    RuleKind rule_kind;         // of its rules, if it has any
     bool is_optional;           // it only improves the code
     bool makes_lane_masks;      // the uniform bank selector needs them
 };
@@ -116,6 +118,10 @@ void pipeline_add_stretch(Arena *arena, Pipeline *pipeline, const Pass *first, c
 // Those up to and with `last`. In a plain pipeline, an optional pass runs alone.
 void pipeline_add_until(Arena *arena, Pipeline *pipeline, const Pass *last, PipelineKind kind);
 BankSelector pipeline_bank_selector(const Pipeline *pipeline, const Subtarget *subtarget);
+// Is it the plain pipeline that stops after the legalizer?
+bool pipeline_only_legalizes(const Pipeline *pipeline);
+// The value of -run-pass with which llc does the same to MIR that has been through no pass.
+const char *pipeline_pass_names(Arena *arena, const Pipeline *pipeline);
 // The passes that this function is to get, in order. Ask before any of them has run.
 PassList pipeline_schedule(const Pipeline *pipeline, const Function *function);
 

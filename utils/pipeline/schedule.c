@@ -79,3 +79,23 @@ PassList pipeline_schedule(const Pipeline *pipeline, const Function *function)
             VEC_PUSH(function->arena, &passes, pipeline->passes.items[i]);
     return passes;
 }
+
+bool pipeline_only_legalizes(const Pipeline *pipeline)
+{
+    return pipeline->kind == PIPELINE_PLAIN &&
+           strcmp(VEC_LAST(&pipeline->passes)->name, "legalizer") == 0;
+}
+
+const char *pipeline_pass_names(Arena *arena, const Pipeline *pipeline)
+{
+    Diagnostics unwanted = {0};
+    Subtarget subtarget = {0};
+    gpu_subtarget(&pipeline->gpu, &subtarget, &unwanted);
+    buffer_release(&unwanted.text);
+    PassList passes =
+        pipeline_schedule(pipeline, &(Function){.arena = arena, .subtarget = &subtarget});
+    Strings names = {0};
+    for (unsigned i = 0; i < passes.count; i++)
+        VEC_PUSH(arena, &names, passes.items[i]->name);
+    return strings_join(arena, names, ',');
+}

@@ -132,7 +132,10 @@ static Outcome lower_insert(Builder *b, Instr *insert)
     Type whole = instr_type(insert, 1);
     Type piece = instr_type(insert, 2);
     unsigned offset = (unsigned)instr_imm(insert, 3);
-    if (!type_is_pointer(piece) && covers_whole_lanes(whole, piece, offset)) {
+    if (covers_whole_lanes(whole, piece, offset) &&
+        (!type_is_pointer(piece) ||
+         (type_equal(type_element(whole), piece) &&
+          !reproduces_fault(insert, "vector_of_pointers_is_cast_to_a_scalar")))) {
         build_lane_insert(b, instr_result(insert), instr_reg(insert, 1), instr_reg(insert, 2),
                           offset);
         return OUTCOME_REPLACED;

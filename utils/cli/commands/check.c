@@ -76,20 +76,14 @@ static void write_verdict(void *context, size_t index, TaskOutput *output)
     put_text(&checker->output.pending, buffer_text(&output->text));
 }
 
-static const Job *read_job(Call *call, const Pipeline *pipeline, const char *path)
-{
-    const MirFile *file = call_read_mir(call, path);
-    return file ? job_create(call->arena, pipeline, file, call->diagnostics) : NULL;
-}
-
 static bool read_files(Call *call, const Pipeline *pipeline, Checker *checker)
 {
     Trial *model = &checker->model;
     model->path = call->operands.items[0];
     model->after_path = call->operands.count == 2 ? call->operands.items[1] : NULL;
     model->rules_folder = call->rules_folder;
-    if (!(model->job = read_job(call, pipeline, model->path)) ||
-        (model->after_path && !(checker->after_job = read_job(call, pipeline, model->after_path))))
+    if (!(model->job = call_read_job(call, pipeline, model->path)) ||
+        (model->after_path && !(checker->after_job = call_read_job(call, pipeline, model->after_path))))
         return false;
     for (unsigned i = 0; checker->after_job && i < checker->after_job->file->functions.count; i++) {
         FunctionEntry *entry = &checker->after_job->file->functions.items[i];

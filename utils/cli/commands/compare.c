@@ -1,11 +1,11 @@
 // mirlab compare: where GPUs differ, or where edited rules differ from the built-in ones.
 #include "utils/cli/commands/commands.h"
-#include "utils/workbench/comparison.h"
-
-#include <unistd.h>
+#include "utils/workbench/compare/comparison.h"
 
 typedef struct {
     const char *format;
+    const char *view;
+    bool is_atomic;
     const char *edited_folder;
     const char *last_pass;
 } Choices;
@@ -21,17 +21,28 @@ void comparison_add_column(const Comparison *comparison, Columns *columns, const
     }
 }
 
-static bool choose_format(Comparison *comparison, const char *name)
+// `names` has three. Negative after an error.
+static int choose(Call *call, const char *what, const char *const *names, const char *name)
 {
-    static const char *const names[] = {
-        [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_HTML] = "html"};
-    for (unsigned i = 0; i < COUNT_OF(names); i++) {
-        comparison->format = (Format)i;
+    for (int i = 0; i < 3; i++)
         if (strcmp(name, names[i]) == 0)
-            return true;
-    }
-    call_refuse(comparison->call, "the format is text, json or html, not '%s'", name);
-    return false;
+            return i;
+    call_refuse(call, "the %s is %s, %s or %s, not '%s'", what, names[0], names[1], names[2], name);
+    return -1;
+}
+
+static bool choose_form(Comparison *comparison, const Choices *choices)
+{
+    static const char *const formats[] = {
+        [FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_HTML] = "html"};
+    static const char *const views[] = {
+        [VIEW_SUMMARY] = "summary", [VIEW_DIFF] = "diff", [VIEW_CODE] = "code"};
+    Call *call = comparison->call;
+    const char *view = is_terminal(call->output) ? "summary" : "code";
+    comparison->format = (Format)choose(call, "format", formats, choices->format);
+    if (call->status == STATUS_OK)
+        comparison->view = (View)choose(call, "view", views, choices->view ? choices->view : view);
+    return call->status == STATUS_OK;
 }
 
 static bool read_rules(Comparison *comparison, const char *edited_folder)
@@ -64,14 +75,6 @@ static bool add_gpus(Comparison *comparison, const char *last_pass)
     return true;
 }
 
-static bool names_files(const Call *call)
-{
-    if (call->operands.count == 0)
-        return false;
-    const char *word = call->operands.items[0];
-    return !shared_opcode_named(text_of(word)) && (strpbrk(word, "./-") || access(word, F_OK) == 0);
-}
-
 static bool compare_files(Comparison *comparison, const Choices *choices)
 {
     Call *call = comparison->call;
@@ -94,13 +97,19 @@ static bool compare_files(Comparison *comparison, const Choices *choices)
 
 static bool compare_opcodes(Comparison *comparison, const Choices *choices)
 {
-    Opcodes opcodes = {0};
-    if (!grid_opcodes(comparison->call, &opcodes) || !add_gpus(comparison, choices->last_pass))
+    Samples operations = {0};
+    if (!add_gpus(comparison, choices->last_pass))
         return false;
+    comparison->is_past_legality = !pipeline_only_legalizes(&comparison->columns.items[0].pipeline);
+    if (!grid_operations(comparison->call, comparison->is_past_legality, &operations))
+        return false;
+    if (choices->is_atomic)
+        grid_make_atomic(&operations);
+    comparison->shows_outcomes |= comparison->is_past_legality || comparison->format == FORMAT_HTML;
     // The page has its own filter for differences, and a lone GPU has none.
     comparison->shows_all |= comparison->format == FORMAT_HTML ||
                              (comparison->format == FORMAT_TEXT && comparison->columns.count == 1);
-    return compare_rules(comparison, opcodes);
+    return compare_rules(comparison, operations);
 }
 
 static Status run_compare(Call *call)
@@ -109,23 +118,28 @@ static Status run_compare(Call *call)
     Choices choices = {.format = "text"};
     const Option options[] = {
         {"format", "FORMAT", "text, json or html", .string = &choices.format},
+        {"view", "VIEW", "of a file, in text: summary, diff, or code side by side",
+         .string = &choices.view},
+        {"outcome", NULL, "by rule: compare what each query finally becomes",
+         .flag = &comparison.shows_outcomes},
+        {"atomic", NULL, "by rule: make loads and stores atomic", .flag = &choices.is_atomic},
         {"all", NULL, "also show what does not differ", .flag = &comparison.shows_all},
         {"detail", NULL, "show new types and lowerings, and let them count as differences",
          .flag = &comparison.is_detailed},
         {"edited", "DIR", "set these rule files against the built-in ones",
          .string = &choices.edited_folder},
-        {"stop-after", "PASS", "for files: the last pass to run", .string = &choices.last_pass},
+        {"stop-after", "PASS", "the last pass to run", .string = &choices.last_pass},
         PIPELINE_OPTION(call),
         {0},
     };
-    if (!call_parse(call, options) || !choose_format(&comparison, choices.format) ||
+    if (!call_parse(call, options) || !choose_form(&comparison, &choices) ||
         !read_rules(&comparison, choices.edited_folder))
         return call->status;
     comparison.is_detailed |= choices.edited_folder != NULL;
 
     Output output = output_to(call->output);
     comparison.out = &output.pending;
-    if (!(names_files(call) ? compare_files : compare_opcodes)(&comparison, &choices)) {
+    if (!(call_names_files(call) ? compare_files : compare_opcodes)(&comparison, &choices)) {
         output_discard(&output);
         return call->status == STATUS_OK ? STATUS_FAILED : call->status;
     }

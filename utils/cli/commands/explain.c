@@ -1,10 +1,11 @@
-// mirlab explain: why an instruction is legal or not, and what becomes of it.
+// mirlab explain: which rules an instruction meets, and what becomes of it.
 #include "legalizer/rules/explain.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/commands/commands.h"
+#include "utils/cli/sample_options.h"
 #include "utils/workbench/describe.h"
-#include "utils/workbench/sample.h"
+#include "utils/workbench/trials.h"
 
 enum { MAX_STEPS_SHOWN = 60, MAX_INSTRS_SHOWN = 40 };
 
@@ -21,78 +22,41 @@ typedef struct {
     VEC(Query) steps; // each distinct one, as it was first met
 } Explanation;
 
-static bool parse_types(Explanation *e, unsigned most)
-{
-    Call *call = e->call;
-    unsigned count = 0;
-    for (unsigned i = 1; i < call->operands.count; i++) {
-        for (Text rest = text_of(call->operands.items[i]); rest.size > 0; count++) {
-            if (count == most) {
-                call_refuse(call, "%s takes %u type%s", call->operands.items[0], most,
-                            most == 1 ? "" : "s");
-                return false;
-            }
-            if (!call_type(call, text_trim(text_split(&rest, ',')), &e->sample.types[count]))
-                return false;
-        }
-    }
-    if (count == most || e->query.intrinsic || (count > 0 && sample_complete(&e->sample, count)))
-        return true;
-    call_refuse(call, "%s needs %u type%s", call->operands.items[0], most,
-                most == 1 ? "" : "s, the result's first");
-    return false;
-}
-
-static bool parse_query(Explanation *e, const char *memory_type)
+static bool parse_query(Explanation *e, SampleOptions *options)
 {
     Call *call = e->call;
     const char *name = call->operands.items[0];
-    IntrinsicId intrinsic = e->query.intrinsic = amdgpu_target.intrinsic_named(text_of(name));
-    e->sample.opcode = G_INTRINSIC;
-    if (!intrinsic && !call_opcode(call, name, &e->sample.opcode))
+    if (!call_sample_model(call, name, options))
         return false;
+    e->sample = options->model;
     if (!opcode_needs_legalizing(e->sample.opcode)) {
         call_refuse(call, "the legalizer leaves %s alone, so it has no rules", name);
         return false;
     }
-    if (!parse_types(e, intrinsic ? 1 : opcode_type_count(&shared_opcodes[e->sample.opcode])) ||
-        (memory_type && !call_type(call, text_of(memory_type), &e->sample.memory_type)))
+    Strings types = {call->operands.items + 1, call->operands.count - 1};
+    unsigned count;
+    if (!call_sample_types(call, text_of(strings_join(call->arena, types, ',')), &e->sample,
+                           &count))
         return false;
 
     e->query = sample_query(&e->sample);
-    e->query.intrinsic = intrinsic;
-    if ((memory_type || e->sample.align) && !type_is_valid(e->query.memory.type))
+    if ((options->memory_type || e->sample.align) && !type_is_valid(e->query.memory.type))
         call_refuse(call, "--mem and --align are for loads, stores and atomics");
     else if (e->sample.align & (e->sample.align - 1))
         call_refuse(call, "an alignment is a power of two");
+    else if (!pipeline_only_legalizes(&e->pipeline) && !sample_can_be_written(&e->sample))
+        call_refuse(call, e->sample.intrinsic ? "name the result of %s, and then its arguments"
+                                              : "%s needs more than types; explain a file with it",
+                    name);
     return call->status == STATUS_OK;
 }
 
-static void put_trial(Buffer *out, const RuleTrial *trial)
-{
-    put_repeated(out, ' ', 2 + 4 * trial->depth);
-    put_string(out, trial->fired ? "fires  " : "no     ");
-    put_rule_place(out, trial->rule->origin);
-    put_string(out, "  ");
-    put_rule_text(out, trial->rule->origin);
-    put_char(out, '\n');
-    for (unsigned i = 0; i < trial->failed.count; i++) {
-        put_repeated(out, ' ', 11 + 4 * trial->depth);
-        bool is_feature = trial->lacks_feature && i + 1 == trial->failed.count;
-        put_string(out, i > 0 ? "because " : "");
-        put_string(out, is_feature ? "off: " : "false: ");
-        put_rule_text(out, trial->failed.items[i]);
-        put_char(out, '\n');
-    }
-}
-
-static void put_trials(Explanation *e)
+static void put_legality_trials(Explanation *e)
 {
     RuleTrials trials =
         rulebook_trials(e->call->arena, worker_rules(&e->worker), &e->context, &e->query);
     put_string(e->out, trials.count > 0 ? "\nRules tried:\n" : "\nThere are no rules for it.\n");
-    for (unsigned i = 0; i < trials.count; i++)
-        put_trial(e->out, &trials.items[i]);
+    put_trials(e->out, trials, 2);
 }
 
 static void put_feature_source(Buffer *out, const Subtarget *subtarget, FeatureId feature)
@@ -170,7 +134,10 @@ static void put_result(Explanation *e, const Function *function, const LegalizeR
 static bool put_steps(Explanation *e)
 {
     const Job *job = sample_job(e->call->arena, &e->pipeline, &e->sample, e->call->diagnostics);
-    Function *function = job ? worker_process(&e->worker, job, 0, e->call->diagnostics) : NULL;
+    const Document *document =
+        job ? document_read(e->call->arena, job->file, 0, e->call->diagnostics) : NULL;
+    Function *function =
+        document ? worker_read(&e->worker, job, document, e->call->diagnostics) : NULL;
     if (!function)
         return false;
     put_string(e->out, "\nSteps, each kind once:\n");
@@ -180,7 +147,7 @@ static bool put_steps(Explanation *e)
     return true;
 }
 
-static bool explain(Explanation *e)
+static bool explain_legality(Explanation *e)
 {
     Decision decision = rulebook_decide(worker_rules(&e->worker), &e->context, &e->query);
     put_query(e->out, &e->query);
@@ -195,45 +162,85 @@ static bool explain(Explanation *e)
     put_string(e->out, " (");
     put_rule_place(e->out, decision.origin);
     put_string(e->out, ")\n");
-    put_trials(e);
+    put_legality_trials(e);
     put_deciding_features(e, &decision);
     bool has_steps = decision.action != ACTION_LEGAL && decision.action != ACTION_UNSUPPORTED &&
-                     opcode_has_sample(e->sample.opcode);
+                     sample_can_be_written(&e->sample);
     return !has_steps || put_steps(e);
+}
+
+// The trace is the answer here, so it goes to the output.
+static bool explain_passes(Explanation *e, const Job *job)
+{
+    Diagnostics *diagnostics = e->call->diagnostics;
+    size_t start = e->out->size;
+    for (unsigned i = 0; job && i < job->file->functions.count; i++) {
+        arena_reset(&e->worker.arena);
+        if (job->file->functions.items[i].text.size == 0)
+            continue;
+        const Document *document = document_read(&e->worker.arena, job->file, i, diagnostics);
+        Function *function = document ? worker_read(&e->worker, job, document, diagnostics) : NULL;
+        if (!function)
+            return false;
+        Diagnostics trace = {0};
+        function->diagnostics = &trace;
+        worker_run_passes(&e->worker, job->pipeline, function);
+        put_text(e->out, buffer_text(&trace.text));
+        buffer_release(&trace.text);
+    }
+    if (job && e->out->size == start)
+        put_string(e->out, "No pass applies a rule to it.\n");
+    return job != NULL;
+}
+
+static bool explain_sample(Explanation *e)
+{
+    if (!gpu_subtarget(&e->pipeline.gpu, &e->subtarget, e->call->diagnostics))
+        return false;
+    e->context = (RuleContext){&e->subtarget, &e->call->options};
+    if (pipeline_only_legalizes(&e->pipeline))
+        return explain_legality(e);
+    e->pipeline.trace.only = sample_name(&e->sample).data;
+    return explain_passes(
+        e, sample_job(e->call->arena, &e->pipeline, &e->sample, e->call->diagnostics));
 }
 
 static Status run_explain(Call *call)
 {
-    Explanation e = {call};
-    const char *memory_type = NULL;
+    Explanation e = {call, .pipeline = {.trace = {.prints = true, .explains = true}}};
+    SampleOptions sample = {0};
+    const char *last_pass = NULL;
     const Option options[] = {
-        {"mem", "TYPE", "the type in memory, for loads and stores", .string = &memory_type},
-        {"align", "BYTES", "their alignment", .number = &e.sample.align},
+        SAMPLE_OPTIONS(&sample),
+        {"stop-after", "PASS", "explain each pass up to that one", .string = &last_pass},
+        PIPELINE_OPTION(call),
+        ONLY_OPTION(&e.pipeline.trace),
         {0},
     };
     if (!call_parse(call, options) || !call_gpu(call, &e.pipeline.gpu))
         return call->status;
     if (call->operands.count == 0)
-        return call_refuse(call, "name an opcode and its types");
-    if (!parse_query(&e, memory_type))
+        return call_refuse(call, "name an opcode and its types, or a file");
+    bool is_file = call->operands.count == 1 && call_names_files(call);
+    if (!call_passes_until(call, last_pass, &e.pipeline) || (!is_file && !parse_query(&e, &sample)))
         return call->status;
-    if (!(e.worker.rule_files = call_rule_files(call)) ||
-        !gpu_subtarget(&e.pipeline.gpu, &e.subtarget, call->diagnostics))
+    if (!(e.worker.rule_files = call_rule_files(call)))
         return STATUS_FAILED;
 
     e.pipeline.options = call->options;
-    e.context = (RuleContext){&e.subtarget, &call->options};
     Output output = output_to(call->output);
     e.out = &output.pending;
-    bool is_explained = explain(&e);
+    bool is_explained =
+        is_file ? explain_passes(&e, call_read_job(call, &e.pipeline, call->operands.items[0]))
+                : explain_sample(&e);
     worker_release(&e.worker);
     return output_commit(&output, call->diagnostics) && is_explained ? STATUS_OK : STATUS_FAILED;
 }
 
 const Command explain_command = {
     .name = "explain",
-    .usage = "-mcpu=GPU [OPTION...] OPCODE TYPE...",
-    .summary = "Says why an instruction is legal or not, and what becomes of it",
+    .usage = "-mcpu=GPU [OPTION...] OPCODE TYPE... | FILE",
+    .summary = "Says which rules an instruction meets, and why, and what becomes of it",
     .example = "mirlab explain -mcpu=gfx9 G_LOAD v3s32 p3 --align=4",
     .run = run_explain,
 };

@@ -170,7 +170,7 @@ bool llc_parse(Call *call, Pipeline *pipeline, regex_t *remarks)
          .string = &llc.remarks},
         {"verify-machineinstrs", NULL, "verify after each pass", .flag = &pipeline->verifies},
         {"trace", NULL, "show each step and its rule, on standard error",
-         .flag = &pipeline->traces},
+         .flag = &pipeline->trace.prints},
         {"simplify-mir", NULL, "leave out fields that have their default",
          .flag = &pipeline->print.simplify},
         {"regbankselect-greedy", NULL, "weigh each instruction's other mappings too",

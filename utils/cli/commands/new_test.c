@@ -4,7 +4,8 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/checks/update.h"
 #include "utils/cli/commands/commands.h"
-#include "utils/workbench/sample.h"
+#include "utils/cli/sample_options.h"
+#include "utils/workbench/samples/intrinsics.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -13,10 +14,11 @@ typedef struct {
     Call *call;
     GpuList gpus;
     Sample model; // with the opcode and the memory options
+    Pipeline pipeline;
     Buffer functions;
     Map names;
     Worker worker;
-    bool may_give_up; // some GPU cannot legalize some type
+    bool may_give_up; // a pass cannot handle some type on some GPU
 } Draft;
 
 typedef VEC(RunSet) RunSets;
@@ -31,11 +33,12 @@ static void put_identifier(Buffer *out, Text text, int (*change_case)(int))
 
 static void add_function(Draft *draft, const Sample *sample, unsigned type_count, const Type *given)
 {
-    Text opcode = text_of(shared_opcodes[sample->opcode].name);
-    text_consume(&opcode, "G_");
+    Text operation = sample_name(sample);
+    if (!text_consume(&operation, "G_"))
+        text_consume(&operation, "llvm.");
     Buffer name = {0};
     put_string(&name, "test_");
-    put_identifier(&name, opcode, tolower);
+    put_identifier(&name, operation, tolower);
     for (unsigned i = 0; i < type_count; i++) {
         put_char(&name, '_');
         put_short_type(&name, given[i]);
@@ -49,52 +52,47 @@ static void add_function(Draft *draft, const Sample *sample, unsigned type_count
 }
 
 // `word` is a type, or one for each type index with commas between.
-static bool parse_sample(Draft *draft, const char *word)
+static void parse_sample(Draft *draft, const char *word)
 {
-    Sample given = draft->model;
-    const OpcodeInfo *info = &shared_opcodes[given.opcode];
-    unsigned count = 0;
-    for (Text rest = text_of(word); rest.size > 0 || count == 0; count++) {
-        if (count == opcode_type_count(info)) {
-            call_refuse(draft->call, "'%s' has more types than %s takes", word, info->name);
-            return false;
-        }
-        if (!call_type(draft->call, text_trim(text_split(&rest, ',')), &given.types[count]))
-            return false;
+    Sample sample = draft->model;
+    unsigned count;
+    if (!call_sample_types(draft->call, text_of(word), &sample, &count))
+        return;
+    if (!sample_can_be_written(&sample)) {
+        call_refuse(draft->call, "name the result of %.*s and then its arguments, with commas",
+                    TEXT_ARG(sample_name(&sample)));
+        return;
     }
-    Sample sample = given;
-    if (!sample_complete(&sample, count)) {
-        call_refuse(draft->call, "%s needs the result's and the source's type, as in '%s,TYPE'",
-                    info->name, word);
-        return false;
-    }
-    add_function(draft, &sample, count, given.types);
-    return true;
+    // A lone type need not be the result's.
+    Type lone = type_from_spelling(&amdgpu_target, text_trim(text_of(word)));
+    add_function(draft, &sample, count, type_is_valid(lone) ? &lone : sample.types);
 }
 
 static bool parse_call(Draft *draft)
 {
     Call *call = draft->call;
-    const char *memory_type = NULL;
+    SampleOptions sample = {0};
+    const char *last_pass = NULL;
     const Option options[] = {
-        {"mem", "TYPE", "the type in memory, for loads and stores", .string = &memory_type},
-        {"align", "BYTES", "their alignment", .number = &draft->model.align},
+        SAMPLE_OPTIONS(&sample),
+        {"stop-after", "PASS", "test the passes up to that one", .string = &last_pass},
+        PIPELINE_OPTION(call),
         {0},
     };
-    if (!call_parse(call, options) || !call_gpus(call, &draft->gpus))
+    if (!call_parse(call, options) || !call_gpus(call, &draft->gpus) ||
+        !call_passes_until(call, last_pass, &draft->pipeline))
         return false;
     if (call->operands.count < 2)
         call_refuse(call, "name an opcode and at least one type");
     else if (draft->gpus.count > MAX_RUNS)
         call_refuse(call, "a test may have no more than %d GPUs", MAX_RUNS);
-    else if (call_opcode(call, call->operands.items[0], &draft->model.opcode) &&
-             !opcode_has_sample(draft->model.opcode))
+    else if (call_sample_model(call, call->operands.items[0], &sample) &&
+             !sample.model.intrinsic && !sample_can_be_written(&sample.model))
         call_refuse(
             call,
             "%s needs more than types to make a test; write the function, and run update-checks",
             call->operands.items[0]);
-    else if (call->status == STATUS_OK && memory_type)
-        call_type(call, text_of(memory_type), &draft->model.memory_type);
+    draft->model = sample.model;
     for (uint32_t i = 1; call->status == STATUS_OK && i < call->operands.count; i++)
         parse_sample(draft, call->operands.items[i]);
     return call->status == STATUS_OK;
@@ -132,7 +130,10 @@ static void put_run_line(Buffer *out, const Draft *draft, uint32_t index, RunSet
         put_string(out, " -O0");
     if (draft->may_give_up)
         put_string(out, " -global-isel-abort=0");
-    put_string(out, " -run-pass=legalizer %s -o - | FileCheck -check-prefixes=");
+    Pipeline pipeline = draft->pipeline;
+    pipeline.gpu = *gpu;
+    put_format(out, " -run-pass=%s %%s -o - | FileCheck -check-prefixes=",
+               pipeline_pass_names(draft->call->arena, &pipeline));
     for (uint32_t i = 0; i < groups.count; i++) {
         if (groups.items[i] & run_bit(index)) {
             put_prefix(out, &draft->gpus, groups.items[i]);
@@ -171,7 +172,7 @@ static bool try_groups(Draft *draft, RunSets groups, Update *update)
         text_consume(&failure, "LLVM ERROR: ");
         failure = text_split(&failure, '\n');
         diagnose(diagnostics, SEVERITY_WARNING,
-                 "%.*s; the test checks where the legalizer gives up", TEXT_ARG(failure));
+                 "%.*s; the test checks where the %s gives up", TEXT_ARG(failure), pipeline_only_legalizes(&draft->pipeline) ? "legalizer" : "pass");
     }
     buffer_release(&first.text);
     return is_generated;
@@ -208,9 +209,19 @@ static bool add_function_named(Draft *draft, Text name)
             put_identifier(&opcode, word, toupper);
         }
     }
-    given.opcode = shared_opcode_named(buffer_keep(draft->call->arena, &opcode));
+    Opcode named = shared_opcode_named(buffer_keep(draft->call->arena, &opcode));
+    if (given.intrinsic && !named) {
+        const IntrinsicShape *known = intrinsic_shape(given.intrinsic);
+        if (known && count == 1) {
+            given.shape = known->operands;
+            add_function(draft, &given, count, given.types);
+        }
+        return given.shape != NULL;
+    }
+    given.opcode = named;
+    given.intrinsic = 0;
     Sample sample = given;
-    if (!given.opcode || !opcode_has_sample(given.opcode) || count == 0 ||
+    if (!given.opcode || !sample_can_be_written(&given) || count == 0 ||
         count > opcode_type_count(&shared_opcodes[given.opcode]) ||
         !sample_complete(&sample, count))
         return false;

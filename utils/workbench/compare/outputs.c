@@ -1,9 +1,11 @@
 // Compares by the code that the passes give.
-#include "utils/workbench/outputs.h"
+#include "utils/workbench/compare/outputs.h"
 
 #include "utils/checks/run_lines.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/pipeline/encoding.h"
+#include "utils/workbench/compare/page.h"
+#include "utils/workbench/describe.h"
 
 typedef struct {
     const Comparison *comparison;
@@ -13,40 +15,6 @@ typedef struct {
     unsigned differing;
     unsigned printed;
 } Comparer;
-
-static void put_renumbered(Buffer *out, Arena *arena, Map *numbers, Text line)
-{
-    for (put_text(out, text_split(&line, '%')); line.size > 0;
-         put_text(out, text_split(&line, '%'))) {
-        Text old = text_take_digits(&line);
-        put_char(out, '%');
-        if (old.size == 0)
-            continue;
-        if (!map_get(numbers, old)) {
-            uint32_t next = numbers->count;
-            map_put(arena, numbers, old, arena_copy(arena, &next, sizeof next));
-        }
-        put_unsigned(out, *(uint32_t *)map_get(numbers, old));
-    }
-}
-
-static Text comparable_code(Arena *arena, const Function *function)
-{
-    Buffer body = {0};
-    Buffer code = {0};
-    Map numbers = {0};
-    put_body(&body, function, (PrintOptions){.brief = true});
-    for (Text rest = buffer_text(&body); rest.size > 0;) {
-        Text line = text_trim(text_split(&rest, '\n'));
-        if (line.size == 0 || text_starts_with(line, "liveins:") ||
-            (function->block_count == 1 && text_is(line, "bb.0:")))
-            continue;
-        put_renumbered(&code, arena, &numbers, line);
-        put_char(&code, '\n');
-    }
-    buffer_release(&body);
-    return buffer_keep(arena, &code);
-}
 
 // A function that cannot be encoded merely has no size.
 static void measure(Worker *worker, const Job *job, Function *function, ColumnOutput *output)
@@ -59,15 +27,57 @@ static void measure(Worker *worker, const Job *job, Function *function, ColumnOu
     buffer_release(&refusals.text);
 }
 
+// `makers` has the description of the last step that made or changed each instruction, by its id.
+static void keep_stage(Arena *arena, const Function *function, const char *name, History *history,
+                       Map *makers, ColumnOutput *output)
+{
+    for (unsigned i = 0; i < history->count; i++) {
+        const TracedStep *step = &history->items[i];
+        Buffer maker = {0};
+        put_format(&maker, "%s, %s\n", step->pass, step->description.data);
+        put_rule_text(&maker, step->origin);
+        char *kept = (char *)buffer_keep(arena, &maker).data;
+        for (unsigned k = 0; k < step->made.count; k++)
+            map_put_number(arena, makers, step->made.items[k] + 1, kept);
+    }
+    history->count = 0;
+    CodeStage stage = {name, code_of(arena, function)};
+    stage.makers = ARENA_ARRAY(arena, const char *, stage.code.lines.count);
+    for (unsigned i = 0; i < stage.code.lines.count; i++)
+        if (stage.code.lines.items[i].opcode)
+            stage.makers[i] = map_get_number(makers, stage.code.lines.items[i].id + 1);
+    VEC_PUSH(arena, &output->stages, stage);
+}
+
+static bool run_by_stages(Arena *arena, Worker *worker, const Pipeline *pipeline,
+                          Function *function, ColumnOutput *output)
+{
+    History history = {0};
+    Map makers = {0};
+    PassList passes = pipeline_schedule(pipeline, function);
+    bool is_done = true;
+    worker->history = &history;
+    keep_stage(arena, function, "input", &history, &makers, output);
+    for (unsigned i = 0; i < passes.count && is_done && !function->properties.failed_isel; i++) {
+        is_done = worker_run_pass(worker, pipeline, passes.items[i], function);
+        keep_stage(arena, function, passes.items[i]->name, &history, &makers, output);
+    }
+    worker->history = NULL;
+    return is_done;
+}
+
 static bool run_column(Comparer *comparer, const Column *column, const Job *job,
                        const Document *document, ColumnOutput *output)
 {
+    const Comparison *comparison = comparer->comparison;
     Worker *worker = &comparer->workers[column->has_edited_rules];
-    Function *function =
-        worker_read(worker, job, document, comparer->comparison->call->diagnostics);
-    bool is_done = function && worker_run_passes(worker, job->pipeline, function);
+    Function *function = worker_read(worker, job, document, comparison->call->diagnostics);
+    bool is_done =
+        function && (comparison->format == FORMAT_HTML
+                         ? run_by_stages(&comparer->arena, worker, job->pipeline, function, output)
+                         : worker_run_passes(worker, job->pipeline, function));
     if (is_done) {
-        output->code = comparable_code(&comparer->arena, function);
+        output->code = code_of(&comparer->arena, function);
         output->gave_up = function->properties.failed_isel;
         FOR_EACH_BLOCK(block, function)
             FOR_EACH_INSTR(instr, block)
@@ -80,7 +90,7 @@ static bool run_column(Comparer *comparer, const Column *column, const Job *job,
 
 static bool same_output(const ColumnOutput *a, const ColumnOutput *b)
 {
-    return a->gave_up == b->gave_up && text_equal(a->code, b->code);
+    return a->gave_up == b->gave_up && text_equal(a->code.text, b->code.text);
 }
 
 static bool compare_function(Comparer *comparer, Columns columns, const Job **jobs,
@@ -167,19 +177,28 @@ bool compare_code(const Comparison *comparison, Strings paths)
     Buffer *out = comparison->out;
     Comparer comparer = {comparison, {{comparison->rule_files}, {comparison->edited_rule_files}}};
     if (comparison->format == FORMAT_HTML)
-        put_page_start(out, TEXT("Generated code, compared"), "Function");
+        put_page_start(comparison, PAGE_OF_CODE);
     put_string(out, comparison->format == FORMAT_JSON ? "[" : "");
     unsigned read = 0;
-    for (unsigned i = 0; i < paths.count; i++)
-        read += compare_file(&comparer, paths.items[i]);
+    for (unsigned i = 0; i < paths.count; i++) {
+        const Buffer *messages = &comparison->call->diagnostics->text;
+        size_t start = messages->size;
+        if (compare_file(&comparer, paths.items[i]))
+            read++;
+        else if (comparison->format == FORMAT_HTML)
+            put_failed_file(out, paths.items[i],
+                            (Text){messages->data + start, messages->size - start});
+    }
 
     if (comparison->format == FORMAT_HTML)
-        put_page_end(out);
+        put_page_end(comparison, PAGE_OF_CODE);
     else if (comparison->format == FORMAT_JSON)
         put_string(out, "\n]\n");
     else
         put_format(out, "%s%u of %u functions differ.\n", comparer.printed > 0 ? "\n" : "",
                    comparer.differing, comparer.compared);
+    if (comparison->format == FORMAT_TEXT && comparison->view == VIEW_SUMMARY && comparer.differing)
+        put_string(out, "--view=diff and --view=code show the code.\n");
     worker_release(&comparer.workers[0]);
     worker_release(&comparer.workers[1]);
     arena_release(&comparer.arena);

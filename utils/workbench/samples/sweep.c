@@ -1,24 +1,9 @@
-#include "utils/workbench/sweep.h"
+#include "utils/workbench/samples/sweep.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/options.h"
 #include "utils/workbench/describe.h"
-#include "utils/workbench/verdict.h"
-
-typedef struct {
-    LegalizeListener listener;
-    Arena *arena;
-    Map *fired;
-} Recorder;
-
-static void record_rule(LegalizeListener *listener, Instr *instr, const Decision *decision)
-{
-    (void)instr;
-    Recorder *recorder = CONTAINER_OF(listener, Recorder, listener);
-    uint64_t key = decision ? (uintptr_t)decision->origin.text.data : 0;
-    if (key && !map_get_number(recorder->fired, key))
-        map_put_number(recorder->arena, recorder->fired, key, recorder->fired);
-}
+#include "utils/workbench/known_faults.h"
 
 static Finding judge(const Trial *trial, const Function *after, Buffer *details,
                      Diagnostics *diagnostics)
@@ -26,6 +11,11 @@ static Finding judge(const Trial *trial, const Function *after, Buffer *details,
     if (after->properties.failed_isel)
         return FINDING_GAP;
     Verdict verdict = trial_judge(trial, after, diagnostics);
+    const char *known = verdict.kind == VERDICT_WRONG ? faults_behind(trial, after) : NULL;
+    if (known) {
+        put_faults_behind(details, known);
+        return FINDING_KNOWN;
+    }
     if (verdict.kind == VERDICT_WRONG)
         put_verdict(details, trial, &verdict);
     return verdict.kind == VERDICT_WRONG ? FINDING_WRONG
@@ -33,19 +23,35 @@ static Finding judge(const Trial *trial, const Function *after, Buffer *details,
                                          : FINDING_SKIPPED;
 }
 
-static Finding try_own(const Trial *trial, Map *fired, Buffer *details, Diagnostics *diagnostics)
+// FINDING_OK where it succeeds.
+static Finding try_pass(const Trial *trial, const Pass *pass, Function *function, Buffer *details)
 {
     Worker *worker = trial->worker;
-    Function *function = worker_read(worker, trial->job, trial->document, diagnostics);
+    if (strcmp(pass->name, "legalizer") == 0) {
+        LegalizeResult result = legalize_function(function, worker_rules(worker), NULL);
+        pass->set_properties(&function->properties);
+        if (result.failure != FAILURE_NONE) {
+            put_failure_chain(details, &result);
+            return result.failure == FAILURE_UNABLE ? FINDING_GAP : FINDING_CYCLE;
+        }
+    } else if (!worker_run_pass(worker, trial->job->pipeline, pass, function)) {
+        return FINDING_INVALID;
+    }
+    if (function->properties.failed_isel)
+        return FINDING_GAP;
+    return is_valid_output(function, details) ? FINDING_OK : FINDING_INVALID;
+}
+
+static Finding try_own(const Trial *trial, Buffer *details, Diagnostics *diagnostics)
+{
+    Function *function = worker_read(trial->worker, trial->job, trial->document, diagnostics);
     if (!function)
         return FINDING_SKIPPED;
-    Recorder recorder = {{record_rule}, &worker->lasting, fired};
-    LegalizeResult result = legalize_function(function, worker_rules(worker), &recorder.listener);
-    if (result.failure == FAILURE_NONE)
-        return is_valid_output(function, details) ? judge(trial, function, details, diagnostics)
-                                                  : FINDING_INVALID;
-    put_failure_chain(details, &result);
-    return result.failure == FAILURE_UNABLE ? FINDING_GAP : FINDING_CYCLE;
+    PassList passes = pipeline_schedule(trial->job->pipeline, function);
+    Finding finding = FINDING_OK;
+    for (unsigned i = 0; i < passes.count && finding == FINDING_OK; i++)
+        finding = try_pass(trial, passes.items[i], function, details);
+    return finding == FINDING_OK ? judge(trial, function, details, diagnostics) : finding;
 }
 
 static void add_option(Arena *arena, Strings *words, const char *option, Text value)
@@ -55,11 +61,11 @@ static void add_option(Arena *arena, Strings *words, const char *option, Text va
         VEC_PUSH(arena, words, strings_join(arena, parts, '='));
 }
 
-Strings legalizer_arguments(Arena *arena, const Pipeline *pipeline, const char *program)
+Strings compiler_arguments(Arena *arena, const Pipeline *pipeline, const char *program)
 {
     static const char *const levels[] = {"-O0", "-O1", "-O2", "-O3"};
     const char *const rest[] = {levels[pipeline->options.opt_level],
-                                "-run-pass=legalizer",
+                                text_format(arena, "-run-pass=%s", pipeline_pass_names(arena, pipeline)).data,
                                 "-global-isel-abort=0",
                                 "-x",
                                 "mir",
@@ -82,7 +88,7 @@ static Finding try_program(Trial *trial, const SweepOptions *options, Buffer *de
     Arena *arena = &trial->worker->arena;
     const Pipeline *pipeline = trial->job->pipeline;
     ProcessResult result =
-        process_run_limited(arena, legalizer_arguments(arena, pipeline, options->program),
+        process_run_limited(arena, compiler_arguments(arena, pipeline, options->program),
                             trial->document->source->text, options->limits, diagnostics);
     if (result.end != PROCESS_SUCCEEDED) {
         put_text(details, text_split(&result.errors, '\n'));
@@ -106,7 +112,7 @@ static Finding try_program(Trial *trial, const SweepOptions *options, Buffer *de
 }
 
 Finding sweep_sample(Worker *worker, const Pipeline *pipeline, const SweepOptions *options,
-                     const Sample *sample, Map *fired, Buffer *details, Diagnostics *diagnostics)
+                     const Sample *sample, Buffer *details, Diagnostics *diagnostics)
 {
     Trial trial = {worker, sample_job(&worker->arena, pipeline, sample, diagnostics),
                    .options = options->options};
@@ -114,5 +120,5 @@ Finding sweep_sample(Worker *worker, const Pipeline *pipeline, const SweepOption
         !(trial.document = document_read(&worker->arena, trial.job->file, 0, diagnostics)))
         return FINDING_SKIPPED;
     return options->program ? try_program(&trial, options, details, diagnostics)
-                            : try_own(&trial, fired, details, diagnostics);
+                            : try_own(&trial, details, diagnostics);
 }

@@ -1,8 +1,8 @@
 // What `compare` sets side by side.
 #pragma once
 
-#include "utils/workbench/grid.h"
-#include "utils/workbench/markup.h"
+#include "utils/workbench/samples/grid.h"
+#include "utils/workbench/compare/markup.h"
 
 typedef struct {
     const char *label;
@@ -12,13 +12,18 @@ typedef struct {
 
 typedef VEC(Column) Columns;
 
+typedef enum { VIEW_SUMMARY, VIEW_DIFF, VIEW_CODE } View;
+
 typedef struct {
     Call *call;
     Columns columns;
     const Source *rule_files;
     const Source *edited_rule_files; // NULL unless edited rules are compared
     Format format;
+    View view;
     bool shows_all;
+    bool shows_outcomes;   // of each query: the code that it finally becomes
+    bool is_past_legality; // the rules in question are those of another pass
     bool is_detailed; // decisions also differ by their new type or their lowering
     Buffer *out;
 } Comparison;
@@ -35,5 +40,5 @@ static inline bool column_has_rival(const Comparison *comparison, const Columns 
 }
 
 // Both are false after an error.
-bool compare_rules(const Comparison *comparison, Opcodes opcodes);
+bool compare_rules(const Comparison *comparison, Samples operations);
 bool compare_code(const Comparison *comparison, Strings paths);

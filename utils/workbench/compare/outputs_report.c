@@ -1,11 +1,11 @@
-// Prints a comparison by code. Columns with the same code are shown once.
-#include "utils/workbench/outputs.h"
+// Prints a comparison by code, as text and as JSON. Columns with the same code are shown once.
+#include "utils/workbench/compare/outputs.h"
 
 #include "mir/support/bits.h"
 
 enum { LEAST_COLUMN_WIDTH = 24, GUTTER = 3 };
 
-static void put_facts(Buffer *out, const ColumnOutput *output)
+void put_facts(Buffer *out, const ColumnOutput *output)
 {
     put_format(out, "%u instruction%s", output->instr_count, output->instr_count == 1 ? "" : "s");
     if (output->gave_up)
@@ -17,8 +17,7 @@ static void put_facts(Buffer *out, const ColumnOutput *output)
         put_format(out, ", %u AGPRs", output->size.agprs);
 }
 
-// "fiji = gfx900"
-static void put_sharers(Buffer *out, const FunctionOutputs *function, unsigned first)
+void put_sharers(Buffer *out, const FunctionOutputs *function, unsigned first)
 {
     for (unsigned i = first; i < function->columns.count; i++)
         if (function->outputs[i].same_as == first)
@@ -97,7 +96,7 @@ static void put_side_by_side(Buffer *out, const FunctionOutputs *function, unsig
         if (function->outputs[i].same_as != i)
             continue;
         put_sharers(&panes[count].text, function, i);
-        put_format(&panes[count++].text, ":\n%s", function->outputs[i].code.data);
+        put_format(&panes[count++].text, ":\n%s", function->outputs[i].code.text.data);
     }
     for (unsigned i = 0; i < count; i++) {
         panes[i].rest = buffer_text(&panes[i].text);
@@ -117,45 +116,14 @@ void put_outputs_text(const Comparison *comparison, const FunctionOutputs *funct
     put_format(out, "%s%s: %.*s\n", printed > 0 ? "\n" : "", function->source->name,
                TEXT_ARG(function->name));
     put_summary(out, function);
-    put_char(out, '\n');
-    put_side_by_side(out, function, output_width(comparison->call->output));
-}
-
-static void put_html_pane(Buffer *out, const FunctionOutputs *function, unsigned first)
-{
-    Buffer text = {0};
-    put_string(out, "<td>");
-    for (unsigned i = first; i < function->columns.count; i++) {
-        if (function->outputs[i].same_as != first)
-            continue;
-        text.size = 0;
-        put_facts(&text, &function->outputs[i]);
-        put_string(out, "<b>");
-        put_html_text(out, text_of(function->columns.items[i].label));
-        put_format(out, "</b>: %.*s<br>", TEXT_ARG(buffer_text(&text)));
+    if (comparison->view == VIEW_SUMMARY) {
+        put_opcode_counts(out, function);
+    } else if (comparison->view == VIEW_DIFF) {
+        put_diffs(comparison, function);
+    } else {
+        put_char(out, '\n');
+        put_side_by_side(out, function, output_width(comparison->call->output));
     }
-    buffer_release(&text);
-    put_string(out, "<pre>");
-    put_html_text(out, function->outputs[first].code);
-    put_string(out, "</pre></td>\n");
-}
-
-void put_outputs_html(const Comparison *comparison, const FunctionOutputs *function,
-                      unsigned printed)
-{
-    (void)printed;
-    Buffer *out = comparison->out;
-    put_format(out, "<section class=\"item\" data-differs=\"%d\" data-name=\"", function->differs);
-    put_html_text(out, function->name);
-    put_string(out, "\"><h2>");
-    put_html_text(out, text_of(function->source->name));
-    put_string(out, ": ");
-    put_html_text(out, function->name);
-    put_string(out, "</h2><table><tr>\n");
-    for (unsigned i = 0; i < function->columns.count; i++)
-        if (function->outputs[i].same_as == i)
-            put_html_pane(out, function, i);
-    put_string(out, "</tr></table></section>\n");
 }
 
 void put_outputs_json(const Comparison *comparison, const FunctionOutputs *function,
@@ -180,7 +148,7 @@ void put_outputs_json(const Comparison *comparison, const FunctionOutputs *funct
                        output->size.bytes, output->size.sgprs, output->size.vgprs,
                        output->size.agprs);
         put_string(out, ", \"code\": ");
-        put_json_string(out, output->code);
+        put_json_string(out, output->code.text);
         put_char(out, '}');
     }
     put_string(out, "}}");

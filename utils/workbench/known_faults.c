@@ -1,0 +1,67 @@
+#include "utils/workbench/known_faults.h"
+
+#include "utils/cli/options.h"
+
+// Of another compiler's output we know only how far it has come.
+static Pipeline own_pipeline(const Trial *trial, const Function *after)
+{
+    Pipeline pipeline = *trial->job->pipeline;
+    pipeline.on_failure = ON_FAILURE_MARK;
+    pipeline.trace = (TraceOptions){0};
+    if (pipeline.passes.count > 0)
+        return pipeline;
+    const FunctionProperties *done = &after->properties;
+    const char *last = done->selected            ? "instruction-select"
+                       : done->reg_bank_selected ? "regbankselect"
+                                                 : "legalizer";
+    pipeline.skips_past_stages = true;
+    pipeline_add_until(&trial->worker->arena, &pipeline, pass_named(last, NULL), PIPELINE_PLAIN);
+    return pipeline;
+}
+
+typedef struct {
+    bool is_wrong;
+    Strings faults; // that the passes met
+} Attempt;
+
+static Attempt attempt_with(const Trial *trial, Pipeline pipeline, const char *fixes)
+{
+    Worker *worker = trial->worker;
+    Arena *arena = &worker->arena;
+    Diagnostics unwanted = {0};
+    Attempt attempt = {0};
+    if (fixes)
+        pipeline.options.fixes =
+            text_format(arena, "%s,%s", fixes, pipeline.options.fixes ? pipeline.options.fixes : "")
+                .data;
+    const Job *job = job_create(arena, &pipeline, trial->job->file, &unwanted);
+    Function *function = job ? worker_read(worker, job, trial->document, &unwanted) : NULL;
+    if (function && worker_run_passes(worker, &pipeline, function)) {
+        attempt.is_wrong = trial_judge(trial, function, &unwanted).kind == VERDICT_WRONG;
+        for (unsigned i = 0; i < function->faults.count; i++)
+            VEC_PUSH(arena, &attempt.faults, function->faults.items[i].name);
+    }
+    buffer_release(&unwanted.text);
+    return attempt;
+}
+
+const char *faults_behind(const Trial *trial, const Function *after)
+{
+    Arena *arena = &trial->worker->arena;
+    Pipeline pipeline = own_pipeline(trial, after);
+    Attempt plain = attempt_with(trial, pipeline, NULL);
+    if (!plain.is_wrong || plain.faults.count == 0 || attempt_with(trial, pipeline, "all").is_wrong)
+        return NULL;
+    for (unsigned i = 0; plain.faults.count > 1 && i < plain.faults.count; i++)
+        if (!attempt_with(trial, pipeline, plain.faults.items[i]).is_wrong)
+            return plain.faults.items[i];
+    return strings_join(arena, plain.faults, ',');
+}
+
+void put_faults_behind(Buffer *out, const char *faults)
+{
+    if (faults)
+        put_format(out, "  a known fault of LLVM, which goes with --fix=%s\n", faults);
+    else
+        put_string(out, "  no known fault of LLVM explains it\n");
+}
