@@ -345,8 +345,8 @@ static bool verify_block(const Block *block, BlockMarks *marks, Diagnostics *dia
 // The instruction whose value this one only passes on or converts, or NULL.
 static const Instr *sole_source(const Instr *instr)
 {
-    bool passes_on = instr->opcode == OP_COPY ||
-                     opcode_is(instr->opcode, OPCODE_HINT | OPCODE_CAST);
+    bool passes_on =
+        instr->opcode == OP_COPY || opcode_is(instr->opcode, OPCODE_HINT | OPCODE_CAST);
     return passes_on && type_is_valid(instr_type(instr, 1))
                ? reg_def(instr->function, instr_reg(instr, 1))
                : NULL;

@@ -46,14 +46,11 @@ def short_tests() -> Iterator[str]:
 
 
 def rule_sets() -> Iterator[str]:
-    """Each set of rules, behind the definitions of its file."""
-    for path in sorted(ROOT.glob("targets/*/legalize/*.rules")):
-        definitions = ""
+    """Each built-in block or rule, of every kind, as a file of the user's own."""
+    for path in sorted(ROOT.glob("targets/*/rules/*/*.rules")):
         for part in re.split(r"(?m)^(?=\w)", re.sub(r"(?m)^#.*\n", "", path.read_text())):
-            if part.startswith("rules"):
-                yield definitions + part
-            else:
-                definitions += part
+            if part and not part.startswith("format"):
+                yield "format 1\n" + part
 
 
 SEEDS: dict[str, Callable[[], Iterator[str]]] = {

@@ -35,8 +35,9 @@ int main(void)
         unsigned chosen = random_below(&random, COUNT_OF(operations));
         Opcode opcode = operations[chosen].opcode;
         WideInt x = random_wide(&random, &arena, bits);
-        WideInt y = opcode == G_SHL || opcode == G_LSHR || opcode == G_ASHR ? wide_unsigned(&arena, bits, random_below(&random, bits))
-                                    : random_wide(&random, &arena, bits);
+        WideInt y = opcode == G_SHL || opcode == G_LSHR || opcode == G_ASHR
+                        ? wide_unsigned(&arena, bits, random_below(&random, bits))
+                        : random_wide(&random, &arena, bits);
         KnownBits a = partly_known(&random, &arena, x);
         KnownBits b = partly_known(&random, &arena, y);
         WideInt result;

@@ -9,7 +9,7 @@ from pathlib import Path
 
 def main() -> int:
     page = Path(sys.argv[1]).read_text()
-    steps = re.findall(r"(?m)^    \$ (.*)\n((?:    (?!\$ ).*\n)*)", page)
+    steps = re.findall(r"(?m)^    \$ ((?:.*\\\n)*.*)\n((?:    (?!\$ ).*\n)*)", page)
     assert steps, "the page shows no command"
     with tempfile.TemporaryDirectory() as folder:
         for command, shown in steps:

@@ -214,7 +214,7 @@ bool call_opcode(Call *call, const char *word, Opcode *opcode)
         suggestion_offer(&prefixed, text_of(shared_opcodes[other].name));
     // People leave out the prefix, as in LLVM IR.
     if (!text_equal(suggestion.word, suggestion.best) && prefixed.best.size > 0 &&
-(prefixed.distance == 0 || !text_contains(suggestion.word, "_")))
+        (prefixed.distance == 0 || !text_contains(suggestion.word, "_")))
         suggestion.best = prefixed.best;
     if (text_equal(suggestion.word, suggestion.best)) {
         call_refuse(call, "%s is an opcode of the target, which has no legality rules", word);

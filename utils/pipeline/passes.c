@@ -129,7 +129,7 @@ static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Functi
                                 Trace *trace)
 {
     Instr *stuck = select_function(function, worker_rules(worker), &amdgpu_selector,
-                                         trace ? &trace->of_rules : NULL);
+                                   trace ? &trace->of_rules : NULL);
     PassFailure failure = {stuck ? "cannot select" : NULL, stuck};
     if (!stuck || pipeline->on_failure != ON_FAILURE_EXPLAIN)
         return failure;
@@ -137,7 +137,8 @@ static PassFailure run_selector(Worker *worker, const Pipeline *pipeline, Functi
     if (is_illegal(worker, pipeline, stuck))
         put_string(&notes, "note: the instruction is not legal on this processor\n");
     RuleTrials trials = instr_trials(stuck, RULES_SELECTION);
-    put_string(&notes, trials.count > 0 ? "note: no pattern matches\n" : "note: it has no patterns\n");
+    put_string(&notes,
+               trials.count > 0 ? "note: no pattern matches\n" : "note: it has no patterns\n");
     put_trials_before(&notes, trials, NULL, 2);
     failure.notes = buffer_keep(function->arena, &notes);
     return failure;

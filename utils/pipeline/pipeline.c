@@ -221,7 +221,11 @@ static PassFailure run_pass(Worker *worker, const Pipeline *pipeline, const Pass
 {
     if (!pipeline->trace.prints && !worker->history)
         return pass->run(worker, pipeline, function, NULL);
-    Trace trace = {.options = pipeline->trace, .history = worker->history, .kind = pass->rule_kind, .pass = pass->name, .function = function};
+    Trace trace = {.options = pipeline->trace,
+                   .history = worker->history,
+                   .kind = pass->rule_kind,
+                   .pass = pass->name,
+                   .function = function};
     trace_begin(&trace);
     PassFailure failure = pass->run(worker, pipeline, function, &trace);
     trace_end(&trace);

@@ -58,8 +58,8 @@ typedef struct {
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
     bool verifies;          // after each pass
     TraceOptions trace;
-    bool warns_of_faults;   // where a pass reproduces one of LLVM's
-    PassList dumps_before;  // -print-before
+    bool warns_of_faults;  // where a pass reproduces one of LLVM's
+    PassList dumps_before; // -print-before
     PassList dumps_after;
     bool shows_known_bits; // after the passes
     PrintOptions print;

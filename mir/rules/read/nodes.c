@@ -1,6 +1,8 @@
 // Makes nodes, and finds the C functions that rules name.
 #include "mir/rules/read/parser.h"
 
+#include <ctype.h>
+
 enum { MAX_EXPRESSION_COST = 20000, VOCABULARIES = 4 };
 
 const char *const kind_names[] = {
@@ -175,7 +177,8 @@ const Node *refuse_call(Parser *p, Text name, NodeList arguments)
     FOR_EACH_WORD(RuleFunction, function, c->book->language, c->entry->kind, functions) {
         if (text_is(name, function->name))
             refuse_arguments(p, name, function, arguments);
-        suggestion_offer(&suggestion, text_of(function->name));
+        if (isalpha((unsigned char)function->name[0])) // not an operator
+            suggestion_offer(&suggestion, text_of(function->name));
     }
     for (unsigned i = 0; i < c->operands.count; i++)
         suggestion_offer(&suggestion, c->operands.items[i].name);

@@ -2,7 +2,7 @@
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/known_faults.h"
 
 typedef struct {
     Trial model;
@@ -31,7 +31,8 @@ static Function *process_quietly(const Trial *trial, Diagnostics *diagnostics)
     return function;
 }
 
-static Verdict judge(const Checker *checker, const Trial *trial, Diagnostics *diagnostics)
+static Verdict judge(const Checker *checker, const Trial *trial, const Function **judged,
+                     Diagnostics *diagnostics)
 {
     const Function *after = NULL;
     if (checker->after_job) {
@@ -45,6 +46,7 @@ static Verdict judge(const Checker *checker, const Trial *trial, Diagnostics *di
     } else {
         after = process_quietly(trial, diagnostics);
     }
+    *judged = after;
     return after ? trial_judge(trial, after, diagnostics)
                  : (Verdict){VERDICT_SKIPPED, .reason = "it cannot be read"};
 }
@@ -57,8 +59,11 @@ static void check_function(void *context, unsigned thread, size_t index, TaskOut
     if (trial.job->file->functions.items[index].text.size > 0 &&
         (trial.document =
              document_read(&trial.worker->arena, trial.job->file, index, &output->diagnostics))) {
-        Verdict verdict = judge(checker, &trial, &output->diagnostics);
+        const Function *after = NULL;
+        Verdict verdict = judge(checker, &trial, &after, &output->diagnostics);
         put_verdict(&output->text, &trial, &verdict);
+        if (verdict.kind == VERDICT_WRONG)
+            put_faults_behind(&output->text, faults_behind(&trial, after));
         checker->verdicts[index] = verdict.kind;
     }
     arena_reset(&trial.worker->arena);
@@ -83,7 +88,8 @@ static bool read_files(Call *call, const Pipeline *pipeline, Checker *checker)
     model->after_path = call->operands.count == 2 ? call->operands.items[1] : NULL;
     model->rules_folder = call->rules_folder;
     if (!(model->job = call_read_job(call, pipeline, model->path)) ||
-        (model->after_path && !(checker->after_job = call_read_job(call, pipeline, model->after_path))))
+        (model->after_path &&
+         !(checker->after_job = call_read_job(call, pipeline, model->after_path))))
         return false;
     for (unsigned i = 0; checker->after_job && i < checker->after_job->file->functions.count; i++) {
         FunctionEntry *entry = &checker->after_job->file->functions.items[i];

@@ -45,8 +45,9 @@ static bool parse_query(Explanation *e, SampleOptions *options)
     else if (e->sample.align & (e->sample.align - 1))
         call_refuse(call, "an alignment is a power of two");
     else if (!pipeline_only_legalizes(&e->pipeline) && !sample_can_be_written(&e->sample))
-        call_refuse(call, e->sample.intrinsic ? "name the result of %s, and then its arguments"
-                                              : "%s needs more than types; explain a file with it",
+        call_refuse(call,
+                    e->sample.intrinsic ? "name the result of %s, and then its arguments"
+                                        : "%s needs more than types; explain a file with it",
                     name);
     return call->status == STATUS_OK;
 }

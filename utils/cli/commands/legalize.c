@@ -7,7 +7,8 @@ static Status run_legalize(Call *call)
         .on_failure = ON_FAILURE_EXPLAIN, .warns_of_faults = true, .print.brief = true};
     const char *last_pass = NULL;
     const Option options[] = {
-        {"trace", NULL, "show each step and its rule, on standard error", .flag = &pipeline.trace.prints},
+        {"trace", NULL, "show each step and its rule, on standard error",
+         .flag = &pipeline.trace.prints},
         ONLY_OPTION(&pipeline.trace),
         {"stop-after", "PASS", "go on through that pass of llc's, or run that combiner alone",
          .string = &last_pass},

@@ -63,9 +63,8 @@ static void parse_sample(Draft *draft, const char *word)
                     TEXT_ARG(sample_name(&sample)));
         return;
     }
-    // A lone type need not be the result's.
-    Type lone = type_from_spelling(&amdgpu_target, text_trim(text_of(word)));
-    add_function(draft, &sample, count, type_is_valid(lone) ? &lone : sample.types);
+    Type main = sample_main_type(&sample);
+    add_function(draft, &sample, count, count == 1 ? &main : sample.types);
 }
 
 static bool parse_call(Draft *draft)
@@ -86,8 +85,8 @@ static bool parse_call(Draft *draft)
         call_refuse(call, "name an opcode and at least one type");
     else if (draft->gpus.count > MAX_RUNS)
         call_refuse(call, "a test may have no more than %d GPUs", MAX_RUNS);
-    else if (call_sample_model(call, call->operands.items[0], &sample) &&
-             !sample.model.intrinsic && !sample_can_be_written(&sample.model))
+    else if (call_sample_model(call, call->operands.items[0], &sample) && !sample.model.intrinsic &&
+             !sample_can_be_written(&sample.model))
         call_refuse(
             call,
             "%s needs more than types to make a test; write the function, and run update-checks",
@@ -171,8 +170,9 @@ static bool try_groups(Draft *draft, RunSets groups, Update *update)
         Text failure = buffer_text(&first.text);
         text_consume(&failure, "LLVM ERROR: ");
         failure = text_split(&failure, '\n');
-        diagnose(diagnostics, SEVERITY_WARNING,
-                 "%.*s; the test checks where the %s gives up", TEXT_ARG(failure), pipeline_only_legalizes(&draft->pipeline) ? "legalizer" : "pass");
+        diagnose(diagnostics, SEVERITY_WARNING, "%.*s; the test checks where the %s gives up",
+                 TEXT_ARG(failure),
+                 pipeline_only_legalizes(&draft->pipeline) ? "legalizer" : "pass");
     }
     buffer_release(&first.text);
     return is_generated;

@@ -18,7 +18,7 @@ static const char *const finding_names[FINDING_COUNT] = {[FINDING_OK] = "ok",
                                                          [FINDING_SKIPPED] = "skipped",
                                                          [FINDING_GAP] = "cannot be legalized",
                                                          [FINDING_KNOWN] = "wrong",
-[FINDING_CYCLE] = "cycle",
+                                                         [FINDING_CYCLE] = "cycle",
                                                          [FINDING_HANG] = "hang",
                                                          [FINDING_CRASH] = "crash",
                                                          [FINDING_INVALID] = "invalid output",
@@ -58,8 +58,7 @@ static void put_file_name(Buffer *out, const Sweep *sweep, size_t index)
     Finding finding = sweep->results[index].finding;
     put_format(out, "%s/", sweep->folder);
     size_t start = out->size;
-    put_format(out, "%s-%s-", finding_names[finding],
-               sweep->pipeline.gpu.label);
+    put_format(out, "%s-%s-", finding_names[finding], sweep->pipeline.gpu.label);
     put_query(out, &query);
     put_string(out, sweep->samples.items[index].is_uniform ? "-uniform" : "");
     for (size_t i = start; i < out->size; i++)
@@ -77,7 +76,7 @@ static bool save_reproducer(const Sweep *sweep, size_t index)
     Buffer path = {0};
     Strings words =
         compiler_arguments(call->arena, &sweep->pipeline,
-                            sweep->options.program ? sweep->options.program : "mirlab-llc");
+                           sweep->options.program ? sweep->options.program : "mirlab-llc");
     for (unsigned i = 0; i < words.count; i++) {
         put_shell_word(&command, text_of(words.items[i]));
         put_string(&command, i + 1 < words.count ? " " : " FILE");
@@ -97,9 +96,9 @@ static bool save_reproducer(const Sweep *sweep, size_t index)
 static void try_sample(void *context, unsigned thread, size_t index, TaskOutput *output)
 {
     Sweep *sweep = context;
-    sweep->results[index].finding = sweep_sample(
-        &sweep->workers[thread], &sweep->pipeline, &sweep->options, &sweep->samples.items[index],
-        &output->text, &output->diagnostics);
+    sweep->results[index].finding =
+        sweep_sample(&sweep->workers[thread], &sweep->pipeline, &sweep->options,
+                     &sweep->samples.items[index], &output->text, &output->diagnostics);
     arena_reset(&sweep->workers[thread].arena);
 }
 
@@ -135,7 +134,8 @@ static unsigned put_opcode_findings(Buffer *out, const Sweep *sweep, Finding fin
     const Result *example = NULL;
     size_t line_start = out->size;
     unsigned i = first;
-    for (; i < sweep->samples.count && text_equal(sample_name(&sweep->samples.items[i]), name); i++) {
+    for (; i < sweep->samples.count && text_equal(sample_name(&sweep->samples.items[i]), name);
+         i++) {
         if (sweep->results[i].finding != finding)
             continue;
         if (!example) {

@@ -1,8 +1,8 @@
 // What `compare` sets side by side.
 #pragma once
 
-#include "utils/workbench/samples/grid.h"
 #include "utils/workbench/compare/markup.h"
+#include "utils/workbench/samples/grid.h"
 
 typedef struct {
     const char *label;
@@ -24,7 +24,7 @@ typedef struct {
     bool shows_all;
     bool shows_outcomes;   // of each query: the code that it finally becomes
     bool is_past_legality; // the rules in question are those of another pass
-    bool is_detailed; // decisions also differ by their new type or their lowering
+    bool is_detailed;      // decisions also differ by their new type or their lowering
     Buffer *out;
 } Comparison;
 

@@ -51,7 +51,8 @@ static void put_rule_line(Buffer *out, RuleOrigin origin, unsigned depth)
 // The line of the opcode's block, and then those within shorthands, down to the one that decided.
 static Text deciding_lines(Arena *arena, Judge *judge, const Query *query)
 {
-    RuleTrials trials = rulebook_trials(arena, worker_rules(&judge->worker), &judge->context, query);
+    RuleTrials trials =
+        rulebook_trials(arena, worker_rules(&judge->worker), &judge->context, query);
     Buffer lines = {0};
     for (unsigned i = 0; i < trials.count; i++)
         if (trials.items[i].fired)

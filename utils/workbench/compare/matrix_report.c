@@ -98,8 +98,8 @@ static void put_outcome(const Comparison *comparison, Arena *arena, const Matrix
             return;
         put_format(out, "%s%s", i > first ? " = " : "    ", comparison->columns.items[i].label);
     }
-    Text how = comparison->is_past_legality ? cell->places
-                                            : cell_text(comparison, arena, &cell->decision);
+    Text how =
+        comparison->is_past_legality ? cell->places : cell_text(comparison, arena, &cell->decision);
     put_string(out, ": ");
     put_wrapped(out, how.size > 0 ? how : TEXT("no rule"), 8);
     put_repeated(out, ' ', 6);

@@ -17,7 +17,8 @@ static unsigned number_of(TextTable *table, Text text)
     if (known)
         return *known;
     unsigned number = table->numbers.count;
-    map_put(&table->arena, &table->numbers, text, arena_copy(&table->arena, &number, sizeof number));
+    map_put(&table->arena, &table->numbers, text,
+            arena_copy(&table->arena, &number, sizeof number));
     put_string(&table->list, number > 0 ? "," : "");
     put_json_string(&table->list, text);
     return number;

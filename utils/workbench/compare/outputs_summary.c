@@ -28,8 +28,8 @@ static CountRows count_opcodes(Arena *arena, const FunctionOutputs *function)
             CountRow *row = map_get(&by_opcode, text_of(line->opcode));
             if (!row) {
                 row = ARENA_NEW(arena, CountRow);
-                *row = (CountRow){line->opcode,
-                                  ARENA_ARRAY(arena, unsigned, function->columns.count)};
+                *row =
+                    (CountRow){line->opcode, ARENA_ARRAY(arena, unsigned, function->columns.count)};
                 map_put(arena, &by_opcode, text_of(line->opcode), row);
                 VEC_PUSH(arena, &rows, row);
             }

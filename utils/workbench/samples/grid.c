@@ -132,13 +132,17 @@ static const Domain domains[] = {
     {{{G_BUILD_VECTOR_TRUNC}}, has_small_lanes},
     {{{G_CONCAT_VECTORS}}, halves_into_vectors},
     {{{G_INSERT_SUBVECTOR, G_EXTRACT_SUBVECTOR}}, halves_into_vectors},
-    {{{G_BUILD_VECTOR, G_BUILD_VECTOR_TRUNC, G_CONCAT_VECTORS, G_INSERT_VECTOR_ELT, G_EXTRACT_VECTOR_ELT, G_INSERT_SUBVECTOR, G_EXTRACT_SUBVECTOR, G_SHUFFLE_VECTOR}}, type_is_vector},
+    {{{G_BUILD_VECTOR, G_BUILD_VECTOR_TRUNC, G_CONCAT_VECTORS, G_INSERT_VECTOR_ELT,
+       G_EXTRACT_VECTOR_ELT, G_INSERT_SUBVECTOR, G_EXTRACT_SUBVECTOR, G_SHUFFLE_VECTOR}},
+     type_is_vector},
     {{.family = OPCODE_REDUCES | OPCODE_FLOAT}, is_real_vector},
     {{{G_VECTOR_COMPRESS}, OPCODE_REDUCES}, is_integer_vector},
     {{{G_PTR_ADD, G_PTRMASK}}, type_has_pointers},
     {{{G_SBFX, G_UBFX}}, type_is_scalar},
     {{{G_BSWAP}}, has_byte_pairs},
-    {{{G_SMULFIX, G_UMULFIX, G_SMULFIXSAT, G_UMULFIXSAT, G_SDIVFIX, G_UDIVFIX, G_SDIVFIXSAT, G_UDIVFIXSAT}}, has_several_bits},
+    {{{G_SMULFIX, G_UMULFIX, G_SMULFIXSAT, G_UMULFIXSAT, G_SDIVFIX, G_UDIVFIX, G_SDIVFIXSAT,
+       G_UDIVFIXSAT}},
+     has_several_bits},
     {{{G_ICMP}}, is_any},
     {{.family = OPCODE_INTEGER}, is_integer},
     {{{G_FPOWI}}, is_real_scalar},
@@ -146,7 +150,11 @@ static const Domain domains[] = {
     {{{G_FPTRUNC}}, is_real, is_real, shrinks},
     {{{G_INTRINSIC_FPTRUNC_ROUND}}, is_real, is_real, shrinks},
     {{{G_SITOFP, G_UITOFP}}, is_real, is_integer, keeps_lanes},
-    {{{G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_SITOFP, G_UITOFP, G_LROUND, G_LLROUND, G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT}}, is_integer, is_real, keeps_lanes},
+    {{{G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_SITOFP, G_UITOFP, G_LROUND, G_LLROUND,
+       G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT}},
+     is_integer,
+     is_real,
+     keeps_lanes},
     {{{G_SEXTLOAD, G_ZEXTLOAD}}, is_wide_scalar},
     {{{G_LOAD, G_SEXTLOAD, G_ZEXTLOAD, G_STORE}}, is_any},
     {{.family = OPCODE_ATOMIC | OPCODE_FLOAT}, is_atomic_real},
@@ -222,6 +230,8 @@ static void add_opcode_samples(Arena *arena, Samples *samples, Sample model)
 static void add_intrinsic_samples(Arena *arena, Samples *samples, Sample sample)
 {
     const IntrinsicShape *row = intrinsic_shape(sample.intrinsic);
+    if (!row)
+        return;
     sample.shape = row->operands;
     for (Text rest = text_of(row->types); rest.size > 0;) {
         sample.types[0] = type_from_spelling(&amdgpu_target, text_split(&rest, ' '));

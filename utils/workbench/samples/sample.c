@@ -55,8 +55,11 @@ static const Family families[] = {
     {{{G_VECTOR_COMPRESS}}, {SAME, BITS}},
     {{{G_VECREDUCE_SEQ_FADD, G_VECREDUCE_SEQ_FMUL}}, {ELEMENT, ELEMENT}, 2},
     {{.family = OPCODE_REDUCES}, {ELEMENT}, 1},
-    {{{G_UADDO, G_SADDO, G_UMULO, G_SMULO, G_USUBO, G_SSUBO, G_UADDE, G_SADDE, G_USUBE, G_SSUBE}}, {SAME, BITS}},
-    {{{G_SMULFIX, G_UMULFIX, G_SMULFIXSAT, G_UMULFIXSAT, G_SDIVFIX, G_UDIVFIX, G_SDIVFIXSAT, G_UDIVFIXSAT}}, .constant = "1"},
+    {{{G_UADDO, G_SADDO, G_UMULO, G_SMULO, G_USUBO, G_SSUBO, G_UADDE, G_SADDE, G_USUBE, G_SSUBE}},
+     {SAME, BITS}},
+    {{{G_SMULFIX, G_UMULFIX, G_SMULFIXSAT, G_UMULFIXSAT, G_SDIVFIX, G_UDIVFIX, G_SDIVFIXSAT,
+       G_UDIVFIXSAT}},
+     .constant = "1"},
     {{{G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR}}, {SAME, WORDS}},
     {{{G_PTR_ADD, G_PTRMASK}}, {SAME, INTEGER}},
     {{{G_SBFX, G_UBFX}}, {SAME, WORDS}},
@@ -76,7 +79,8 @@ static const Family families[] = {
     {{{G_DYN_STACKALLOC}}, {SAME, INTEGER}, 0, "4"},
 };
 
-static const OpcodeSet block_accesses = {{G_MEMCPY, G_MEMMOVE, G_MEMCPY_INLINE, G_MEMSET, G_MEMSET_INLINE, G_BZERO}};
+static const OpcodeSet block_accesses = {
+    {G_MEMCPY, G_MEMMOVE, G_MEMCPY_INLINE, G_MEMSET, G_MEMSET_INLINE, G_BZERO}};
 
 bool opcode_set_has(const OpcodeSet *set, Opcode opcode)
 {
@@ -140,13 +144,17 @@ bool sample_complete(Sample *sample, unsigned count)
 Sample sample_of_intrinsic(IntrinsicId intrinsic)
 {
     static const Opcode opcodes[] = {
-        G_INTRINSIC,
-        [INTRINSIC_SIDE_EFFECTS] = G_INTRINSIC_W_SIDE_EFFECTS,
+        G_INTRINSIC, [INTRINSIC_SIDE_EFFECTS] = G_INTRINSIC_W_SIDE_EFFECTS,
         [INTRINSIC_CONVERGENT] = G_INTRINSIC_CONVERGENT,
         [INTRINSIC_SIDE_EFFECTS | INTRINSIC_CONVERGENT] = G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS};
     uint32_t properties = amdgpu_target.intrinsics[intrinsic].properties;
     return (Sample){opcodes[properties & (INTRINSIC_SIDE_EFFECTS | INTRINSIC_CONVERGENT)],
                     .intrinsic = intrinsic};
+}
+
+Type sample_main_type(const Sample *sample)
+{
+    return sample->types[family_of(sample->opcode).main_index];
 }
 
 const char *sample_constant(const Sample *sample)

@@ -33,6 +33,8 @@ Sample sample_of_intrinsic(IntrinsicId intrinsic);
 // Fills in default types where only the first `count` are set. A lone type is the one that the
 // opcode is about: for a comparison, that of its sources. False if the rest cannot be guessed.
 bool sample_complete(Sample *sample, unsigned count);
+// The one that the opcode is about.
+Type sample_main_type(const Sample *sample);
 // False where it needs more than registers and constants, such as a block or a symbol.
 bool sample_can_be_written(const Sample *sample);
 // The operand that is no register, where that does not depend on the types.

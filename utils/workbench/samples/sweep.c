@@ -64,13 +64,14 @@ static void add_option(Arena *arena, Strings *words, const char *option, Text va
 Strings compiler_arguments(Arena *arena, const Pipeline *pipeline, const char *program)
 {
     static const char *const levels[] = {"-O0", "-O1", "-O2", "-O3"};
-    const char *const rest[] = {levels[pipeline->options.opt_level],
-                                text_format(arena, "-run-pass=%s", pipeline_pass_names(arena, pipeline)).data,
-                                "-global-isel-abort=0",
-                                "-x",
-                                "mir",
-                                "-o",
-                                "-"};
+    const char *const rest[] = {
+        levels[pipeline->options.opt_level],
+        text_format(arena, "-run-pass=%s", pipeline_pass_names(arena, pipeline)).data,
+        "-global-isel-abort=0",
+        "-x",
+        "mir",
+        "-o",
+        "-"};
     const Gpu *gpu = &pipeline->gpu;
     Strings words = {0};
     VEC_PUSH(arena, &words, program);

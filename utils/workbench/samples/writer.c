@@ -128,8 +128,9 @@ static void put_memory(Buffer *out, const Sample *sample)
         return;
     put_format(out, " :: (%s%s (",
                opcode_is(opcode, OPCODE_ATOMIC) ? "load store"
-               : opcode == G_STORE ? "store"
-                                   : "load", memory.ordering ? " seq_cst" : "");
+               : opcode == G_STORE              ? "store"
+                                                : "load",
+               memory.ordering ? " seq_cst" : "");
     put_type(out, memory.type);
     put_char(out, ')');
     if (sample->align)
