@@ -29,6 +29,19 @@ Operand *reg_only_use(const Function *function, Reg reg)
     return use && !skip_debug_uses(use->next_of_reg) ? use : NULL;
 }
 
+const Operand *next_user(const Operand *use, const Instr *passed)
+{
+    while (use && ((use->reg_flags & REG_DEBUG) || use->parent == passed))
+        use = use->next_of_reg;
+    return use;
+}
+
+const Operand *reg_only_user(const Function *function, Reg reg)
+{
+    const Operand *use = next_user(reg_first_use(function, reg), NULL);
+    return use && !next_user(use, use->parent) ? use : NULL;
+}
+
 Instr *block_first_non_phi(const Block *block)
 {
     Instr *instr = block->first;

@@ -159,6 +159,10 @@ static inline Instr *reg_def(const Function *function, Reg reg)
 bool reg_is_used(const Function *function, Reg reg);
 // NULL if there are no uses, or several.
 Operand *reg_only_use(const Function *function, Reg reg);
+// The first use from `use` on that belongs neither to a debug instruction nor to `passed`.
+const Operand *next_user(const Operand *use, const Instr *passed);
+// A use by the only instruction that has any, or NULL.
+const Operand *reg_only_user(const Function *function, Reg reg);
 
 // Both are NULL where the block has no such instruction.
 Instr *block_first_non_phi(const Block *block);

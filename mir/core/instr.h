@@ -48,6 +48,9 @@ typedef enum {
 bool predicate_is_signed(Predicate predicate);
 bool predicate_is_equality(Predicate predicate);
 Predicate predicate_unsigned(Predicate predicate);
+// For the operands the other way round, and for the opposite answer.
+Predicate predicate_swapped(Predicate predicate);
+Predicate predicate_inverse(Predicate predicate);
 bool predicate_holds(Predicate predicate, WideInt a, WideInt b);
 
 typedef enum {

@@ -3,6 +3,8 @@
 
 #include "mir/core/function.h"
 
+enum { COMBINER_COUNT = 3 };
+
 // The options of llc that change what passes do.
 typedef struct {
     unsigned opt_level;
@@ -11,7 +13,11 @@ typedef struct {
     bool insert_is_artifact;      // -allow-ginsert-as-artifact
     bool vgpr_index_mode;         // -amdgpu-vgpr-index-mode
     bool is_tolerant; // reads any release's MIR, and passes over what a later one has added
-    bool no_nans;     // -enable-no-nans-fp-math
+    bool no_nans;                 // -enable-no-nans-fp-math
+    bool no_signed_zeros;         // -enable-no-signed-zeros-fp-math
+    bool fuses_always;            // -fp-contract=fast
+    // For each combiner, what legalizer/combiner/order.c describes. May be NULL.
+    const char *combine_switches[COMBINER_COUNT];
     // -denormal-fp-math and -denormal-fp-math-f32, for functions without those attributes. May be
     // NULL.
     const char *denormal_mode;

@@ -131,6 +131,8 @@ struct Target {
 
     // For the target's own opcodes and intrinsics. False where it knows nothing.
     bool (*known_bits)(const Instr *instr, Reg result, unsigned depth, KnownBits *known);
+    // How many top bits of their results are equal, at least 1.
+    unsigned (*sign_bits)(const Instr *instr, unsigned depth);
 };
 
 static inline const OpcodeInfo *target_opcode_info(const Target *target, Opcode opcode)

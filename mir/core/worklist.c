@@ -14,7 +14,7 @@ void worklist_push(Worklist *list, Instr *instr)
 
 void worklist_remove(Worklist *list, const Instr *instr)
 {
-    if (instr->id >= list->places.count || !list->places.items[instr->id])
+    if (!worklist_has(list, instr))
         return;
     list->stack.items[list->places.items[instr->id] - 1] = NULL;
     list->places.items[instr->id] = 0;

@@ -9,6 +9,11 @@ typedef struct {
     uint32_t count;
 } Worklist;
 
+static inline bool worklist_has(const Worklist *list, const Instr *instr)
+{
+    return instr->id < list->places.count && list->places.items[instr->id];
+}
+
 // One that is there already keeps its place.
 void worklist_push(Worklist *list, Instr *instr);
 void worklist_remove(Worklist *list, const Instr *instr);

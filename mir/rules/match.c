@@ -84,8 +84,9 @@ static bool has_type_and_bank(const Search *search, unsigned index, const Operan
            miss(search, index, "is in another bank");
 }
 
-static bool equals_literal(const Function *function, const Operand *operand, int64_t literal)
+static bool equals_literal(const Match *match, const Operand *operand, int64_t literal)
 {
+    const RuleDialect *dialect = match_dialect(match);
     WideInt value;
     switch (operand->kind) {
     case OPERAND_IMM:
@@ -95,7 +96,7 @@ static bool equals_literal(const Function *function, const Operand *operand, int
     case OPERAND_INT:
         return operand->integer.bits <= 64 && wide_to_signed(operand->integer) == literal;
     case OPERAND_REG:
-        return reg_constant_through_casts(function, operand->reg, &value) && value.bits <= 64 &&
+        return (dialect->constant_of ? dialect->constant_of : reg_constant_through_casts)(match->function, operand->reg, &value) && value.bits <= 64 &&
                wide_to_signed(value) == literal;
     default:
         return false;
@@ -208,7 +209,7 @@ static bool match_leaf(const Search *search, unsigned index, const Operand *oper
     if (node->kind == PATTERN_NAME)
         return match_name(search, index, operand);
     bool holds = node->kind == PATTERN_LITERAL
-                     ? equals_literal(search->match->function, operand, node->literal)
+                     ? equals_literal(search->match, operand, node->literal)
                      : is_same_value(search->match, node, operand);
     return holds || miss(search, index, "is another value");
 }

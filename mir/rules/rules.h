@@ -75,6 +75,8 @@ typedef struct {
 
     // For patterns. The sources of an instruction that commutes are tried in both orders.
     bool commutes;
+    // Finds the constant in a register, for a number in a pattern. NULL for scalars only.
+    bool (*constant_of)(const Function *function, Reg reg, WideInt *value);
     // May the root do this instruction's work at its own place? NULL for always.
     bool (*can_fold)(const Instr *instr, const Instr *root);
     // Runs what `call` names. NULL for a function that takes the builder and the root, and gives an

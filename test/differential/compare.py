@@ -14,10 +14,12 @@ from pathlib import Path
 
 from flow import generate_flow
 from operations import generate
+from shapes import generate_idioms
 from trees import generate_tree
 
 BATCH_SIZE = 100
 GAVE_UP = "failedISel:      true"
+PIPELINE = ["-global-isel", "-start-after=irtranslator", "-stop-after=instruction-select"]
 Functions = dict[str, str]
 
 
@@ -101,6 +103,7 @@ def with_unselectable_start(document: str) -> str:
 
 
 def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
+    passes = PIPELINE if options.passes == "all" else [f"-run-pass={options.passes}"]
     matched = compared = given_up = 0
     for first in range(0, options.count, BATCH_SIZE):
         # llc reuses and simplifies far less at -O0, so every other batch runs that way.
@@ -108,12 +111,13 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         names = [f"{gpu.replace('-', '_')}_O{level}_{options.seed}_{index}"
                  for index in range(first, min(first + BATCH_SIZE, options.count))]
         functions = {name: generate_tree(name, name) if options.trees else
+                     generate_idioms(name, name, options.opcodes) if options.idioms else
                      generate_flow(name, name, options.flow) if options.flow else
                      generate(name, name, options.opcodes) for name in names}
         if options.stuck:
             functions = {name: with_unselectable_start(text) for name, text in functions.items()}
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
-                     f"-run-pass={options.passes}", "-global-isel-abort=0", "-o", "-"]
+                     *passes, *options.flags.split(), "-global-isel-abort=0", "-o", "-"]
         expected = run_cached([options.llc, *arguments], functions, options.cache)
         if options.successes_only:
             expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
@@ -138,12 +142,14 @@ def main() -> int:
     parser.add_argument("--llc", default="llc-22")
     parser.add_argument("--gpus", default="tahiti,fiji,gfx900")
     parser.add_argument("--triple", default="amdgcn")
-    parser.add_argument("--passes", default="legalizer")
+    parser.add_argument("--passes", default="legalizer", help="for -run-pass, or all")
+    parser.add_argument("--flags", default="", help="further options for both programs")
     parser.add_argument("--count", type=int, default=400, help="functions for each GPU")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--opcodes", default="", help="a pattern that each first opcode matches")
     parser.add_argument("--trees", action="store_true",
                         help="generate expression trees, which is what selection patterns fold")
+    parser.add_argument("--idioms", action="store_true", help="generate what combines look for")
     parser.add_argument("--flow", type=int, choices=[32, 64], metavar="LANES",
                         help="generate control flow, for waves of this many lanes")
     parser.add_argument("--stuck", action="store_true",

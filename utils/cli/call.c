@@ -44,6 +44,33 @@ static bool is_release(uint64_t number)
     return number >= FIRST_RELEASE && number <= LATEST_RELEASE;
 }
 
+// `given` has each option's name and then its value.
+static void set_combine_switches(Call *call, Strings given)
+{
+    for (unsigned i = 0; i < given.count; i += 2) {
+        const char *name = given.items[i];
+        const char **switches = &call->options.combine_switches[strstr(name, "regbank") ? 2 : strstr(name, "post") != NULL];
+        bool enables = strstr(name, "enable") != NULL;
+        Buffer list = {0};
+        put_format(&list, "%s%s", *switches ? *switches : "", enables ? "*," : "");
+        for (Text rest = text_of(given.items[i + 1]); rest.size > 0;) {
+            Text word = text_split(&rest, ',');
+            put_format(&list, "%s%.*s,", enables ? "!" : "", TEXT_ARG(word));
+        }
+        *switches = buffer_keep(call->arena, &list).data;
+    }
+}
+
+static bool finish_options(Call *call, Strings switches, const char *fusion)
+{
+    set_combine_switches(call, switches);
+    call->options.fuses_always = strcmp(fusion, "fast") == 0;
+    if (call->options.fuses_always || strcmp(fusion, "on") == 0 || strcmp(fusion, "off") == 0)
+        return true;
+    call_refuse(call, "-fp-contract takes fast, on or off");
+    return false;
+}
+
 bool call_parse(Call *call, const Option *own)
 {
     static const Option none[] = {{0}};
@@ -51,6 +78,8 @@ bool call_parse(Call *call, const Option *own)
     *options = DEFAULT_CODEGEN_OPTIONS;
     options->is_tolerant = call->command->is_tolerant;
     bool wants_help = false;
+Strings switches = {0};
+const char *fusion = "on";
     bool wants_uniform_banks = false;
     bool chooses_banks = false;
     const Option shared[] = {
@@ -76,6 +105,14 @@ bool call_parse(Call *call, const Option *own)
         {"denormal-fp-math", "MODE", .string = &options->denormal_mode},
         {"denormal-fp-math-f32", "MODE", .string = &options->f32_denormal_mode},
         {"enable-no-nans-fp-math", .flag = &options->no_nans},
+{"enable-no-signed-zeros-fp-math", .flag = &options->no_signed_zeros},
+{"fp-contract", "MODE", .string = &fusion},
+{"amdgpuprelegalizercombiner-disable-rule", "RULES", .tagged = &switches},
+{"amdgpuprelegalizercombiner-only-enable-rule", "RULES", .tagged = &switches},
+{"amdgpupostlegalizercombiner-disable-rule", "RULES", .tagged = &switches},
+{"amdgpupostlegalizercombiner-only-enable-rule", "RULES", .tagged = &switches},
+{"amdgpuregbankcombiner-disable-rule", "RULES", .tagged = &switches},
+{"amdgpuregbankcombiner-only-enable-rule", "RULES", .tagged = &switches},
         {"help", NULL, "show this", .flag = &wants_help},
         {"h", .flag = &wants_help},
         {0},
@@ -95,7 +132,7 @@ bool call_parse(Call *call, const Option *own)
     else if (options->opt_level > 3)
         call_refuse(call, "invalid optimization level %u", options->opt_level);
     else
-        is_usable = true;
+        is_usable = finish_options(call, switches, fusion);
     if (chooses_banks)
         call->bank_selector = wants_uniform_banks ? BANK_SELECTOR_UNIFORM : BANK_SELECTOR_CLASSIC;
     return is_usable;

@@ -1,5 +1,6 @@
 // The passes of llc's GlobalISel pipeline.
 #include "legalizer/combiner/localizer.h"
+#include "targets/amdgpu/combine/combine.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/select/select.h"
 #include "utils/pipeline/pipeline.h"
@@ -46,6 +47,40 @@ static void set_legalized(FunctionProperties *properties)
     properties->legalized = true;
     properties->no_phis = false;
     properties->no_virtual_regs = false;
+}
+
+static PassFailure run_combiner(Worker *worker, Function *function, CombinerKind kind, Trace *trace)
+{
+    CombineResult result = combine_function(function, worker_rules(worker), amdgpu_combine_rows, kind, trace ? &trace->of_rules : NULL);
+    Diagnostics *diagnostics = function->diagnostics;
+    if (result.unknown_switch.size > 0)
+        diagnose(diagnostics, SEVERITY_ERROR, "this combiner has no rule '%.*s'", TEXT_ARG(result.unknown_switch));
+    if (result.endless)
+        diagnose_at(diagnostics, SEVERITY_ERROR, function->source, result.endless->source_offset,
+                    "combining this instruction never ends, as rules undo each other's work");
+    for (uint32_t i = 0; i < result.cycle.count; i++)
+        diagnose_rule(diagnostics, SEVERITY_NOTE, result.cycle.items[i]->origin,
+                      "'%.*s' is part of the cycle", TEXT_ARG(result.cycle.items[i]->name));
+    bool has_failed = result.unknown_switch.size > 0 || result.endless || result.misfit;
+    return (PassFailure){has_failed ? "unable to combine" : NULL, NULL, true};
+}
+
+static PassFailure run_prelegalizer_combiner(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace)
+{
+    (void)pipeline;
+    return run_combiner(worker, function, COMBINER_PRELEGALIZER, trace);
+}
+
+static PassFailure run_postlegalizer_combiner(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace)
+{
+    (void)pipeline;
+    return run_combiner(worker, function, COMBINER_POSTLEGALIZER, trace);
+}
+
+static PassFailure run_bank_combiner(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace)
+{
+    (void)pipeline;
+    return run_combiner(worker, function, COMBINER_REGBANK, trace);
 }
 
 static PassFailure run_localizer(Worker *worker, const Pipeline *pipeline, Function *function,
@@ -150,9 +185,11 @@ static void set_selected(FunctionProperties *properties)
 }
 
 const Pass llc_passes[] = {
-    {"localizer", "Localizer", STAGE_LEGALIZE, run_localizer, .is_optional = true},
+    {"amdgpu-prelegalizer-combiner", "AMDGPUPreLegalizerCombiner", STAGE_LEGALIZE, run_prelegalizer_combiner, .is_optional = true},
+{"localizer", "Localizer", STAGE_LEGALIZE, run_localizer, .is_optional = true},
     {"legalizer", "Legalizer", STAGE_LEGALIZE, run_legalizer, set_legalized, "gisel-legalize"},
-    {"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
+    {"amdgpu-postlegalizer-combiner", "AMDGPUPostLegalizerCombiner", STAGE_BANKS, run_postlegalizer_combiner, .is_optional = true},
+{"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
      run_divergence_lowering, .makes_lane_masks = true},
     {"regbankselect", "RegBankSelect", STAGE_BANKS, run_bank_selector, set_banks_selected,
      "gisel-regbankselect", BANK_SELECTOR_CLASSIC, RULES_BANKS},
@@ -160,6 +197,7 @@ const Pass llc_passes[] = {
      set_banks_assigned, "amdgpu-regbankselect", BANK_SELECTOR_UNIFORM},
     {"amdgpu-regbanklegalize", "AMDGPU Register Bank Legalize", STAGE_BANKS, run_bank_legalizer,
      allow_phis, "amdgpu-regbanklegalize", BANK_SELECTOR_UNIFORM, RULES_UNIFORM_BANKS},
+    {"amdgpu-regbank-combiner", "AMDGPURegBankCombiner", STAGE_SELECT, run_bank_combiner, .is_optional = true},
     {"instruction-select", "InstructionSelect", STAGE_SELECT, run_selector, set_selected,
      "gisel-select", .rule_kind = RULES_SELECTION},
     {0},

@@ -134,12 +134,14 @@ static Outcome bitcast_element(Builder *b, Instr *instr, unsigned type_index, Ty
     return OUTCOME_REPLACED;
 }
 
-// The address of a lane. An index out of range gives that of some other lane.
-static Reg build_lane_address(Builder *b, Reg base, Type vector, Reg index)
+Reg build_element_address(Builder *b, Reg base, Type vector, Reg index)
 {
     Type type = type_of(b, index);
+    WideInt known;
+    if (!reg_constant(b->function, index, &known) || wide_limited(known, UINT32_MAX) >= type_lanes(vector)) {
     Reg last = build_constant(b, type, type_lanes(vector) - 1);
     index = build_op(b, is_pow2(type_lanes(vector)) ? G_AND : G_UMIN, type, index, last);
+    }
 
     Type offset_type = type_as_scalar(type_of(b, base));
     if (!type_equal(type, offset_type))
@@ -174,7 +176,7 @@ static void build_through_stack(Builder *b, const Instr *instr)
                            .base = {.kind = BASE_STACK_OBJECT, .frame_index = object}};
     build_store(b, instr_reg(instr, 1), base, stack_access(b, place, MEMORY_STORE, vector, align));
 
-    Reg lane = build_lane_address(b, base, vector, instr_last_reg(instr));
+    Reg lane = build_element_address(b, base, vector, instr_last_reg(instr));
     uint64_t lane_align = pow2_ceil(type_bytes(element));
     WideInt index;
     if (reg_constant(b->function, instr_last_reg(instr), &index)) {

@@ -16,3 +16,5 @@ extern const ActionRow reduce_actions[];
 
 // Defines `vector` from the results for the pieces that build_sub_vectors gave.
 void build_from_lane_pieces(Builder *b, Reg vector, RegList pieces);
+// An index out of range gives the address of some other element.
+Reg build_element_address(Builder *b, Reg base, Type vector, Reg index);

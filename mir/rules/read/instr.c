@@ -186,7 +186,7 @@ const Node *parse_emitted_instr(Parser *p, bool is_in_place)
     parse_operation(p, &instr->opcode, &instr->intrinsic);
     const OpcodeInfo *info = target_opcode_info(p->compilation->target, instr->opcode);
     if (instr->opcode && !is_in_place &&
-        (p->token.data != p->previous_end || parser_at(p, ",") || parser_at(p, ")")))
+        (p->token.data != p->previous_end || (!parser_at(p, "(") && !parser_at(p, ":"))))
         return make_literal(p, RULE_OPCODE, name.data, (RuleValue){instr->opcode});
     if (parser_accept_attached(p, ":")) {
         do

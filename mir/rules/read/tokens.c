@@ -94,13 +94,14 @@ void parser_advance(Parser *p)
     }
 
     bool was_line_end = p->kind == TOKEN_LINE_END;
+    bool awaits_value = text_is(p->token, "=") || text_is(p->token, "=>");
     bool saw_line_end = false;
     p->previous_end = p->token.data + p->token.size;
     const char *c = skip_space(p->previous_end, text_end(p), &saw_line_end);
     p->token = (Text){p->previous_end, 0};
     if (c == text_end(p))
         p->kind = was_line_end || p->kind == TOKEN_EOF ? TOKEN_EOF : TOKEN_LINE_END;
-    else if (saw_line_end && !was_line_end && p->open_brackets == 0 &&
+    else if (saw_line_end && !was_line_end && !awaits_value && p->open_brackets == 0 &&
              !continues_line(c, text_end(p)))
         p->kind = TOKEN_LINE_END;
     else

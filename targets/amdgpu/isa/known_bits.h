@@ -3,5 +3,6 @@
 
 #include "mir/analysis/known_bits.h"
 
-// The callback of the Target.
+// The callbacks of the Target.
 bool amdgpu_known_bits(const Instr *instr, Reg result, unsigned depth, KnownBits *known);
+unsigned amdgpu_sign_bits(const Instr *instr, unsigned depth);

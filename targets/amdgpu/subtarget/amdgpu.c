@@ -97,6 +97,7 @@ const Target amdgpu_target = {
     .is_non_integral = is_non_integral,
     .stack_address_space = SPACE_PRIVATE,
     .known_bits = amdgpu_known_bits,
+    .sign_bits = amdgpu_sign_bits,
     .feature_names = amdgpu_feature_names,
     .feature_count = FEATURE_COUNT,
     .opcodes = isa_opcodes,

@@ -91,7 +91,7 @@ typedef struct {
     uint64_t local_bytes;
 } ComputeUnit;
 
-static uint64_t addressable_local_bytes(const Subtarget *subtarget)
+uint64_t amdgpu_local_memory_size(const Subtarget *subtarget)
 {
     if (has_feature(subtarget, FEATURE_ADDRESSABLELOCALMEMORYSIZE327680))
         return 327680;
@@ -102,7 +102,7 @@ static uint64_t addressable_local_bytes(const Subtarget *subtarget)
 
 static ComputeUnit compute_unit(const Subtarget *subtarget)
 {
-    ComputeUnit unit = {4, 10, 16, addressable_local_bytes(subtarget)};
+    ComputeUnit unit = {4, 10, 16, amdgpu_local_memory_size(subtarget)};
     if (has_feature(subtarget, FEATURE_GFX90A_INSTS) &&
         !has_feature(subtarget, FEATURE_GFX10_INSTS))
         unit.waves_per_simd = 8;

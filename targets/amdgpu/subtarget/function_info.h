@@ -86,6 +86,8 @@ unsigned amdgpu_code_object_version(const Function *function);
 uint32_t amdgpu_best_occupancy(const Function *function);
 // Fills in what the calling convention implies.
 void amdgpu_set_up_function_info(const Function *function, FunctionInfo *info);
+// The bytes that a workgroup can address.
+uint64_t amdgpu_local_memory_size(const Subtarget *subtarget);
 Reg amdgpu_last_usable_vgpr(const Function *function);
 // The number that an attribute begins with, or 0.
 uint32_t amdgpu_number_attribute(const IrValue *function, const char *name);

@@ -1,7 +1,7 @@
 // Which floats are canonical already: no signaling NaN, and no denormal that should be flushed.
 #include "targets/amdgpu/select/matchers/canonical.h"
 
-#include "mir/analysis/query.h"
+#include "legalizer/combiner/values.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
@@ -58,17 +58,34 @@ static bool canonicalizes(const Instr *instr)
 static bool is_canonical_constant(const Function *function, Float value)
 {
     FloatMode mode = amdgpu_function_info(function)->mode;
-    bool keeps_denormals =
+    bool is_kept =
         value.format == FLOAT_SINGLE ? mode.fp32_output_denormals : mode.fp64_fp16_output_denormals;
     double size = fabs(float_to_double(value));
     bool is_denormal = size > 0 && size < float_to_double(float_smallest_normal(value.format));
-    return !float_is_signaling(value) && (keeps_denormals || !is_denormal);
+    return !float_is_signaling(value) && (is_kept || !is_denormal);
+}
+
+static bool keeps_denormals(const Function *function, unsigned bits)
+{
+    FloatMode mode = amdgpu_function_info(function)->mode;
+    return bits == 32 ? mode.fp32_input_denormals || mode.fp32_output_denormals
+                      : mode.fp64_fp16_input_denormals || mode.fp64_fp16_output_denormals;
+}
+
+static bool is_canonical_within(const Function *function, Reg reg, unsigned depth);
+
+static bool has_canonical_sources(const Instr *instr, unsigned depth)
+{
+    for (unsigned i = 1; i < instr->operand_count; i++)
+        if (!is_canonical_within(instr->function, instr_reg(instr, i), depth))
+            return false;
+    return true;
 }
 
 static bool is_canonical_within(const Function *function, Reg reg, unsigned depth)
 {
     Float value;
-    if (reg_float_constant(function, reg_through_copies(function, reg), &value))
+    if (reg_float_splat(function, reg, true, &value))
         return float_has_arithmetic(value.format) && is_canonical_constant(function, value);
     const Instr *instr = reg_def(function, reg);
     if (!instr || depth == 0)
@@ -84,7 +101,12 @@ static bool is_canonical_within(const Function *function, Reg reg, unsigned dept
     case G_FMAXNUM_IEEE:
     case G_FMINIMUM:
     case G_FMAXIMUM:
-        return has_feature(function->subtarget, FEATURE_MIN_MAX_DENORM_MODES);
+    case G_FMINIMUMNUM:
+    case G_FMAXIMUMNUM:
+        return has_feature(function->subtarget, FEATURE_MIN_MAX_DENORM_MODES) ||
+               keeps_denormals(function, type_element_bits(instr_type(instr, 0))) || has_canonical_sources(instr, depth - 1);
+    case G_BUILD_VECTOR:
+        return has_canonical_sources(instr, depth - 1);
     default:
         return canonicalizes(instr);
     }

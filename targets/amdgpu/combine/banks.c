@@ -1,0 +1,108 @@
+// What the combines after bank selection need: their new registers must have banks.
+#include "targets/amdgpu/combine/algorithms.h"
+#include "targets/amdgpu/regbank/banks.h"
+
+#define FUNCTION (match->function)
+
+// A copy that is there already serves.
+static Reg build_in_vgpr(Builder *b, Reg value)
+{
+    if (is_vgpr(b->function, value))
+        return value;
+    FOR_EACH_USE(use, b->function, value)
+        if (use->parent->opcode == OP_COPY && reg_is_virtual(instr_result(use->parent)) &&
+            is_vgpr(b->function, instr_result(use->parent)))
+            return instr_result(use->parent);
+    return build_copy(b, VGPR(type_of(b, value)), value);
+}
+
+static bool is_copied_float(const Function *function, Reg reg, double wanted)
+{
+    Float value;
+    return reg_float_constant(function, reg_through_copies(function, reg), &value) &&
+           float_is_exactly(value, wanted);
+}
+
+static const Instr *load_of(const Function *function, Reg reg)
+{
+    const Instr *def = reg_def(function, reg);
+    return def && opcode_is_load(def->opcode) && def->memory_count == 1 ? def : NULL;
+}
+
+// The load again, with this opcode and the register whose other half it keeps.
+static RuleValue load_into(Match *match, const RuleValue *given)
+{
+    const Instr *load = load_of(FUNCTION, given[1].reg);
+    Opcode opcode = (Opcode)given[0].number;
+    if (!load || strcmp(target_opcode_info(FUNCTION->target, opcode)->signature, "0=10") != 0)
+        return (RuleValue){0};
+    Reg value = build_op(match->builder, opcode, match_dest(match, reg_type(FUNCTION, given[2].reg)), instr_reg(load, 1), given[2].reg);
+    instr_add_memory(reg_def(FUNCTION, value), load->memory[0]);
+    return (RuleValue){.reg = value};
+}
+
+RULE_FUNCTION(in_vgpr, reg, build_in_vgpr(match->builder, given[0].reg))
+RULE_FUNCTION(original, reg, reg_through_copies(FUNCTION, given[0].reg))
+RULE_FUNCTION(is_copy_of, number, is_copied_float(FUNCTION, given[0].reg, given[1].real))
+RULE_FUNCTION(loaded_bits, number, load_of(FUNCTION, given[0].reg) ? type_bits(load_of(FUNCTION, given[0].reg)->memory[0]->type) : 0)
+
+const RuleFunction bank_functions[] = {
+    {"in_vgpr", "!r=r", in_vgpr},
+    {"original", "r=r", original},
+    {"is_copy_of", "c=rd", is_copy_of},
+    {"loaded_bits", "n=r", loaded_bits},
+{"load_into", "!r=orr", load_into},
+    {0},
+};
+
+// These two give the register of the constant itself, and its value.
+static bool match_source_constant(const Match *match, Group *group)
+{
+    WideInt value;
+    Reg reg = group_reg(group);
+    if (!reg_constant_through_casts(FUNCTION, reg, &value))
+        return false;
+    while (reg_def(FUNCTION, reg)->opcode != G_CONSTANT)
+        reg = instr_reg(reg_def(FUNCTION, reg), 1);
+    group[1].value.constant = keep_constant(match, value);
+    return type_bits(reg_type(FUNCTION, reg)) != value.bits ||
+           set_group(group, operand_argument(use_operand(reg)));
+}
+
+static bool match_source_float(const Match *match, Group *group)
+{
+    Float value;
+    Reg reg = reg_through_copies(FUNCTION, group_reg(group));
+    if (!reg_float_constant(FUNCTION, reg, &value) || !float_has_arithmetic(value.format))
+        return false;
+    group[1].value.real = float_to_double(value);
+    return set_group(group, operand_argument(use_operand(reg)));
+}
+
+const RuleMatcher bank_matchers[] = {
+    {"source_constant", "rk", match_source_constant},
+    {"source_float", "rd", match_source_float},
+    {0},
+};
+
+// The extension of a masked amount becomes the mask of an extended one, which selection can drop.
+static Outcome widen_amount_mask(Combiner *c, Instr *root)
+{
+    Builder *b = &c->builder;
+    const Instr *zext = def_with_opcode(b->function, instr_reg(root, 2), G_ZEXT);
+    if (!zext)
+        return OUTCOME_UNABLE;
+    Reg amount = instr_reg(zext, 1);
+    Dest dest = bank_dest(bank_of(b, amount), instr_type(zext, 0));
+    Reg wide = build_anyext(b, dest, amount);
+    Reg mask = build_wide_constant(b, dest, wide_mask(b->arena, type_element_bits(dest.type), 0,
+                                                      type_element_bits(type_of(b, amount))));
+    build_op(b, root->opcode, instr_result(root), instr_reg(root, 1), build_and(b, dest, wide, mask));
+    return OUTCOME_REPLACED;
+}
+
+const RuleProcedure bank_procedures[] = {
+    COMBINE_PROCEDURE(widen_amount_mask, "G_SHL G_LSHR G_ASHR"),
+    
+    {0},
+};
