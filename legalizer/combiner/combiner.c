@@ -14,9 +14,9 @@ typedef struct {
     Observer observer;
     Function *function;
     Worklist pending;
-    Worklist touched;       // made or changed by this step
-    RegList released;       // those that lost a use in this step
-    VEC(bool) is_released;  // by register
+    Worklist touched;      // made or changed by this step
+    RegList released;      // those that lost a use in this step
+    VEC(bool) is_released; // by register
     uint64_t steps_left;
 } Driver;
 
@@ -142,7 +142,8 @@ static CombineResult run_worklist(Driver *d, CombineOrder *order, RuleListener *
 {
     CseTable *cse = d->combiner.builder.cse;
     CombineResult result = {0};
-    for (Instr *instr = NULL; !result.endless && !result.misfit && (instr = worklist_pop(&d->pending));) {
+    for (Instr *instr = NULL;
+         !result.endless && !result.misfit && (instr = worklist_pop(&d->pending));) {
         RuleList rules = combines_for(order, instr);
         if (rules.count == 0)
             continue;
@@ -175,11 +176,11 @@ CombineResult combine_function(Function *function, Rulebook *book, const Combine
                 .observer = {on_inserted, on_erasing, on_changing, on_changing},
                 .function = function,
                 .steps_left = SPARE_STEPS};
-    
+
     bool reuses = kind == COMBINER_PRELEGALIZER;
     d.combiner.builder = reuses ? reusing_builder(function) : plain_builder(function);
     fill_worklist(&d);
-function_add_observer(function, &d.observer);
+    function_add_observer(function, &d.observer);
     CombineResult result = run_worklist(&d, order, listener);
     function_remove_observer(function, &d.observer);
     if (reuses)

@@ -18,10 +18,10 @@ typedef struct {
 } CombineRow;
 
 typedef struct {
-    const Instr *endless;     // where rules went round in a cycle, or NULL
-    RuleList cycle;           // those rules
-    const Instr *misfit;      // on which a rule reported an error, or NULL
-    Text unknown_switch;      // a rule that an option names and the combiner lacks
+    const Instr *endless; // where rules went round in a cycle, or NULL
+    RuleList cycle;       // those rules
+    const Instr *misfit;  // on which a rule reported an error, or NULL
+    Text unknown_switch;  // a rule that an option names and the combiner lacks
 } CombineResult;
 
 // `listener` may be NULL. It hears of a step's end only where a rule applied.
@@ -44,8 +44,10 @@ typedef struct {
 
 // The type of what `call` names. After OUTCOME_UNABLE, the next rule is tried.
 typedef Outcome (*CombineProcedure)(Combiner *c, Instr *root);
-#define COMBINE_PROCEDURE(function, opcodes) \
-    {#function, opcodes, PROCEDURE(CombineProcedure, function)}
+#define COMBINE_PROCEDURE(function, opcodes)                      \
+    {                                                             \
+#function, opcodes, PROCEDURE(CombineProcedure, function) \
+    }
 
 static inline const Combiner *match_combiner(const Match *match)
 {

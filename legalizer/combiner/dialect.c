@@ -64,7 +64,8 @@ bool is_allowed(const Combiner *c, Query query)
 bool is_constant_allowed(const Combiner *c, Type type)
 {
     return is_allowed(c, QUERY(G_CONSTANT, type_element(type))) &&
-           (!type_is_vector(type) || is_allowed(c, QUERY(G_BUILD_VECTOR, type, type_element(type))));
+           (!type_is_vector(type) ||
+            is_allowed(c, QUERY(G_BUILD_VECTOR, type, type_element(type))));
 }
 
 static bool has_more_users(const Function *function, Reg a, Reg b)
@@ -91,7 +92,8 @@ static Reg build_again(Match *match, const RuleValue *given)
     bool has_two_types = strcmp(instr_info(root)->signature, "0=01") == 0;
     if ((!has_two_types && strcmp(instr_info(root)->signature, "0=00") != 0) ||
         !type_equal(dest_type(match->builder, dest), type) ||
-        !type_equal(has_two_types ? instr_type(root, 2) : type, reg_type(match->function, given[1].reg)))
+        !type_equal(has_two_types ? instr_type(root, 2) : type,
+                    reg_type(match->function, given[1].reg)))
         return NO_REG;
     return build_op(match->builder, root->opcode, dest, given[0].reg, given[1].reg);
 }
@@ -145,7 +147,7 @@ static const RuleFunction functions[] = {
     {"legal", "c=ot", legal},
     {"legal", "c=ott", legal_for_two},
     {"legal_or_widened", "c=ot", legal_or_widened},
-{"allowed", "c=ot", allowed},
+    {"allowed", "c=ot", allowed},
     {"allowed", "c=ott", allowed_for_two},
     {"constant_allowed", "c=t", constant_allowed},
     {"before_legalizer", "c=", before_legalizer},

@@ -69,8 +69,9 @@ bool regs_have_same_value(const Function *function, Reg a, Reg b)
 static const Instr *vector_def(const Function *function, Reg reg)
 {
     const Instr *def = def_through_copies(function, reg);
-    bool lists_elements = def && (def->opcode == G_BUILD_VECTOR || def->opcode == G_CONCAT_VECTORS ||
-                                  def->opcode == G_BUILD_VECTOR_TRUNC);
+    bool lists_elements =
+        def && (def->opcode == G_BUILD_VECTOR || def->opcode == G_CONCAT_VECTORS ||
+                def->opcode == G_BUILD_VECTOR_TRUNC);
     return lists_elements ? def : NULL;
 }
 
@@ -120,8 +121,8 @@ bool reg_float_splat(const Function *function, Reg reg, bool allows_undef, Float
 
 static bool is_constant_scalar(const Instr *def)
 {
-    return def &&
-           (def->opcode == G_CONSTANT || def->opcode == G_FCONSTANT || def->opcode == G_IMPLICIT_DEF);
+    return def && (def->opcode == G_CONSTANT || def->opcode == G_FCONSTANT ||
+                   def->opcode == G_IMPLICIT_DEF);
 }
 
 bool reg_is_any_constant(const Function *function, Reg reg)
@@ -138,7 +139,8 @@ bool reg_is_any_constant(const Function *function, Reg reg)
 WideIntList reg_constant_elements(const Function *function, Reg reg)
 {
     const Instr *vector = def_with_opcode(function, reg, G_BUILD_VECTOR);
-    RegList elements = vector ? instr_regs_from(vector, 1) : REGS(reg_through_copies(function, reg));
+    RegList elements =
+        vector ? instr_regs_from(vector, 1) : REGS(reg_through_copies(function, reg));
     WideIntList values = {0};
     for (unsigned i = 0; i < elements.count; i++) {
         WideInt value;

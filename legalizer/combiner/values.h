@@ -9,7 +9,8 @@ bool reg_is_undef(const Function *function, Reg reg);
 bool regs_have_same_value(const Function *function, Reg a, Reg b);
 // A constant, also behind casts, or a vector with that constant in each element.
 bool reg_splat(const Function *function, Reg reg, WideInt *value);
-// A float constant behind copies, or a vector of it. With `allows_undef`, elements may be undefined.
+// A float constant behind copies, or a vector of it. With `allows_undef`, elements may be
+// undefined.
 bool reg_float_splat(const Function *function, Reg reg, bool allows_undef, Float *value);
 // Is it a constant of any kind, an undefined value, or a vector of those?
 bool reg_is_any_constant(const Function *function, Reg reg);

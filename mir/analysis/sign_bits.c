@@ -114,7 +114,8 @@ static unsigned of_operation(const Question *q, bool *is_final)
     case G_FCMP:
         return less_by(q->bits, 1);
     default:
-        return def->function->target->sign_bits ? def->function->target->sign_bits(def, q->depth) : 1;
+        return def->function->target->sign_bits ? def->function->target->sign_bits(def, q->depth)
+                                                : 1;
     }
 }
 

@@ -19,7 +19,8 @@ Predicate predicate_unsigned(Predicate predicate)
 Predicate predicate_swapped(Predicate predicate)
 {
     if (predicate >= ICMP_EQ)
-        return predicate_is_equality(predicate) ? predicate : ICMP_UGT + ((predicate - ICMP_UGT) ^ 2);
+        return predicate_is_equality(predicate) ? predicate
+                                                : ICMP_UGT + ((predicate - ICMP_UGT) ^ 2);
     bool is_one_sided = !(predicate & FCMP_OGT) != !(predicate & FCMP_OLT);
     return is_one_sided ? predicate ^ FCMP_ONE : predicate;
 }
@@ -28,7 +29,8 @@ Predicate predicate_inverse(Predicate predicate)
 {
     if (predicate < ICMP_EQ)
         return predicate ^ FCMP_TRUE;
-    return predicate_is_equality(predicate) ? predicate ^ 1 : ICMP_UGT + ((predicate - ICMP_UGT) ^ 3);
+    return predicate_is_equality(predicate) ? predicate ^ 1
+                                            : ICMP_UGT + ((predicate - ICMP_UGT) ^ 3);
 }
 
 bool predicate_holds(Predicate predicate, WideInt a, WideInt b)

@@ -12,10 +12,10 @@ typedef struct {
     bool new_load_legality;       // -amdgpu-global-isel-new-legality
     bool insert_is_artifact;      // -allow-ginsert-as-artifact
     bool vgpr_index_mode;         // -amdgpu-vgpr-index-mode
-    bool is_tolerant; // reads any release's MIR, and passes over what a later one has added
-    bool no_nans;                 // -enable-no-nans-fp-math
-    bool no_signed_zeros;         // -enable-no-signed-zeros-fp-math
-    bool fuses_always;            // -fp-contract=fast
+    bool is_tolerant;     // reads any release's MIR, and passes over what a later one has added
+    bool no_nans;         // -enable-no-nans-fp-math
+    bool no_signed_zeros; // -enable-no-signed-zeros-fp-math
+    bool fuses_always;    // -fp-contract=fast
     // For each combiner, what legalizer/combiner/order.c describes. May be NULL.
     const char *combine_switches[COMBINER_COUNT];
     // -denormal-fp-math and -denormal-fp-math-f32, for functions without those attributes. May be

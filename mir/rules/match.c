@@ -96,8 +96,9 @@ static bool equals_literal(const Match *match, const Operand *operand, int64_t l
     case OPERAND_INT:
         return operand->integer.bits <= 64 && wide_to_signed(operand->integer) == literal;
     case OPERAND_REG:
-        return (dialect->constant_of ? dialect->constant_of : reg_constant_through_casts)(match->function, operand->reg, &value) && value.bits <= 64 &&
-               wide_to_signed(value) == literal;
+        return (dialect->constant_of ? dialect->constant_of : reg_constant_through_casts)(
+                   match->function, operand->reg, &value) &&
+               value.bits <= 64 && wide_to_signed(value) == literal;
     default:
         return false;
     }

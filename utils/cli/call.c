@@ -49,7 +49,9 @@ static void set_combine_switches(Call *call, Strings given)
 {
     for (unsigned i = 0; i < given.count; i += 2) {
         const char *name = given.items[i];
-        const char **switches = &call->options.combine_switches[strstr(name, "regbank") ? 2 : strstr(name, "post") != NULL];
+        const char **switches =
+            &call->options
+                 .combine_switches[strstr(name, "regbank") ? 2 : strstr(name, "post") != NULL];
         bool enables = strstr(name, "enable") != NULL;
         Buffer list = {0};
         put_format(&list, "%s%s", *switches ? *switches : "", enables ? "*," : "");
@@ -78,8 +80,8 @@ bool call_parse(Call *call, const Option *own)
     *options = DEFAULT_CODEGEN_OPTIONS;
     options->is_tolerant = call->command->is_tolerant;
     bool wants_help = false;
-Strings switches = {0};
-const char *fusion = "on";
+    Strings switches = {0};
+    const char *fusion = "on";
     bool wants_uniform_banks = false;
     bool chooses_banks = false;
     const Option shared[] = {
@@ -105,14 +107,14 @@ const char *fusion = "on";
         {"denormal-fp-math", "MODE", .string = &options->denormal_mode},
         {"denormal-fp-math-f32", "MODE", .string = &options->f32_denormal_mode},
         {"enable-no-nans-fp-math", .flag = &options->no_nans},
-{"enable-no-signed-zeros-fp-math", .flag = &options->no_signed_zeros},
-{"fp-contract", "MODE", .string = &fusion},
-{"amdgpuprelegalizercombiner-disable-rule", "RULES", .tagged = &switches},
-{"amdgpuprelegalizercombiner-only-enable-rule", "RULES", .tagged = &switches},
-{"amdgpupostlegalizercombiner-disable-rule", "RULES", .tagged = &switches},
-{"amdgpupostlegalizercombiner-only-enable-rule", "RULES", .tagged = &switches},
-{"amdgpuregbankcombiner-disable-rule", "RULES", .tagged = &switches},
-{"amdgpuregbankcombiner-only-enable-rule", "RULES", .tagged = &switches},
+        {"enable-no-signed-zeros-fp-math", .flag = &options->no_signed_zeros},
+        {"fp-contract", "MODE", .string = &fusion},
+        {"amdgpuprelegalizercombiner-disable-rule", "RULES", .tagged = &switches},
+        {"amdgpuprelegalizercombiner-only-enable-rule", "RULES", .tagged = &switches},
+        {"amdgpupostlegalizercombiner-disable-rule", "RULES", .tagged = &switches},
+        {"amdgpupostlegalizercombiner-only-enable-rule", "RULES", .tagged = &switches},
+        {"amdgpuregbankcombiner-disable-rule", "RULES", .tagged = &switches},
+        {"amdgpuregbankcombiner-only-enable-rule", "RULES", .tagged = &switches},
         {"help", NULL, "show this", .flag = &wants_help},
         {"h", .flag = &wants_help},
         {0},

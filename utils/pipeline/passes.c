@@ -51,10 +51,12 @@ static void set_legalized(FunctionProperties *properties)
 
 static PassFailure run_combiner(Worker *worker, Function *function, CombinerKind kind, Trace *trace)
 {
-    CombineResult result = combine_function(function, worker_rules(worker), amdgpu_combine_rows, kind, trace ? &trace->of_rules : NULL);
+    CombineResult result = combine_function(function, worker_rules(worker), amdgpu_combine_rows,
+                                            kind, trace ? &trace->of_rules : NULL);
     Diagnostics *diagnostics = function->diagnostics;
     if (result.unknown_switch.size > 0)
-        diagnose(diagnostics, SEVERITY_ERROR, "this combiner has no rule '%.*s'", TEXT_ARG(result.unknown_switch));
+        diagnose(diagnostics, SEVERITY_ERROR, "this combiner has no rule '%.*s'",
+                 TEXT_ARG(result.unknown_switch));
     if (result.endless)
         diagnose_at(diagnostics, SEVERITY_ERROR, function->source, result.endless->source_offset,
                     "combining this instruction never ends, as rules undo each other's work");
@@ -65,19 +67,22 @@ static PassFailure run_combiner(Worker *worker, Function *function, CombinerKind
     return (PassFailure){has_failed ? "unable to combine" : NULL, NULL, true};
 }
 
-static PassFailure run_prelegalizer_combiner(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace)
+static PassFailure run_prelegalizer_combiner(Worker *worker, const Pipeline *pipeline,
+                                             Function *function, Trace *trace)
 {
     (void)pipeline;
     return run_combiner(worker, function, COMBINER_PRELEGALIZER, trace);
 }
 
-static PassFailure run_postlegalizer_combiner(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace)
+static PassFailure run_postlegalizer_combiner(Worker *worker, const Pipeline *pipeline,
+                                              Function *function, Trace *trace)
 {
     (void)pipeline;
     return run_combiner(worker, function, COMBINER_POSTLEGALIZER, trace);
 }
 
-static PassFailure run_bank_combiner(Worker *worker, const Pipeline *pipeline, Function *function, Trace *trace)
+static PassFailure run_bank_combiner(Worker *worker, const Pipeline *pipeline, Function *function,
+                                     Trace *trace)
 {
     (void)pipeline;
     return run_combiner(worker, function, COMBINER_REGBANK, trace);
@@ -185,11 +190,13 @@ static void set_selected(FunctionProperties *properties)
 }
 
 const Pass llc_passes[] = {
-    {"amdgpu-prelegalizer-combiner", "AMDGPUPreLegalizerCombiner", STAGE_LEGALIZE, run_prelegalizer_combiner, .is_optional = true},
-{"localizer", "Localizer", STAGE_LEGALIZE, run_localizer, .is_optional = true},
+    {"amdgpu-prelegalizer-combiner", "AMDGPUPreLegalizerCombiner", STAGE_LEGALIZE,
+     run_prelegalizer_combiner, .is_optional = true},
+    {"localizer", "Localizer", STAGE_LEGALIZE, run_localizer, .is_optional = true},
     {"legalizer", "Legalizer", STAGE_LEGALIZE, run_legalizer, set_legalized, "gisel-legalize"},
-    {"amdgpu-postlegalizer-combiner", "AMDGPUPostLegalizerCombiner", STAGE_BANKS, run_postlegalizer_combiner, .is_optional = true},
-{"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
+    {"amdgpu-postlegalizer-combiner", "AMDGPUPostLegalizerCombiner", STAGE_BANKS,
+     run_postlegalizer_combiner, .is_optional = true},
+    {"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
      run_divergence_lowering, .makes_lane_masks = true},
     {"regbankselect", "RegBankSelect", STAGE_BANKS, run_bank_selector, set_banks_selected,
      "gisel-regbankselect", BANK_SELECTOR_CLASSIC, RULES_BANKS},
@@ -197,7 +204,8 @@ const Pass llc_passes[] = {
      set_banks_assigned, "amdgpu-regbankselect", BANK_SELECTOR_UNIFORM},
     {"amdgpu-regbanklegalize", "AMDGPU Register Bank Legalize", STAGE_BANKS, run_bank_legalizer,
      allow_phis, "amdgpu-regbanklegalize", BANK_SELECTOR_UNIFORM, RULES_UNIFORM_BANKS},
-    {"amdgpu-regbank-combiner", "AMDGPURegBankCombiner", STAGE_SELECT, run_bank_combiner, .is_optional = true},
+    {"amdgpu-regbank-combiner", "AMDGPURegBankCombiner", STAGE_SELECT, run_bank_combiner,
+     .is_optional = true},
     {"instruction-select", "InstructionSelect", STAGE_SELECT, run_selector, set_selected,
      "gisel-select", .rule_kind = RULES_SELECTION},
     {0},

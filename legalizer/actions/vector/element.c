@@ -138,9 +138,10 @@ Reg build_element_address(Builder *b, Reg base, Type vector, Reg index)
 {
     Type type = type_of(b, index);
     WideInt known;
-    if (!reg_constant(b->function, index, &known) || wide_limited(known, UINT32_MAX) >= type_lanes(vector)) {
-    Reg last = build_constant(b, type, type_lanes(vector) - 1);
-    index = build_op(b, is_pow2(type_lanes(vector)) ? G_AND : G_UMIN, type, index, last);
+    if (!reg_constant(b->function, index, &known) ||
+        wide_limited(known, UINT32_MAX) >= type_lanes(vector)) {
+        Reg last = build_constant(b, type, type_lanes(vector) - 1);
+        index = build_op(b, is_pow2(type_lanes(vector)) ? G_AND : G_UMIN, type, index, last);
     }
 
     Type offset_type = type_as_scalar(type_of(b, base));

@@ -67,7 +67,8 @@ static const Node *parse_binding(Parser *p)
     const Node *value = parse_any_expression(p);
     NodeList operands = {0};
     VEC_PUSH(p->arena, &operands, value);
-    bool is_number = value->kind == RULE_NUMBER || value->kind == RULE_REAL || value->kind == RULE_CONSTANT;
+    bool is_number =
+        value->kind == RULE_NUMBER || value->kind == RULE_REAL || value->kind == RULE_CONSTANT;
     if (names.count > MAX_NAMES_IN_STATEMENT || (names.count > 1 && p->compilation->dialect->emit))
         parser_fail(p, (Text){start, 0}, "these are too many names");
     for (unsigned i = 0; i < names.count; i++) {

@@ -26,7 +26,8 @@ static bool fits_flat(const Subtarget *subtarget, int64_t offset, unsigned space
 
 static bool fits_buffer(const Subtarget *subtarget, int64_t offset)
 {
-    return fits_unsigned((uint32_t)offset, has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 23 : 12);
+    return fits_unsigned((uint32_t)offset,
+                         has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 23 : 12);
 }
 
 static bool fits_global(const Subtarget *subtarget, int64_t offset)
@@ -48,7 +49,8 @@ static bool fits_scalar(const Subtarget *subtarget, int64_t offset, unsigned spa
         return fits_unsigned(offset / 4, has_feature(subtarget, FEATURE_CI_INSTS) ? 32 : 8);
     if (!has_feature(subtarget, FEATURE_GFX9_INSTS) || space <= SPACE_CONSTANT_32BIT)
         return fits_unsigned(offset, has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 23 : 20);
-    return sign_extend((uint64_t)offset, has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 24 : 21) == offset;
+    return sign_extend((uint64_t)offset,
+                       has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 24 : 21) == offset;
 }
 
 static bool takes_offset(const Subtarget *subtarget, unsigned space, Type type, int64_t offset)
@@ -138,7 +140,8 @@ static Outcome move_offset_out(Combiner *c, Instr *root)
         !reg_constant_through_casts(root->function, instr_reg(inner, 2), &constant))
         return OUTCOME_UNABLE;
     InstrFlags shared = root->flags & inner->flags;
-    InstrFlags flags = shared & FLAG_NUW ? shared & (FLAG_NUW | FLAG_NUSW | FLAG_INBOUNDS) : NO_FLAGS;
+    InstrFlags flags =
+        shared & FLAG_NUW ? shared & (FLAG_NUW | FLAG_NUSW | FLAG_INBOUNDS) : NO_FLAGS;
     Reg offset = instr_reg(root, 2);
     instr_move(inner, root->block, root);
     instr_set_reg(root, 2, build_wide_constant(&c->builder, instr_type(root, 2), constant));

@@ -1,6 +1,6 @@
 // What the combines after bank selection need: their new registers must have banks.
-#include "targets/amdgpu/combine/algorithms.h"
 #include "targets/amdgpu/regbank/banks.h"
+#include "targets/amdgpu/combine/algorithms.h"
 
 #define FUNCTION (match->function)
 
@@ -36,22 +36,38 @@ static RuleValue load_into(Match *match, const RuleValue *given)
     Opcode opcode = (Opcode)given[0].number;
     if (!load || strcmp(target_opcode_info(FUNCTION->target, opcode)->signature, "0=10") != 0)
         return (RuleValue){0};
-    Reg value = build_op(match->builder, opcode, match_dest(match, reg_type(FUNCTION, given[2].reg)), instr_reg(load, 1), given[2].reg);
+    Reg value =
+        build_op(match->builder, opcode, match_dest(match, reg_type(FUNCTION, given[2].reg)),
+                 instr_reg(load, 1), given[2].reg);
     instr_add_memory(reg_def(FUNCTION, value), load->memory[0]);
     return (RuleValue){.reg = value};
 }
 
+// With ECC, which may be on unless -mattr says otherwise, a load writes its whole register.
+static bool keeps_other_half(const Subtarget *subtarget)
+{
+    bool is_without_ecc = !has_feature(subtarget, FEATURE_SRAMECC_SUPPORT) ||
+                          (feature_set_has(&subtarget->decided_by_attribute, FEATURE_SRAMECC) &&
+                           !has_feature(subtarget, FEATURE_SRAMECC));
+    return has_feature(subtarget, FEATURE_GFX9_INSTS) && is_without_ecc;
+}
+
+RULE_FUNCTION(loads_keep_half, number, keeps_other_half(match->subtarget))
 RULE_FUNCTION(in_vgpr, reg, build_in_vgpr(match->builder, given[0].reg))
 RULE_FUNCTION(original, reg, reg_through_copies(FUNCTION, given[0].reg))
 RULE_FUNCTION(is_copy_of, number, is_copied_float(FUNCTION, given[0].reg, given[1].real))
-RULE_FUNCTION(loaded_bits, number, load_of(FUNCTION, given[0].reg) ? type_bits(load_of(FUNCTION, given[0].reg)->memory[0]->type) : 0)
+RULE_FUNCTION(loaded_bits, number,
+              load_of(FUNCTION, given[0].reg)
+                  ? type_bits(load_of(FUNCTION, given[0].reg)->memory[0]->type)
+                  : 0)
 
 const RuleFunction bank_functions[] = {
     {"in_vgpr", "!r=r", in_vgpr},
     {"original", "r=r", original},
     {"is_copy_of", "c=rd", is_copy_of},
+    {"loads_keep_other_half", "c=", loads_keep_half},
     {"loaded_bits", "n=r", loaded_bits},
-{"load_into", "!r=orr", load_into},
+    {"load_into", "!r=orr", load_into},
     {0},
 };
 
@@ -95,14 +111,16 @@ static Outcome widen_amount_mask(Combiner *c, Instr *root)
     Reg amount = instr_reg(zext, 1);
     Dest dest = bank_dest(bank_of(b, amount), instr_type(zext, 0));
     Reg wide = build_anyext(b, dest, amount);
-    Reg mask = build_wide_constant(b, dest, wide_mask(b->arena, type_element_bits(dest.type), 0,
-                                                      type_element_bits(type_of(b, amount))));
-    build_op(b, root->opcode, instr_result(root), instr_reg(root, 1), build_and(b, dest, wide, mask));
+    Reg mask = build_wide_constant(b, dest,
+                                   wide_mask(b->arena, type_element_bits(dest.type), 0,
+                                             type_element_bits(type_of(b, amount))));
+    build_op(b, root->opcode, instr_result(root), instr_reg(root, 1),
+             build_and(b, dest, wide, mask));
     return OUTCOME_REPLACED;
 }
 
 const RuleProcedure bank_procedures[] = {
     COMBINE_PROCEDURE(widen_amount_mask, "G_SHL G_LSHR G_ASHR"),
-    
+
     {0},
 };

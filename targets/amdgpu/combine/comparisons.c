@@ -15,7 +15,8 @@ static InstrList collect_tree(Function *function, Reg top)
         if (def->opcode == G_AND || def->opcode == G_OR) {
             VEC_PUSH(function->arena, &regs, instr_reg(def, 1));
             VEC_PUSH(function->arena, &regs, instr_reg(def, 2));
-        } else if ((def->opcode != G_ICMP && def->opcode != G_FCMP) || (leaf && leaf != def->opcode)) {
+        } else if ((def->opcode != G_ICMP && def->opcode != G_FCMP) ||
+                   (leaf && leaf != def->opcode)) {
             return (InstrList){0};
         } else {
             leaf = def->opcode;
@@ -33,7 +34,8 @@ static Outcome invert_comparisons(Combiner *c, Instr *root)
         if (instr->opcode == G_AND || instr->opcode == G_OR)
             instr_set_opcode(instr, instr->opcode == G_AND ? G_OR : G_AND);
         else
-            instr_set_operand(instr, 1, predicate_operand(predicate_inverse(instr->operands[1].predicate)));
+            instr_set_operand(instr, 1,
+                              predicate_operand(predicate_inverse(instr->operands[1].predicate)));
     }
     return tree.count ? replace_result(c, instr_reg(root, 1)) : OUTCOME_UNABLE;
 }
@@ -61,7 +63,8 @@ static WideInt range_end(Arena *arena, Range range)
 
 static Range complement(Arena *arena, Range range)
 {
-    return (Range){range_end(arena, range), wide_sub(arena, value_count(arena, range.low.bits), range.size)};
+    return (Range){range_end(arena, range),
+                   wide_sub(arena, value_count(arena, range.low.bits), range.size)};
 }
 
 static Range satisfying(Arena *arena, Predicate predicate, WideInt bound)
@@ -187,14 +190,17 @@ static Outcome join_ranges(Combiner *c, Instr *root)
         else if (!unite_by_mask(b->arena, joined, ranges[1], &bit))
             return OUTCOME_UNABLE;
     }
-    RangeTest test = test_for(b->arena, root->opcode == G_AND ? complement(b->arena, *joined) : *joined);
+    RangeTest test =
+        test_for(b->arena, root->opcode == G_AND ? complement(b->arena, *joined) : *joined);
     Reg value = x[0];
     if (!wide_is_zero(bit))
         value = build_and(b, type, value, build_wide_constant(b, type, wide_not(b->arena, bit)));
     if (!wide_is_zero(test.offset))
-        value = build_flagged(b, G_ADD, type, root->flags, value, build_wide_constant(b, type, test.offset));
+        value = build_flagged(b, G_ADD, type, root->flags, value,
+                              build_wide_constant(b, type, test.offset));
     Reg bound = build_wide_constant(b, type, test.bound);
-    build_copy(b, instr_result(root), build_icmp(b, test.predicate, instr_type(root, 0), value, bound));
+    build_copy(b, instr_result(root),
+               build_icmp(b, test.predicate, instr_type(root, 0), value, bound));
     return OUTCOME_REPLACED;
 }
 

@@ -93,7 +93,7 @@ static bool sum_overflows(const Match *match, WideInt a, WideInt b)
 static Reg build_like(Match *match, Reg model, WideInt value)
 {
     Dest dest = match_dest(match, reg_type(FUNCTION, model));
-dest.bank = reg_is_virtual(model) ? reg_info(FUNCTION, model)->bank : 0;
+    dest.bank = reg_is_virtual(model) ? reg_info(FUNCTION, model)->bank : 0;
     unsigned bits = type_element_bits(dest_type(match->builder, dest));
     return bits ? build_wide_constant(match->builder, dest, wide_sext(ARENA, value, bits)) : NO_REG;
 }

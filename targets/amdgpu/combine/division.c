@@ -4,7 +4,8 @@
 
 Type preferred_shift_type(const Subtarget *subtarget, Type shifted)
 {
-    bool is_short = type_element_bits(shifted) <= 16 && has_feature(subtarget, FEATURE_16_BIT_INSTS);
+    bool is_short =
+        type_element_bits(shifted) <= 16 && has_feature(subtarget, FEATURE_16_BIT_INSTS);
     return type_with_element_bits(shifted, is_short ? 16 : 32);
 }
 
@@ -133,10 +134,12 @@ static SignedPlan plan_signed(Arena *arena, WideInt divisor)
     WideInt size = is_negative ? wide_negate(arena, divisor) : divisor;
     if (wide_limited(size, 2) == 1)
         return (SignedPlan){wide_unsigned(arena, width, 0), wide_to_signed(divisor)};
-    Reciprocal found = find_reciprocal(arena, size, (is_negative ? wide_signed_min : wide_signed_max)(arena, width));
+    Reciprocal found = find_reciprocal(
+        arena, size, (is_negative ? wide_signed_min : wide_signed_max)(arena, width));
     if (wide_count_ones(size) == 1)
-        found = (Reciprocal){wide_add(arena, wide_signed_min(arena, width), wide_unsigned(arena, width, 1)),
-                             wide_trailing_zeros(size) - 1};
+        found = (Reciprocal){
+            wide_add(arena, wide_signed_min(arena, width), wide_unsigned(arena, width, 1)),
+            wide_trailing_zeros(size) - 1};
     WideInt factor = wide_zext(arena, found.factor, width);
     factor = is_negative ? wide_negate(arena, factor) : factor;
     return (SignedPlan){factor, wide_is_negative(factor) - is_negative, found.shift, true};
@@ -164,7 +167,8 @@ static Reg build_signed_quotient(Builder *b, Reg x, Reg divisor, WideIntList div
     Reg quotient = build_op(b, G_SMULH, type, x, factor);
     quotient = build_add(b, type, quotient, build_mul(b, type, x, correction));
     quotient = build_ashr(b, type, quotient, shift);
-    Reg sign = build_lshr(b, type, quotient, build_constant(b, amount, type_element_bits(type) - 1));
+    Reg sign =
+        build_lshr(b, type, quotient, build_constant(b, amount, type_element_bits(type) - 1));
     return build_add(b, type, quotient, build_and(b, type, sign, rounding));
 }
 
@@ -200,7 +204,8 @@ static Reg build_exact_quotient(Builder *b, Opcode shift, Reg x, Reg divisor, Wi
     }
     Reg distance = build_column(&table, SHIFT, amount);
     Reg factor = build_column(&table, FACTOR, type);
-    return build_mul(b, type, shifts ? build_flagged(b, shift, type, FLAG_EXACT, x, distance) : x, factor);
+    return build_mul(b, type, shifts ? build_flagged(b, shift, type, FLAG_EXACT, x, distance) : x,
+                     factor);
 }
 
 // Empty unless all are constants of the dividend's type, and none is zero.
@@ -225,7 +230,10 @@ static RuleValue exact_quotient(Match *match, const RuleValue *given)
 {
     WideIntList divisors = divisors_of(match, given);
     Opcode shift = match->root->opcode == G_SDIV ? G_ASHR : G_LSHR;
-    return (RuleValue){.reg = divisors.count ? build_exact_quotient(match->builder, shift, given[0].reg, given[1].reg, divisors) : NO_REG};
+    return (RuleValue){.reg = divisors.count
+                                  ? build_exact_quotient(match->builder, shift, given[0].reg,
+                                                         given[1].reg, divisors)
+                                  : NO_REG};
 }
 
 RULE_FUNCTION(unsigned_quotient, reg, build_quotient(match, given, build_unsigned_quotient))

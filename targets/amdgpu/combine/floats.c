@@ -25,7 +25,8 @@ bool is_inline_float(const Subtarget *subtarget, Float value)
 static bool holds_inline_float(const Function *function, Reg reg)
 {
     Float value;
-    return reg_float_splat(function, reg, true, &value) && is_inline_float(function->subtarget, value);
+    return reg_float_splat(function, reg, true, &value) &&
+           is_inline_float(function->subtarget, value);
 }
 
 static bool lists_floats(const Function *function, Reg reg)
@@ -65,7 +66,7 @@ RULE_FUNCTION(is_nan, number, isnan(given[0].real) != 0)
 RULE_FUNCTION(is_power, number, fabs(frexp(given[0].real, &(int){0})) == 0.5)
 RULE_FUNCTION(exponent_of, number, ilogb(given[0].real))
 RULE_FUNCTION(holds, number, (given[0].number & order_of(given[1].real, given[2].real)) != 0)
-RULE_FUNCTION(both, number, given[0].number & given[1].number)
+RULE_FUNCTION(both, number, given[0].number &given[1].number)
 RULE_FUNCTION(either, number, given[0].number | given[1].number)
 RULE_FUNCTION(is_inline, number, holds_inline_float(FUNCTION, given[0].reg))
 RULE_FUNCTION(has_floats, number, lists_floats(FUNCTION, given[0].reg))
@@ -127,7 +128,8 @@ static Outcome fold_float(Combiner *c, Instr *root)
 {
     Float x[3];
     FloatFormat format;
-    if (!float_format_of_bits(type_bits(instr_type(root, 0)), &format) || !float_has_arithmetic(format))
+    if (!float_format_of_bits(type_bits(instr_type(root, 0)), &format) ||
+        !float_has_arithmetic(format))
         return OUTCOME_UNABLE;
     for (unsigned i = 0; i + 1 < root->operand_count; i++)
         if (!reg_float_constant(root->function, instr_reg(root, i + 1), &x[i]) ||
@@ -203,8 +205,8 @@ static Outcome share_reciprocal(Combiner *c, Instr *root)
     Type type = instr_type(root, 0);
     const Instr *first = divisions.items[0];
     builder_move(b, first->block, divisions.items[0]);
-    Reg reciprocal =
-        build_flagged(b, G_FDIV, type, first->flags, build_fconstant(b, type, 1.0), instr_reg(first, 2));
+    Reg reciprocal = build_flagged(b, G_FDIV, type, first->flags, build_fconstant(b, type, 1.0),
+                                   instr_reg(first, 2));
     for (unsigned i = 0; i < divisions.count; i++) {
         Instr *division = divisions.items[i];
         builder_move(b, division->block, division);

@@ -68,7 +68,8 @@ static bool has_one_bit(const Function *function, Reg reg)
     if (def && def->opcode == G_BUILD_VECTOR_TRUNC) {
         for (unsigned i = 1; i < def->operand_count; i++)
             if (!reg_constant(function, instr_reg(def, i), &value) ||
-                wide_count_ones(wide_zext(function->arena, value, type_element_bits(instr_type(def, 0)))) != 1)
+                wide_count_ones(
+                    wide_zext(function->arena, value, type_element_bits(instr_type(def, 0)))) != 1)
                 return false;
         return true;
     }

@@ -53,7 +53,8 @@ static Instr *best_extension(const Combiner *c, const Instr *load)
     FOR_EACH_USE(use, load->function, instr_result(load)) {
         Instr *user = use->parent;
         if (opcode_is_extension(user->opcode) && is_better(load, user, best) &&
-            is_allowed(c, load_query(load_of(user->opcode), instr_type(user, 0), load, load->memory[0]->type)))
+            is_allowed(c, load_query(load_of(user->opcode), instr_type(user, 0), load,
+                                     load->memory[0]->type)))
             best = user;
     }
     return best;
@@ -85,7 +86,8 @@ static Outcome extend_load(Combiner *c, Instr *root)
     Map narrow = {0};
     for (Operand *use = NULL; (use = reg_first_use(b->function, instr_result(root)));) {
         Instr *user = use->parent;
-        if ((user->opcode != extension && user->opcode != G_ANYEXT) || type_bits(instr_type(user, 0)) < bits) {
+        if ((user->opcode != extension && user->opcode != G_ANYEXT) ||
+            type_bits(instr_type(user, 0)) < bits) {
             use_truncated(b, root, use, wide, &narrow);
         } else if (type_bits(instr_type(user, 0)) > bits) {
             instr_set_reg(user, 1, wide);
@@ -137,10 +139,11 @@ static Outcome narrow_signed_load(Combiner *c, Instr *root)
 static Outcome make_load_signed(Combiner *c, Instr *root)
 {
     (void)c;
-    static const Opcode pairs[][2] = {{G_AMDGPU_BUFFER_LOAD_UBYTE, G_AMDGPU_BUFFER_LOAD_SBYTE},
-                                      {G_AMDGPU_BUFFER_LOAD_USHORT, G_AMDGPU_BUFFER_LOAD_SSHORT},
-                                      {G_AMDGPU_S_BUFFER_LOAD_UBYTE, G_AMDGPU_S_BUFFER_LOAD_SBYTE},
-                                      {G_AMDGPU_S_BUFFER_LOAD_USHORT, G_AMDGPU_S_BUFFER_LOAD_SSHORT}};
+    static const Opcode pairs[][2] = {
+        {G_AMDGPU_BUFFER_LOAD_UBYTE, G_AMDGPU_BUFFER_LOAD_SBYTE},
+        {G_AMDGPU_BUFFER_LOAD_USHORT, G_AMDGPU_BUFFER_LOAD_SSHORT},
+        {G_AMDGPU_S_BUFFER_LOAD_UBYTE, G_AMDGPU_S_BUFFER_LOAD_SBYTE},
+        {G_AMDGPU_S_BUFFER_LOAD_USHORT, G_AMDGPU_S_BUFFER_LOAD_SSHORT}};
     for (unsigned i = 0; i < COUNT_OF(pairs); i++) {
         Instr *load = source_def(root, 1, pairs[i][0]);
         if (load && is_used_once(load)) {

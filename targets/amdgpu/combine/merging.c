@@ -22,14 +22,16 @@ static bool is_fast(const Combiner *c, const MemoryOperand *memory)
 {
     uint64_t align = memory_align(memory);
     return align >= pow2_ceil(type_bytes(memory->type)) ||
-           amdgpu_access_speed(c->match.subtarget, type_bits(memory->type), memory->address_space, align) == ACCESS_FAST;
+           amdgpu_access_speed(c->match.subtarget, type_bits(memory->type), memory->address_space,
+                               align) == ACCESS_FAST;
 }
 
 static Outcome load_one_element(Combiner *c, Instr *root)
 {
     Builder *b = &c->builder;
     Instr *load = source_def(root, 1, G_LOAD);
-    if (!load || load->memory_count != 1 || !is_simple_access(load->memory[0]) || !can_move_load(load, root))
+    if (!load || load->memory_count != 1 || !is_simple_access(load->memory[0]) ||
+        !can_move_load(load, root))
         return OUTCOME_UNABLE;
     Type type = instr_type(root, 0);
     MemoryOperand *memory = resized_access(b->arena, load->memory[0], type);
@@ -45,9 +47,13 @@ static Outcome load_one_element(Combiner *c, Instr *root)
     if (!is_allowed(c, query) || !is_fast(c, memory))
         return OUTCOME_UNABLE;
 
-    MemoryOperand plain = {.type = type, .flags = MEMORY_LOAD, .address_space = memory->address_space,
-                           .base_align = align_at_offset(memory_align(load->memory[0]), type_bytes(type))};
-    Reg address = build_element_address(b, instr_reg(load, 1), instr_type(load, 0), instr_reg(root, 2));
+    MemoryOperand plain = {.type = type,
+                           .flags = MEMORY_LOAD,
+                           .address_space = memory->address_space,
+                           .base_align =
+                               align_at_offset(memory_align(load->memory[0]), type_bytes(type))};
+    Reg address =
+        build_element_address(b, instr_reg(load, 1), instr_type(load, 0), instr_reg(root, 2));
     build_load(b, instr_result(root), address, memory_copy(b->arena, &plain));
     instr_erase(load);
     return OUTCOME_REPLACED;
@@ -116,7 +122,8 @@ static bool sort_pieces(const Function *function, RegList leaves, int64_t bits, 
 static bool are_in_order(const Piece *pieces, unsigned count, bool is_reversed)
 {
     for (unsigned i = 0; i < count; i++)
-        if (!reg_equal(pieces[i].base, pieces->base) || pieces[i].load->block != pieces->load->block ||
+        if (!reg_equal(pieces[i].base, pieces->base) ||
+            pieces[i].load->block != pieces->load->block ||
             pieces[i].offset != (is_reversed ? count - 1 - i : i))
             return false;
     return true;
@@ -144,7 +151,8 @@ static Outcome merge_loads(Combiner *c, Instr *root)
     }
     const Instr *lowest = pieces[swaps ? leaves.count - 1 : 0].load;
     const MemoryOperand *memory = resized_access(b->arena, lowest->memory[0], type);
-    if (!can_move_load(earliest, latest) || !is_allowed(c, load_query(G_LOAD, type, lowest, type)) || !is_fast(c, memory))
+    if (!can_move_load(earliest, latest) ||
+        !is_allowed(c, load_query(G_LOAD, type, lowest, type)) || !is_fast(c, memory))
         return OUTCOME_UNABLE;
     builder_at(b, latest);
     Reg loaded = swaps ? reg_create_like(b->function, instr_result(root)) : instr_result(root);

@@ -49,7 +49,8 @@ static const Negation negations[] = {
 static const Negation *negation_of(const Instr *instr)
 {
     for (unsigned i = 0; i < COUNT_OF(negations); i++)
-        if (negations[i].opcode == instr->opcode && negations[i].intrinsic == instr_intrinsic(instr))
+        if (negations[i].opcode == instr->opcode &&
+            negations[i].intrinsic == instr_intrinsic(instr))
             return &negations[i];
     return NULL;
 }
@@ -118,8 +119,8 @@ static bool is_worth_moving(const Instr *root, const Instr *def, const Negation 
 {
     if (is_used_once(def) && users_take_modifiers(root, 0))
         return false;
-    if (!is_used_once(def) && 
-        (users_take_modifiers(root, MAX_GROWING_USERS) || !users_take_modifiers(def, MAX_GROWING_USERS)))
+    if (!is_used_once(def) && (users_take_modifiers(root, MAX_GROWING_USERS) ||
+                               !users_take_modifiers(def, MAX_GROWING_USERS)))
         return false;
     if (negation->opposite)
         return !is_cheaper_as_it_is(def->function, instr_reg(def, 2));
@@ -131,8 +132,9 @@ static void negate_source(Builder *b, Instr *instr, unsigned index)
 {
     const Instr *negation = source_def(instr, index, G_FNEG);
     instr_set_reg(instr, index,
-                  negation ? instr_reg(negation, 1)
-                           : build_fneg(b, instr_type(instr, index), instr_reg(instr, index), NO_FLAGS));
+                  negation
+                      ? instr_reg(negation, 1)
+                      : build_fneg(b, instr_type(instr, index), instr_reg(instr, index), NO_FLAGS));
 }
 
 static void negate_sources(Builder *b, Instr *def, const Negation *negation)

@@ -21,7 +21,8 @@ static Outcome unmerge_merge(Combiner *c, Instr *root)
         const VirtualReg *given = reg_info(b->function, part);
         if ((wanted.bank || wanted.reg_class) &&
             (wanted.bank != given->bank || wanted.reg_class != given->reg_class))
-            part = build_copy(b, ((Dest){given->type, NO_REG, wanted.reg_class, wanted.bank}), part);
+            part =
+                build_copy(b, ((Dest){given->type, NO_REG, wanted.reg_class, wanted.bank}), part);
         if (type_equal(wanted.type, type_of(b, part)))
             replace_uses(b, piece, part);
         else
@@ -37,8 +38,9 @@ static Outcome unmerge_constant(Combiner *c, Instr *root)
     if (type_is_vector(type) || !reg_constant_bits(root->function, instr_last_reg(root), &value))
         return OUTCOME_UNABLE;
     for (unsigned i = 0; i + 1 < root->operand_count; i++)
-        build_wide_constant(&c->builder, instr_reg(root, i),
-                            wide_extract(c->builder.arena, value, i * type_bits(type), type_bits(type)));
+        build_wide_constant(
+            &c->builder, instr_reg(root, i),
+            wide_extract(c->builder.arena, value, i * type_bits(type), type_bits(type)));
     return OUTCOME_REPLACED;
 }
 
@@ -88,7 +90,8 @@ static Outcome unmerge_extended_elements(Combiner *c, Instr *root)
         !type_equal(type_element(type), type_element(instr_type(extension, 0))))
         return OUTCOME_UNABLE;
     for (unsigned i = 0; i + 1 < root->operand_count; i++)
-        build_from_cast_elements(&c->builder, G_ANYEXT, instr_reg(root, i), vector, i * type_lanes(type));
+        build_from_cast_elements(&c->builder, G_ANYEXT, instr_reg(root, i), vector,
+                                 i * type_lanes(type));
     return OUTCOME_REPLACED;
 }
 
@@ -111,7 +114,9 @@ const RuleProcedure piece_procedures[] = {
 };
 
 // The opcode's operands all have one type index, although they differ in type.
-RULE_FUNCTION(pack_shorts, reg, build_flagged(match->builder, G_AMDGPU_CVT_PK_I16_I32, match_dest(match, V2S16), match->root->flags, given[0].reg, given[1].reg))
+RULE_FUNCTION(pack_shorts, reg,
+              build_flagged(match->builder, G_AMDGPU_CVT_PK_I16_I32, match_dest(match, V2S16),
+                            match->root->flags, given[0].reg, given[1].reg))
 
 const RuleFunction piece_functions[] = {
     {"pack_shorts", "!r=rr", pack_shorts},
@@ -125,11 +130,13 @@ static bool match_padded_whole(const Match *match, Group *group)
     const Instr *merge = group->origin->parent;
     const Instr *unmerge = reg_def(match->function, group_reg(group));
     unsigned first = operand_index(group->origin);
-    if (!unmerge || unmerge->opcode != G_UNMERGE_VALUES || unmerge->operand_count - 1 > merge->operand_count - first)
+    if (!unmerge || unmerge->opcode != G_UNMERGE_VALUES ||
+        unmerge->operand_count - 1 > merge->operand_count - first)
         return false;
     for (unsigned i = 0; first + i < merge->operand_count; i++)
-        if (i + 1 < unmerge->operand_count ? !reg_equal(instr_reg(unmerge, i), instr_reg(merge, first + i))
-                                           : !source_def(merge, first + i, G_IMPLICIT_DEF))
+        if (i + 1 < unmerge->operand_count
+                ? !reg_equal(instr_reg(unmerge, i), instr_reg(merge, first + i))
+                : !source_def(merge, first + i, G_IMPLICIT_DEF))
             return false;
     return set_group(group, operand_argument(use_operand(instr_last_reg(unmerge))));
 }

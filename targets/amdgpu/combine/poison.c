@@ -8,13 +8,59 @@ enum {
 };
 
 // These give poison only for poison, or by their flags.
-static const Opcode total_opcodes[] = {
-    G_BUILD_VECTOR, G_CONSTANT_FOLD_BARRIER, G_FNEG, G_PHI, G_SELECT, G_UREM, G_SREM, G_FREEZE,
-    G_ICMP, G_FCMP, G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FREM, G_PTR_ADD,
-    G_ADDRSPACE_CAST, G_FPEXT, G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_FPTRUNC, G_INTTOPTR,
-    G_PTRTOINT, G_SEXT, G_SITOFP, G_TRUNC, G_TRUNC_SSAT_S, G_TRUNC_SSAT_U, G_TRUNC_USAT_U, G_UITOFP,
-    G_ZEXT, G_ANYEXT, G_ADD, G_SUB, G_MUL, G_SDIV, G_UDIV, G_SMIN, G_SMAX, G_UMIN, G_UMAX,
-    G_FMINNUM, G_FMAXNUM, G_FMINNUM_IEEE, G_FMAXNUM_IEEE, G_FMINIMUM, G_FMAXIMUM, G_FPOW, G_AND, G_OR, G_XOR};
+static const Opcode total_opcodes[] = {G_BUILD_VECTOR,
+                                       G_CONSTANT_FOLD_BARRIER,
+                                       G_FNEG,
+                                       G_PHI,
+                                       G_SELECT,
+                                       G_UREM,
+                                       G_SREM,
+                                       G_FREEZE,
+                                       G_ICMP,
+                                       G_FCMP,
+                                       G_FADD,
+                                       G_FSUB,
+                                       G_FMUL,
+                                       G_FDIV,
+                                       G_FREM,
+                                       G_PTR_ADD,
+                                       G_ADDRSPACE_CAST,
+                                       G_FPEXT,
+                                       G_FPTOSI,
+                                       G_FPTOUI,
+                                       G_FPTOSI_SAT,
+                                       G_FPTOUI_SAT,
+                                       G_FPTRUNC,
+                                       G_INTTOPTR,
+                                       G_PTRTOINT,
+                                       G_SEXT,
+                                       G_SITOFP,
+                                       G_TRUNC,
+                                       G_TRUNC_SSAT_S,
+                                       G_TRUNC_SSAT_U,
+                                       G_TRUNC_USAT_U,
+                                       G_UITOFP,
+                                       G_ZEXT,
+                                       G_ANYEXT,
+                                       G_ADD,
+                                       G_SUB,
+                                       G_MUL,
+                                       G_SDIV,
+                                       G_UDIV,
+                                       G_SMIN,
+                                       G_SMAX,
+                                       G_UMIN,
+                                       G_UMAX,
+                                       G_FMINNUM,
+                                       G_FMAXNUM,
+                                       G_FMINNUM_IEEE,
+                                       G_FMAXNUM_IEEE,
+                                       G_FMINIMUM,
+                                       G_FMAXIMUM,
+                                       G_FPOW,
+                                       G_AND,
+                                       G_OR,
+                                       G_XOR};
 
 static bool is_below(const Function *function, Reg reg, unsigned limit)
 {
@@ -40,7 +86,8 @@ static bool may_create_poison(const Instr *instr)
     case G_SHL:
     case G_LSHR:
     case G_ASHR:
-        return !is_below(instr->function, instr_reg(instr, 2), type_element_bits(instr_type(instr, 2)));
+        return !is_below(instr->function, instr_reg(instr, 2),
+                         type_element_bits(instr_type(instr, 2)));
     case G_INSERT_VECTOR_ELT:
     case G_EXTRACT_VECTOR_ELT:
         return !is_below(instr->function, instr_last_reg(instr), type_lanes(instr_type(instr, 1)));

@@ -6,7 +6,8 @@
 static bool sources_are_undefined(const Instr *instr)
 {
     for (unsigned i = instr_result_count(instr); i < instr->operand_count; i++)
-        if (operand_is_reg(&instr->operands[i]) && !reg_is_undef(instr->function, instr_reg(instr, i)))
+        if (operand_is_reg(&instr->operands[i]) &&
+            !reg_is_undef(instr->function, instr_reg(instr, i)))
             return false;
     return true;
 }
@@ -35,7 +36,8 @@ static const Instr *element_list(const Function *function, Reg vector)
     const Instr *def = reg_def(function, vector);
     if (def && def->opcode == G_TRUNC)
         def = reg_def(function, instr_reg(def, 1));
-    return def && (def->opcode == G_BUILD_VECTOR || def->opcode == G_BUILD_VECTOR_TRUNC) ? def : NULL;
+    return def && (def->opcode == G_BUILD_VECTOR || def->opcode == G_BUILD_VECTOR_TRUNC) ? def
+                                                                                         : NULL;
 }
 
 static RuleValue listed_element(Match *match, const RuleValue *given)
@@ -98,7 +100,8 @@ static Outcome build_from_inserts(Combiner *c, Instr *root)
     RegList elements = no_regs(b, type_lanes(type));
     unsigned missing = elements.count;
     const Instr *link = root;
-    for (; link && link->opcode == G_INSERT_VECTOR_ELT; link = reg_def(b->function, instr_reg(link, 1))) {
+    for (; link && link->opcode == G_INSERT_VECTOR_ELT;
+         link = reg_def(b->function, instr_reg(link, 1))) {
         unsigned index = element_index(link);
         if (index == elements.count)
             return OUTCOME_UNABLE;
@@ -147,11 +150,12 @@ static const Instr *truncated_unmerge(const Instr *vector, bool *is_in_order)
 {
     const Instr *first = source_def(vector, 1, G_TRUNC);
     const Instr *unmerge = first ? source_def(first, 1, G_UNMERGE_VALUES) : NULL;
-    
+
     for (unsigned i = 1; unmerge && i < vector->operand_count; i++) {
         const Instr *trunc = source_def(vector, i, G_TRUNC);
         bool is_padding = i >= unmerge->operand_count;
-        if (is_padding ? !source_def(vector, i, G_IMPLICIT_DEF) : !trunc || source_def(trunc, 1, G_UNMERGE_VALUES) != unmerge)
+        if (is_padding ? !source_def(vector, i, G_IMPLICIT_DEF)
+                       : !trunc || source_def(trunc, 1, G_UNMERGE_VALUES) != unmerge)
             return NULL;
         *is_in_order &= is_padding || reg_equal(instr_reg(trunc, 1), instr_reg(unmerge, i - 1));
     }
@@ -162,7 +166,7 @@ static Outcome truncate_whole_vector(Combiner *c, Instr *root)
 {
     Builder *b = &c->builder;
     bool is_in_order = true;
-const Instr *unmerge = truncated_unmerge(root, &is_in_order);
+    const Instr *unmerge = truncated_unmerge(root, &is_in_order);
     if (!unmerge)
         return OUTCOME_UNABLE;
     Reg whole = instr_last_reg(unmerge);
@@ -170,10 +174,11 @@ const Instr *unmerge = truncated_unmerge(root, &is_in_order);
     Type type = instr_type(root, 0);
     Type padded = type_with_element(type, part);
     unsigned count = type_lanes(type) / type_lanes(part);
-    if (!type_equal(type_element(part), instr_type(unmerge, 0)) || type_lanes(type) % type_lanes(part) != 0 ||
+    if (!type_equal(type_element(part), instr_type(unmerge, 0)) ||
+        type_lanes(type) % type_lanes(part) != 0 ||
         (count > 1 && !is_allowed(c, QUERY(G_CONCAT_VECTORS, padded, part))) ||
         !is_allowed(c, QUERY(G_TRUNC, type, padded)) ||
- !(is_in_order || reproduces_fault(root, "vector_truncate_ignores_order")))
+        !(is_in_order || reproduces_fault(root, "vector_truncate_ignores_order")))
         return OUTCOME_UNABLE;
     if (count > 1) {
         RegList parts = no_regs(b, count);
@@ -192,7 +197,8 @@ static Outcome flatten_concat(Combiner *c, Instr *root)
     Reg undef = NO_REG;
     for (unsigned i = 1; i < root->operand_count; i++) {
         const Instr *part = source_def(root, i, G_BUILD_VECTOR);
-        if ((!part && !source_def(root, i, G_IMPLICIT_DEF)) || !reg_only_use(b->function, instr_reg(root, i)))
+        if ((!part && !source_def(root, i, G_IMPLICIT_DEF)) ||
+            !reg_only_use(b->function, instr_reg(root, i)))
             return OUTCOME_UNABLE;
         // As in llc, it stays for a while even if a later part does not fit.
         if (!part && !reg_is_valid(undef))
@@ -203,7 +209,8 @@ static Outcome flatten_concat(Combiner *c, Instr *root)
     if (!is_allowed(c, QUERY(G_BUILD_VECTOR, type, type_element(type))))
         return OUTCOME_UNABLE;
     Reg flat = reg_create_like(b->function, instr_result(root));
-    return replace_result(c, sources_are_undefined(root) ? build_undef(b, flat) : build_vector(b, flat, elements));
+    return replace_result(c, sources_are_undefined(root) ? build_undef(b, flat)
+                                                         : build_vector(b, flat, elements));
 }
 
 static Outcome extract_from_shuffle(Combiner *c, Instr *root)
@@ -216,12 +223,14 @@ static Outcome extract_from_shuffle(Combiner *c, Instr *root)
     int32_t pick = shuffle->operands[3].mask.lanes[index];
     Type type = instr_type(root, 0);
     Type source = instr_type(shuffle, 1);
-    if (!is_allowed(c, pick < 0 ? QUERY(G_IMPLICIT_DEF, type) : QUERY(G_EXTRACT_VECTOR_ELT, type, source, S32)))
+    if (!is_allowed(c, pick < 0 ? QUERY(G_IMPLICIT_DEF, type)
+                                : QUERY(G_EXTRACT_VECTOR_ELT, type, source, S32)))
         return OUTCOME_UNABLE;
     if (pick < 0)
         build_undef(b, instr_result(root));
     else
-        build_op(b, G_EXTRACT_VECTOR_ELT, instr_result(root), instr_reg(shuffle, 1 + pick / type_lanes(source)),
+        build_op(b, G_EXTRACT_VECTOR_ELT, instr_result(root),
+                 instr_reg(shuffle, 1 + pick / type_lanes(source)),
                  build_constant(b, S32, pick % type_lanes(source)));
     return OUTCOME_REPLACED;
 }
@@ -230,7 +239,8 @@ static Outcome extract_from_shuffle(Combiner *c, Instr *root)
 static Outcome shuffle_pieces(Combiner *c, Instr *root)
 {
     Builder *b = &c->builder;
-    const Instr *sides[] = {source_def(root, 1, G_CONCAT_VECTORS), source_def(root, 2, G_CONCAT_VECTORS)};
+    const Instr *sides[] = {source_def(root, 1, G_CONCAT_VECTORS),
+                            source_def(root, 2, G_CONCAT_VECTORS)};
     if (!sides[0] || !sides[1] || sides[0]->operand_count != sides[1]->operand_count)
         return OUTCOME_UNABLE;
     Type part = instr_type(sides[0], 1);
@@ -248,7 +258,8 @@ static Outcome shuffle_pieces(Combiner *c, Instr *root)
             return OUTCOME_UNABLE;
         if (i % size == 0)
             VEC_PUSH(b->arena, &parts,
-                     first < 0 ? NO_REG : instr_reg(sides[first / per_side], 1 + first % per_side / size));
+                     first < 0 ? NO_REG
+                               : instr_reg(sides[first / per_side], 1 + first % per_side / size));
     }
     build_merge(b, instr_result(root), with_undefined(b, parts, part));
     return OUTCOME_REPLACED;
@@ -261,7 +272,8 @@ static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg
     int32_t size = (int32_t)type_lanes(instr_type(shuffle, 1));
     int32_t *lanes = ARENA_ARRAY(b->arena, int32_t, mask.count);
     for (unsigned i = 0; i < mask.count; i++)
-        lanes[i] = mask.lanes[i] >= 0 && mask.lanes[i] / size == (int32_t)side ? mask.lanes[i] % size : -1;
+        lanes[i] =
+            mask.lanes[i] >= 0 && mask.lanes[i] / size == (int32_t)side ? mask.lanes[i] % size : -1;
     build_mixed(b, G_SHUFFLE_VECTOR, instr_result(shuffle), NO_FLAGS,
                 use_operand(instr_reg(shuffle, 1 + side)), use_operand(other),
                 ((Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, mask.count}}));
@@ -298,8 +310,9 @@ static Outcome shuffle_by_elements(Combiner *c, Instr *root)
     RegList elements = no_regs(b, mask.count);
     for (unsigned i = 0; i < mask.count; i++) {
         unsigned pick = (unsigned)mask.lanes[i];
-        elements.items[i] = mask.lanes[i] < 0 ? build_undef(b, type_element(source))
-                                              : sides[pick / sides->count].items[pick % sides->count];
+        elements.items[i] = mask.lanes[i] < 0
+                                ? build_undef(b, type_element(source))
+                                : sides[pick / sides->count].items[pick % sides->count];
     }
     build_vector(b, instr_result(root), elements);
     return OUTCOME_REPLACED;

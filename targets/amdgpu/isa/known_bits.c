@@ -44,7 +44,8 @@ static KnownBits of_median(const Instr *instr, unsigned depth)
     const Function *function = instr->function;
     KnownBits known = reg_known_bits_at_depth(function, instr_reg(instr, 3), depth + 1);
     for (unsigned i = 1; i < 3; i++)
-        known = known_either(function->arena, known, reg_known_bits_at_depth(function, instr_reg(instr, i), depth + 1));
+        known = known_either(function->arena, known,
+                             reg_known_bits_at_depth(function, instr_reg(instr, i), depth + 1));
     return known;
 }
 
@@ -56,7 +57,8 @@ static KnownBits of_lane_count(const Instr *instr, unsigned depth)
     unsigned used = is_low ? log2_floor(amdgpu_wave_size(function->subtarget)) : 5;
     KnownBits base = reg_known_bits_at_depth(function, instr_last_reg(instr), depth + 1);
     unsigned bits = base.zeros.bits;
-    return known_add(function->arena, known_high_zeros(function->arena, bits, bits - MIN(used, bits)), base);
+    return known_add(function->arena,
+                     known_high_zeros(function->arena, bits, bits - MIN(used, bits)), base);
 }
 
 unsigned amdgpu_sign_bits(const Instr *instr, unsigned depth)
@@ -74,7 +76,8 @@ unsigned amdgpu_sign_bits(const Instr *instr, unsigned depth)
 bool amdgpu_known_bits(const Instr *instr, Reg result, unsigned depth, KnownBits *known)
 {
     IntrinsicId intrinsic = instr_intrinsic(instr);
-    if (is_median(instr) || intrinsic == INTRINSIC_AMDGCN_MBCNT_LO || intrinsic == INTRINSIC_AMDGCN_MBCNT_HI) {
+    if (is_median(instr) || intrinsic == INTRINSIC_AMDGCN_MBCNT_LO ||
+        intrinsic == INTRINSIC_AMDGCN_MBCNT_HI) {
         *known = is_median(instr) ? of_median(instr, depth) : of_lane_count(instr, depth);
         return true;
     }

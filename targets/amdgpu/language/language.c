@@ -47,7 +47,7 @@ const RuleLanguage amdgpu_language = {
         {
             [RULES_LEGALITY] = &legality_dialect,
             [RULES_LOWERING] = &lowering_dialect,
-[RULES_COMBINE] = &combine_dialect,
+            [RULES_COMBINE] = &combine_dialect,
             [RULES_BANKS] = &bank_dialect,
             [RULES_UNIFORM_BANKS] = &bank_dialect,
             [RULES_SELECTION] = &selection_dialect,
@@ -56,7 +56,7 @@ const RuleLanguage amdgpu_language = {
         {
             [RULES_LEGALITY] = &amdgpu_legality_vocabulary,
             [RULES_LOWERING] = &amdgpu_lowering_vocabulary,
-[RULES_COMBINE] = &amdgpu_combine_vocabulary,
+            [RULES_COMBINE] = &amdgpu_combine_vocabulary,
             [RULES_BANKS] = &amdgpu_bank_vocabulary,
             [RULES_UNIFORM_BANKS] = &amdgpu_uniform_bank_vocabulary,
             [RULES_SELECTION] = &amdgpu_selection_vocabulary,

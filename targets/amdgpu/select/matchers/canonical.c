@@ -104,7 +104,8 @@ static bool is_canonical_within(const Function *function, Reg reg, unsigned dept
     case G_FMINIMUMNUM:
     case G_FMAXIMUMNUM:
         return has_feature(function->subtarget, FEATURE_MIN_MAX_DENORM_MODES) ||
-               keeps_denormals(function, type_element_bits(instr_type(instr, 0))) || has_canonical_sources(instr, depth - 1);
+               keeps_denormals(function, type_element_bits(instr_type(instr, 0))) ||
+               has_canonical_sources(instr, depth - 1);
     case G_BUILD_VECTOR:
         return has_canonical_sources(instr, depth - 1);
     default:
