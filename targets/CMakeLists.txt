@@ -8,3 +8,4 @@ list(TRANSFORM isa REPLACE ".+" "amdgpu/isa/\\0.isa")
 add_table(amdgpu instructions amdgpu/tables/instructions ${isa})
 
 embed_files(amdgpu amdgpu_rule_files ${CMAKE_CURRENT_SOURCE_DIR}/amdgpu/rules *.rules)
+embed_files(amdgpu amdgpu_meaning_files ${CMAKE_CURRENT_SOURCE_DIR}/amdgpu/isa meanings.isa)

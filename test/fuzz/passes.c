@@ -1,7 +1,7 @@
 // The input is a MIR file. Each function that the verifier accepts goes through the passes, singly
 // and in their usual orders, through the refinement check, and through the encoder.
-#include "mir/meaning/check.h"
-#include "targets/amdgpu/isa/meaning/eval.h"
+#include "mir/meaning/check/check.h"
+#include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "test/fuzz/fuzz.h"
 #include "utils/pipeline/encoding.h"
 

@@ -1,15 +1,12 @@
 #include "utils/workbench/verdict.h"
 
 #include "mir/verify/verify.h"
-#include "targets/amdgpu/isa/meaning/eval.h"
+#include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/describe.h"
 
-#include <ctype.h>
-#include <inttypes.h>
-
 // Each step is judged by a run of the whole function, so the search ends after this much work.
-enum { MAX_INSTRS_RERUN = 1 << 24 };
+enum { MAX_INSTRS_RERUN = 1 << 20 };
 
 bool is_valid_output(const Function *function, Buffer *faults)
 {
@@ -34,23 +31,6 @@ Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diag
                             trial->options);
 }
 
-void put_shell_word(Buffer *out, Text word)
-{
-    bool is_plain = word.size > 0;
-    for (size_t i = 0; i < word.size; i++)
-        is_plain &= isalnum((unsigned char)word.data[i]) ||
-                    (word.data[i] && strchr("_-+./:,=", word.data[i]));
-    put_string(out, is_plain ? "" : "'");
-    for (size_t i = 0; i < word.size; i++)
-        put_text(out, word.data[i] == '\'' ? TEXT("'\\''") : (Text){&word.data[i], 1});
-    put_string(out, is_plain ? "" : "'");
-}
-
-void put_address(Buffer *out, const MemoryByte *byte)
-{
-    put_format(out, "p%u:0x%" PRIx64, byte->address_space, byte->address);
-}
-
 static void put_option(Buffer *out, const char *option, Text value)
 {
     if (value.size == 0)
@@ -67,33 +47,17 @@ static void put_target_options(Buffer *out, const Trial *trial)
     put_option(out, "-mattr", gpu->features);
 }
 
-// Of overlapping inputs the first counts, but of overlapping options the last.
-static void put_inputs(Buffer *out, const Inputs *inputs)
-{
-    for (unsigned i = inputs->regs.count; i-- > 0;) {
-        put_string(out, " --set ");
-        amdgpu_put_reg_name(out, inputs->regs.items[i].reg);
-        put_char(out, '=');
-        put_value(out, &inputs->regs.items[i].value);
-    }
-    for (unsigned first = 0, run = 0; first < inputs->bytes.count; first += run) {
-        run = count_adjacent_bytes(inputs->bytes.items, first, inputs->bytes.count);
-        put_string(out, " --memory ");
-        put_address(out, inputs->bytes.items[first]);
-        put_char(out, '=');
-        for (unsigned i = 0; i < run; i++)
-            put_format(out, "%02x", (unsigned)inputs->bytes.items[first + i]->value.bits.word);
-    }
-}
-
-static void put_run_command(Buffer *out, const Trial *trial, const char *path, const Inputs *inputs)
+static void put_run_command(Buffer *out, const Trial *trial, const char *path,
+                            const Verdict *verdict)
 {
     put_string(out, "mirlab run");
     put_target_options(out, trial);
     put_char(out, ' ');
     put_shell_word(out, text_of(path));
     put_option(out, "--function", trial->document->name);
-    put_inputs(out, inputs);
+    put_inputs(out, &verdict->inputs);
+    if (verdict->inputs.lane_count > 1)
+        put_format(out, " --lane=%u", verdict->difference.lane);
     put_char(out, '\n');
 }
 
@@ -108,11 +72,11 @@ static void put_pass_options(Buffer *out, const Pipeline *pipeline)
         put_option(out, "--stop-after", text_of(last));
 }
 
-static void put_commands(Buffer *out, const Trial *trial, const Inputs *inputs)
+static void put_commands(Buffer *out, const Trial *trial, const Verdict *verdict)
 {
     const Pipeline *pipeline = trial->job->pipeline;
     put_string(out, "  to see it:\n    ");
-    put_run_command(out, trial, trial->path, inputs);
+    put_run_command(out, trial, trial->path, verdict);
     put_string(out, "    ");
     if (!trial->after_path) {
         put_string(out, "mirlab legalize");
@@ -124,7 +88,7 @@ static void put_commands(Buffer *out, const Trial *trial, const Inputs *inputs)
         put_shell_word(out, text_of(trial->path));
         put_string(out, " | ");
     }
-    put_run_command(out, trial, trial->after_path ? trial->after_path : "-", inputs);
+    put_run_command(out, trial, trial->after_path ? trial->after_path : "-", verdict);
 }
 
 static void put_place(Buffer *out, const Difference *difference)
@@ -134,9 +98,12 @@ static void put_place(Buffer *out, const Difference *difference)
         amdgpu_put_reg_name(out, difference->reg);
     } else if (difference->place == IN_MEMORY) {
         put_string(out, "memory at ");
-        put_address(out, difference->byte);
+        put_address(out, difference->address_space, difference->address);
     } else {
-        put_format(out, "a use by %s", instr_info(difference->instr)->name);
+        put_format(out, "a use by %s",
+                   instr_intrinsic(difference->instr)
+                       ? amdgpu_target.intrinsics[instr_intrinsic(difference->instr)].name
+                       : instr_info(difference->instr)->name);
     }
 }
 
@@ -160,11 +127,11 @@ static void put_difference(Buffer *out, const Difference *difference)
     put_string(out, "  before: ");
     put_place(out, difference);
     put_string(out, " = ");
-    put_value(out, &difference->expected);
+    put_lane_value(out, difference->expected);
     put_string(out, "\n  after:  ");
     put_place(out, difference);
     put_string(out, " = ");
-    put_value(out, &difference->actual);
+    put_lane_value(out, difference->actual);
     put_char(out, '\n');
 }
 
@@ -230,23 +197,27 @@ static void put_first_wrong_step(Buffer *out, const Trial *trial, const Verdict 
 
 void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict)
 {
-    static const char *const words[] = {
-        [VERDICT_OK] = "ok", [VERDICT_WRONG] = "wrong", [VERDICT_SKIPPED] = "skipped"};
+    static const char *const words[] = {[VERDICT_OK] = "ok",
+                                        [VERDICT_WRONG] = "wrong",
+                                        [VERDICT_SKIPPED] = "skipped",
+                                        [VERDICT_PROVED] = "proved"};
     put_format(out, "%.*s: %s\n", TEXT_ARG(trial->document->name), words[verdict->kind]);
-    if (verdict->kind == VERDICT_SKIPPED) {
-        put_string(out, "  ");
+    if (verdict->reason) {
+        put_string(out, verdict->kind == VERDICT_OK ? "  not proved: " : "  ");
         put_reason(out, verdict->reason, verdict->instr);
     }
     if (verdict->kind != VERDICT_WRONG)
         return;
-    if (verdict->inputs.regs.count + verdict->inputs.bytes.count > 0) {
+    if (verdict->inputs.inputs.count + verdict->inputs.bytes.count > 0) {
         put_string(out, "  inputs:");
         put_inputs(out, &verdict->inputs);
         put_char(out, '\n');
     }
+    if (verdict->inputs.lane_count > 1)
+        put_format(out, "  in lane %u\n", verdict->difference.lane);
     put_difference(out, &verdict->difference);
     if (!trial->after_path && trial->job->pipeline->passes.count > 0)
         put_first_wrong_step(out, trial, verdict);
     if (trial->path)
-        put_commands(out, trial, &verdict->inputs);
+        put_commands(out, trial, verdict);
 }

@@ -1,8 +1,9 @@
 // Checks one function, and words the verdict.
 #pragma once
 
-#include "mir/meaning/check.h"
+#include "mir/meaning/check/check.h"
 #include "utils/pipeline/pipeline.h"
+#include "utils/workbench/wave_state.h"
 
 typedef struct {
     Worker *worker;
@@ -21,8 +22,3 @@ bool is_valid_output(const Function *function, Buffer *faults);
 Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics);
 // "NAME: wrong", and the details, indented.
 void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict);
-
-// As a shell takes it for one word.
-void put_shell_word(Buffer *out, Text word);
-// "p1:0x1000"
-void put_address(Buffer *out, const MemoryByte *byte);

@@ -3,6 +3,7 @@
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
 #include "utils/workbench/known_faults.h"
+#include "utils/workbench/solver.h"
 
 typedef struct {
     Trial model;
@@ -10,7 +11,8 @@ typedef struct {
     const Job *after_job; // NULL where our own passes are checked
     Map after_entries;    // by name
     VerdictKind *verdicts;
-    unsigned counts[VERDICT_SKIPPED + 1];
+    unsigned counts[VERDICT_COUNT];
+    Prover prover;
     Output output;
     Progress progress;
     unsigned error_count;
@@ -103,6 +105,9 @@ static Status check_all(Call *call, Checker *checker, const Source *rule_files)
 {
     size_t count = checker->model.job->file->functions.count;
     unsigned threads = call_threads(call, count < 2 ? 0 : SIZE_MAX);
+    if (!prover_start(&checker->prover, call_threads(call, SIZE_MAX),
+                      &checker->model.options.solver, call->diagnostics))
+        return STATUS_FAILED;
     checker->workers = workers_create(call->arena, rule_files, threads);
     checker->verdicts = ARENA_ARRAY(call->arena, VerdictKind, count);
     checker->output = output_to(call->output);
@@ -113,8 +118,12 @@ static Status check_all(Call *call, Checker *checker, const Source *rule_files)
     workers_release(checker->workers, threads);
 
     const unsigned *counts = checker->counts;
+    prover_finish(&checker->prover, call->diagnostics);
+    put_char(&checker->output.pending, '\n');
+    if (checker->model.options.solver)
+        put_format(&checker->output.pending, "%u proved, ", counts[VERDICT_PROVED]);
     put_format(&checker->output.pending,
-               "\n%u passed, %u failed, %u not judged; 'ok' means tested, not proved.\n",
+               "%u passed, %u failed, %u not judged; 'ok' means tested, not proved.\n",
                counts[VERDICT_OK], counts[VERDICT_WRONG], counts[VERDICT_SKIPPED]);
     bool is_written = output_commit(&checker->output, call->diagnostics);
     return is_written && counts[VERDICT_WRONG] + checker->error_count == 0 ? STATUS_OK
@@ -131,6 +140,9 @@ static Status run_check(Call *call)
          .number = &checker.model.options.trials},
         {"seed", "N", "for those inputs", .number = &seed},
         {"stop-after", "PASS", "with one file: the last pass to run", .string = &last_pass},
+        PROOF_OPTIONS(&checker.prover),
+        {"time-limit", "SECONDS", "with --prove: for each function",
+         .number = &checker.prover.seconds},
         PIPELINE_OPTION(call),
         {0},
     };

@@ -1,12 +1,12 @@
 // mirlab run: interprets one function, and prints what it wrote.
-#include "targets/amdgpu/isa/meaning/eval.h"
+#include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/commands/commands.h"
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/results.h"
 
 #include <ctype.h>
 
-enum { DEFAULT_STEP_LIMIT = 200000, BYTES_PER_LINE = 16 };
+enum { DEFAULT_STEP_LIMIT = 200000, FIRST_ACTIVE_LANE = INT32_MAX };
 
 static bool has_only(Text text, int (*is_wanted)(int))
 {
@@ -28,23 +28,65 @@ static bool parse_number(Arena *arena, Text text, unsigned bits, WideInt *value)
     return whole.bits - wide_leading_zeros(whole) <= bits;
 }
 
-static bool set_reg(Call *call, Inputs *inputs, const char *word)
+// Values with slashes between go to the lanes in turn, and `lane` is each lane's number.
+static Term parse_lanes(World *world, Text text, unsigned bits)
 {
-    Text number = text_of(word);
-    Text name = text_split(&number, '=');
-    text_consume(&name, "$");
-    Reg reg = amdgpu_reg_named(name);
-    WideInt bits;
-    if (!reg_is_valid(reg))
-        call_refuse(call, "'%.*s' is no register; write --set vgpr0=0x3c00", TEXT_ARG(name));
-    else if (!parse_number(call->arena, number, amdgpu_reg_bits(reg), &bits))
-        call_refuse(call, "'%.*s' is no number of %u bits", TEXT_ARG(number), amdgpu_reg_bits(reg));
+    Terms *pool = &world->terms;
+    WideInt values[MAX_WAVE_SIZE];
+    unsigned count = 0;
+    if (text_is(text, "lane"))
+        return term_zext(term_lane_id(pool), bits);
+    do {
+        if (count == pool->wave_size ||
+            !parse_number(pool->arena, text_split(&text, '/'), bits, &values[count++]))
+            return NULL;
+    } while (text.size > 0);
+    for (unsigned i = count; i < pool->wave_size; i++)
+        values[i] = values[i - count];
+    return term_lanes(pool, values);
+}
+
+static bool set_symbol(Call *call, World *world, Text name, Text number)
+{
+    WideInt address;
+    if (parse_number(call->arena, number, 64, &address))
+        world_set_symbol(world, name, term_wide(&world->terms, address));
     else
-        VEC_PUSH(call->arena, &inputs->regs, (RegValue){reg, exact_value(call->arena, bits)});
+        call_refuse(call, "'%.*s' is no number of 64 bits", TEXT_ARG(number));
     return call->status == STATUS_OK;
 }
 
-static bool set_memory(Call *call, Inputs *inputs, const char *word)
+static bool set_reg(Call *call, World *world, const char *word)
+{
+    Text number = text_of(word);
+    Text lane_text = text_split(&number, '=');
+    if (text_starts_with(lane_text, "@"))
+        return set_symbol(call, world, lane_text, number);
+    bool has_lane = text_contains(lane_text, "@");
+    Text name = text_split(&lane_text, '@');
+    text_consume(&name, "$");
+    Reg reg = amdgpu_reg_named(name);
+    uint64_t lane = 0;
+    Term value = reg_is_valid(reg) ? parse_lanes(world, number, amdgpu_reg_bits(reg)) : NULL;
+    if (!reg_is_valid(reg))
+        call_refuse(call, "'%.*s' is no register; write --set vgpr0=0x3c00", TEXT_ARG(name));
+    else if (!value)
+        call_refuse(call, "'%.*s' is no number of %u bits", TEXT_ARG(number), amdgpu_reg_bits(reg));
+    else if (has_lane && (!text_to_unsigned(lane_text, &lane) || lane >= world->terms.wave_size))
+        call_refuse(call, "'%.*s' is no lane of a wave of %u", TEXT_ARG(lane_text),
+                    world->terms.wave_size);
+    else if ((has_lane || !term_is_constant(value)) &&
+             amdgpu_semantics.holding(NULL, reg) != HELD_PER_LANE)
+        call_refuse(call, "%.*s holds one value for all lanes", TEXT_ARG(name));
+    else if (has_lane)
+        value = term_select(term_is(term_lane_id(&world->terms), (int64_t)lane), value,
+                            world_reg(world, &amdgpu_target, reg));
+    if (call->status == STATUS_OK)
+        world_set_reg(world, &amdgpu_target, reg, value);
+    return call->status == STATUS_OK;
+}
+
+static bool set_memory(Call *call, World *world, const char *word)
 {
     Text bytes = text_of(word);
     Text place = text_split(&bytes, '=');
@@ -58,19 +100,32 @@ static bool set_memory(Call *call, Inputs *inputs, const char *word)
         return false;
     }
     for (size_t i = 0; i < bytes.size / 2; i++)
-        inputs_set_byte(
-            inputs, &amdgpu_semantics, (unsigned)space.word, address.word + i,
-            (uint8_t)wide_parse(call->arena, 8, (Text){bytes.data + 2 * i, 2}, 16).word);
+        world_set_byte(world, amdgpu_memory_of((unsigned)space.word), address.word + i,
+                       (uint8_t)wide_parse(call->arena, 8, (Text){bytes.data + 2 * i, 2}, 16).word);
     return true;
 }
 
-// Of two options for one place the later counts, and of two inputs the earlier.
-static bool set_all(Call *call, Inputs *inputs, Strings words,
-                    bool (*set)(Call *, Inputs *, const char *))
+// Of two options for one place the later counts.
+static bool set_all(Call *call, World *world, Strings words,
+                    bool (*set)(Call *, World *, const char *))
 {
-    for (unsigned i = words.count; i-- > 0;)
-        if (!set(call, inputs, words.items[i]))
+    for (unsigned i = 0; i < words.count; i++)
+        if (!set(call, world, words.items[i]))
             return false;
+    return true;
+}
+
+static bool find_shown_regs(Call *call, Strings names, View *view)
+{
+    for (unsigned i = 0; i < names.count; i++) {
+        Text name = text_of(names.items[i]);
+        text_consume(&name, "$");
+        VEC_PUSH(call->arena, &view->regs, amdgpu_reg_named(name));
+        if (!reg_is_valid(VEC_LAST(&view->regs))) {
+            call_refuse(call, "'%.*s' is no register", TEXT_ARG(name));
+            return false;
+        }
+    }
     return true;
 }
 
@@ -96,85 +151,72 @@ static bool choose_function(Call *call, const MirFile *file, const char *name, s
     return false;
 }
 
-static void put_written_memory(Buffer *out, const Machine *machine)
+static bool report_stop(Call *call, const Machine *machine)
 {
-    MemoryByte *const *bytes = machine->written_bytes.items;
-    Buffer value = {0};
-    for (unsigned first = 0, run = 0; first < machine->written_bytes.count; first += run) {
-        run = count_adjacent_bytes(bytes, first, machine->written_bytes.count);
-        run = run < BYTES_PER_LINE ? run : BYTES_PER_LINE;
-        put_address(out, bytes[first]);
-        put_string(out, " =");
-        for (unsigned i = 0; i < run; i++) {
-            value.size = 0;
-            put_value(&value, &bytes[first + i]->value);
-            Text digits = buffer_text(&value);
-            text_consume(&digits, "0x");
-            put_format(out, " %.*s", TEXT_ARG(digits));
-        }
-        put_char(out, '\n');
-    }
-    buffer_release(&value);
+    const Hazard *hazard = machine->hazards.count ? machine->hazards.items : NULL;
+    const Instr *instr = hazard ? hazard->instr : machine->instr;
+    const char *reason = hazard              ? hazard->reason
+                         : machine->obstacle ? machine->obstacle
+                         : term_is_zero(machine->unfinished)
+                             ? NULL
+                             : "it does not finish within the step limit";
+    if (reason)
+        diagnose_at(call->diagnostics, SEVERITY_ERROR, machine->function->source,
+                    instr ? instr->source_offset : machine->function->first_block->source_offset,
+                    "%s%s", hazard ? "undefined behaviour: " : "", reason);
+    return reason;
 }
 
-static void put_results(Buffer *out, Machine *machine)
-{
-    for (unsigned i = 0; i < machine->written_regs.count; i++) {
-        Reg reg = machine->written_regs.items[i].reg;
-        Value value = machine_read_reg(machine, reg);
-        put_char(out, '$');
-        amdgpu_put_reg_name(out, reg);
-        put_string(out, " = ");
-        put_value(out, &value);
-        put_char(out, '\n');
-    }
-    for (unsigned i = 0; i < machine->observations.count; i++) {
-        const Observation *seen = &machine->observations.items[i];
-        if (!reg_is_virtual(seen->reg))
-            continue;
-        put_format(out, "%s uses ", instr_info(seen->instr)->name);
-        put_value(out, &seen->value);
-        put_char(out, '\n');
-    }
-    put_written_memory(out, machine);
-}
+typedef struct {
+    Strings regs;
+    Strings memory;
+    unsigned step_limit;
+    View view;
+} Setup;
 
-static bool interpret(Call *call, const Function *function, Inputs *inputs, unsigned step_limit)
+static Status interpret(Call *call, const Function *function, Setup *setup)
 {
-    Program program = program_prepare(call->arena, function, &amdgpu_semantics);
-    Machine machine = {call->arena, &program, inputs, MODE_PLAIN, {0}, step_limit};
+    World *world = world_create(call->arena, &amdgpu_semantics, function->subtarget, true);
+    if (!set_all(call, world, setup->regs, set_reg) ||
+        !set_all(call, world, setup->memory, set_memory))
+        return call->status;
+    if (setup->view.lane == FIRST_ACTIVE_LANE)
+        setup->view.lane =
+            (unsigned)term_cttz(term_ballot(world->exec))->words[0] % world->terms.wave_size;
+    if (setup->view.lane >= world->terms.wave_size)
+        return call_refuse(call, "%u is no lane of a wave of %u", setup->view.lane,
+                           world->terms.wave_size);
+    Machine machine = {world, function, SIDE_ALONE, .max_steps = setup->step_limit};
     machine_run(&machine);
-    if (machine.stop != STOP_RETURNED) {
-        diagnose_at(call->diagnostics, SEVERITY_ERROR, function->source,
-                    machine.instr ? machine.instr->source_offset
-                                  : function->first_block->source_offset,
-                    "%s%s", machine.stop == STOP_UNDEFINED_BEHAVIOUR ? "undefined behaviour: " : "",
-                    machine.reason);
-        return false;
-    }
+    if (report_stop(call, &machine))
+        return STATUS_FAILED;
     Output output = output_to(call->output);
-    put_results(&output.pending, &machine);
-    return output_commit(&output, call->diagnostics);
+    put_results(&output.pending, &machine, &setup->view);
+    return output_commit(&output, call->diagnostics) ? STATUS_OK : STATUS_FAILED;
 }
 
 static Status run_run(Call *call)
 {
     const char *name = NULL;
-    Strings regs = {0};
-    Strings memory = {0};
-    unsigned step_limit = DEFAULT_STEP_LIMIT;
+    Setup setup = {.step_limit = DEFAULT_STEP_LIMIT, .view.lane = FIRST_ACTIVE_LANE};
+    Strings shown = {0};
     const Option options[] = {
         {"function", "NAME", "which one, if the file has several", .string = &name},
-        {"set", "REG=VALUE", "a register's first value; others are undefined", .list = &regs},
+        {"set", "REG=VALUE",
+         "a register's first value; others are undefined. For lanes: vgpr0=1/2/3, vgpr0=lane, "
+         "vgpr0@5=1, exec=0xf",
+         .list = &setup.regs},
         {"memory", "pN:ADDRESS=HEX", "bytes in memory, lowest first; others are undefined",
-         .list = &memory},
-        {"steps", "N", "give up after about this many instructions", .number = &step_limit},
+         .list = &setup.memory},
+        {"lane", "N", "show this lane, not the first active one", .number = &setup.view.lane},
+        {"lanes", NULL, "show all lanes", .flag = &setup.view.has_all_lanes},
+        {"show", "REG", "show this register too, such as vcc or exec", .list = &shown},
+        {"steps", "N", "give up after about this many instructions", .number = &setup.step_limit},
         {0},
     };
     Pipeline pipeline = {0};
-    Inputs inputs = {call->arena};
     if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu) ||
-        !set_all(call, &inputs, regs, set_reg) || !set_all(call, &inputs, memory, set_memory))
+        !find_shown_regs(call, shown, &setup.view))
         return call->status;
     if (call->operands.count != 1)
         return call_refuse(call, "name one MIR file, or - for standard input");
@@ -187,16 +229,16 @@ static Status run_run(Call *call)
         return job ? call->status : STATUS_FAILED;
     Worker worker = {0};
     const Function *function = worker_process(&worker, job, index, call->diagnostics);
-    bool has_run = function && interpret(call, function, &inputs, step_limit);
+    Status status = function ? interpret(call, function, &setup) : STATUS_FAILED;
     worker_release(&worker);
-    return has_run ? STATUS_OK : STATUS_FAILED;
+    return status;
 }
 
 const Command run_command = {
     .name = "run",
     .usage = "-mcpu=GPU [OPTION...] FILE",
     .summary =
-        "Interprets a function for one lane, and prints the registers and memory that it writes",
+        "Interprets a function on a wave, and prints the registers and memory that it writes",
     .example = "mirlab run -mcpu=vi test.mir --set vgpr0=0x3c00 --set vgpr1=0x4000",
     .run = run_run,
     .is_tolerant = true,

@@ -19,7 +19,7 @@ static Finding judge(const Trial *trial, const Function *after, Buffer *details,
     if (verdict.kind == VERDICT_WRONG)
         put_verdict(details, trial, &verdict);
     return verdict.kind == VERDICT_WRONG ? FINDING_WRONG
-           : verdict.kind == VERDICT_OK  ? FINDING_OK
+           : verdict_holds(verdict.kind) ? FINDING_OK
                                          : FINDING_SKIPPED;
 }
 

@@ -1,7 +1,7 @@
 // Runs the passes on one sample of the grid, and checks the result.
 #pragma once
 
-#include "mir/meaning/check.h"
+#include "mir/meaning/check/check.h"
 #include "utils/pipeline/process.h"
 #include "utils/workbench/samples/sample.h"
 

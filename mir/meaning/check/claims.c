@@ -1,0 +1,191 @@
+// The reference marks what it leaves open. The candidate has made-up values for its undefined bits,
+// so that no imprecision of the marks can count against it.
+#include "mir/meaning/check/claims.h"
+
+enum { MAX_CLAIM_TERMS = 1 << 21 };
+
+static void add_claim(Refinement *r, Claim claim)
+{
+    if (term_is_zero(claim.when))
+        return;
+    claim.fails = claim.when;
+    if (claim.expected.bits) {
+        claim.expected = value_assuming(claim.expected, claim.when);
+        claim.actual = value_assuming(claim.actual, claim.when);
+        claim.actual = (Value){term_plain(claim.actual.bits), term_plain(claim.actual.poison)};
+        Term poison = claim.expected.poison;
+        Term counts =
+            term_and(claim.when, term_is(term_or(term_plain(poison), term_loose_bits(poison)), 0));
+        Term spoilt = claim.actual.poison;
+        if (!term_is_zero(spoilt))
+            spoilt = term_and(spoilt, term_not(term_loose_bits(claim.expected.bits)));
+        claim.fails = term_and(counts, term_or(term_any(spoilt), term_violates(claim.expected.bits,
+                                                                               claim.actual.bits)));
+        r->judged = term_or(r->judged, counts);
+    }
+    r->fails = term_or(r->fails, claim.fails);
+    VEC_PUSH(r->reference.arena, &r->claims, claim);
+    if (r->reference.pool->count > MAX_CLAIM_TERMS)
+        machine_refuse(&r->reference, "it is too large");
+}
+
+static void forbid(Refinement *r, Term when, const char *reason, const Instr *instr)
+{
+    add_claim(r, (Claim){{IN_STOP, .instr = instr, .reason = reason}, .when = when});
+}
+
+static bool is_claimed(const Refinement *r, Reg reg)
+{
+    for (unsigned i = 0; i < r->claims.count; i++)
+        if (r->claims.items[i].where.place == IN_REG &&
+            reg_equal(r->claims.items[i].where.reg, reg))
+            return true;
+    return false;
+}
+
+static void claim_regs(Refinement *r, RegList regs, bool are_returned)
+{
+    Term lanes = r->world->exec;
+    for (unsigned i = 0; i < regs.count; i++) {
+        Reg reg = regs.items[i];
+        if (is_claimed(r, reg) || !(are_returned || r->world->semantics->holds_results(reg)))
+            continue;
+        Value expected = machine_read_reg(&r->reference, reg, lanes);
+        add_claim(
+            r,
+            (Claim){
+                {IN_REG, reg}, NULL, lanes, expected, machine_read_reg(&r->candidate, reg, lanes)});
+    }
+}
+
+// Allocated code needs registers of its own, so there only results count. Elsewhere what only the
+// candidate writes must keep its value.
+static void claim_results(Refinement *r)
+{
+    bool is_allocated =
+        r->world->has_two_frames || (!r->reference.has_virtual_regs && r->reference.has_return);
+    if (!is_allocated || !r->reference.has_return)
+        claim_regs(r, r->reference.written, false);
+    claim_regs(r, r->reference.returns, true);
+    if (!is_allocated)
+        claim_regs(r, r->candidate.written, false);
+}
+
+static void claim_event(Refinement *r, const Event *event)
+{
+    Term found = term_like(event->when, 0);
+    Value actual = {0};
+    for (unsigned i = 0; i < r->candidate.events.count && found != event->when; i++) {
+        const Event *other = &r->candidate.events.items[i];
+        if (other->name != event->name ||
+            (event->name && other->operands.bits->bits != event->operands.bits->bits))
+            continue;
+        Term matches = term_and(other->when, term_equal(other->ordinal, event->ordinal));
+        if (term_is_zero(matches))
+            continue;
+        Value operands =
+            machine_resize(&r->candidate, G_ANYEXT, other->operands, event->operands.bits->bits);
+        actual = actual.bits ? value_select(matches, operands, actual) : operands;
+        found = term_or(found, matches);
+    }
+    forbid(r, term_and(event->when, term_not(found)), "it lacks this, or has it at another time",
+           event->instr);
+    if (actual.bits)
+        add_claim(
+            r,
+            (Claim){{IN_EVENT, .instr = event->instr}, NULL, event->when, event->operands, actual});
+}
+
+static void claim_events(Refinement *r)
+{
+    for (unsigned i = 0; i < r->reference.events.count && !r->reference.obstacle; i++)
+        claim_event(r, &r->reference.events.items[i]);
+    for (unsigned i = 0; i < r->candidate.events.count; i++) {
+        const Event *event = &r->candidate.events.items[i];
+        Term count = term_assuming(r->reference.event_count, event->when);
+        forbid(r, term_and(event->when, term_not(term_less(event->ordinal, count, false))),
+               "it has more implicit uses, calls or other effects", event->instr);
+    }
+}
+
+static unsigned size_of(const Store *store)
+{
+    return store->value.bits->bits / 8;
+}
+
+static bool is_covered(const Store *store, const StoreList *others)
+{
+    uint64_t offset = 0;
+    uint64_t start = 0;
+    Term base = term_base(store->address, &offset);
+    for (unsigned i = 0; i < others->count; i++) {
+        const Store *other = &others->items[i];
+        if (other->memory == store->memory && term_base(other->address, &start) == base &&
+            offset - start < size_of(other) && offset - start + size_of(store) <= size_of(other) &&
+            term_implies(store->when, other->when))
+            return true;
+    }
+    return false;
+}
+
+static void claim_stores(Refinement *r, const Machine *writer)
+{
+    for (unsigned i = 0; i < writer->stores.count && !r->reference.obstacle; i++) {
+        const Store *store = &writer->stores.items[i];
+        if (store->memory == FRAME_MEMORY ||
+            (writer == &r->candidate && is_covered(store, &r->reference.stores)))
+            continue;
+        Value expected =
+            machine_peek(&r->reference, store->memory, store->address, size_of(store), store->when);
+        add_claim(r, (Claim){{IN_MEMORY, .address_space = store->address_space},
+                             store->address,
+                             store->when,
+                             expected,
+                             machine_peek(&r->candidate, store->memory, store->address,
+                                          size_of(store), store->when)});
+    }
+}
+
+static Term stores_to_invariant_memory(const Machine *machine)
+{
+    Term any = machine_number(machine, 1, 0);
+    for (unsigned i = 0; i < machine->invariants.count; i++) {
+        const Store *load = &machine->invariants.items[i];
+        for (unsigned k = 0; k < machine->stores.count; k++) {
+            const Store *store = &machine->stores.items[k];
+            if (store->memory != load->memory)
+                continue;
+            Term gap =
+                term_offset(term_sub(load->address, term_zext(store->address, load->address->bits)),
+                            size_of(load) - 1);
+            Term overlaps =
+                term_less(gap, term_like(gap, size_of(load) + size_of(store) - 1), false);
+            any = term_or(any, term_and(term_and(load->when, store->when), overlaps));
+        }
+    }
+    return any;
+}
+
+void state_claims(Refinement *r)
+{
+    const Machine *reference = &r->reference;
+    r->judged = r->fails = machine_number(reference, 1, 0);
+    r->excluded =
+        term_or(term_or(reference->undefined, stores_to_invariant_memory(reference)),
+                term_or(reference->races, term_or(reference->unfinished, r->candidate.unfinished)));
+    for (unsigned i = 0; i < r->candidate.hazards.count; i++) {
+        const Hazard *hazard = &r->candidate.hazards.items[i];
+        forbid(r, hazard->when, hazard->reason, hazard->instr);
+    }
+    claim_results(r);
+    claim_events(r);
+    claim_stores(r, &r->reference);
+    claim_stores(r, &r->candidate);
+    Term does_nothing = r->world->exec;
+    for (unsigned i = 0; i < r->claims.count; i++)
+        if (r->claims.items[i].expected.bits)
+            does_nothing = term_and(does_nothing, term_not(r->claims.items[i].when));
+    // A function whose effects all depend on a condition is judged only where that holds.
+    if (term_is_zero(r->judged))
+        r->judged = does_nothing;
+}

@@ -1,0 +1,33 @@
+// Values that are likely to show a fault.
+#pragma once
+
+#include "mir/support/random.h"
+#include "mir/support/vec.h"
+
+// The first edge values, of which all pairs are tried.
+enum { LEADING_EDGES = 16 };
+
+// Most elements of a trial are drawn alike, or a long vector would never be free of, say, bad
+// shifts.
+typedef enum {
+    FLAVOUR_ANY,
+    FLAVOUR_EDGE,
+    FLAVOUR_SMALL,
+    FLAVOUR_RANDOM,
+    FLAVOUR_SHORT,
+    FLAVOUR_CONSTANT,
+    FLAVOUR_MULTIPLE,
+    FLAVOUR_TIE,
+    FLAVOUR_AGAIN,
+    FLAVOUR_COUNT
+} Flavour;
+
+typedef struct {
+    Arena *arena;
+    Random random;
+    VEC(WideInt) constants; // of the functions
+    WideInt last;           // that was drawn; it has at most 64 bits
+} Urn;
+
+WideInt edge_value(Arena *arena, unsigned bits, bool is_float, unsigned index);
+WideInt draw_value(Urn *urn, unsigned bits, bool is_float, Flavour flavour);

@@ -1,0 +1,319 @@
+// What all element-wise operations share: poison, denormals, fast-math flags and tolerances.
+#include "mir/meaning/generic/meaning.h"
+
+#include <math.h>
+
+// For `afn` and `arcp`, which let an operation be approximated.
+enum { FAST_MATH_ULPS = 8 };
+
+const Meaning *meaning_of_opcode(Opcode opcode)
+{
+    const Meaning *const tables[] = {move_meanings, integer_meanings, float_meanings,
+                                     memory_meanings};
+    for (size_t i = 0; i < COUNT_OF(tables) && opcode < FIRST_TARGET_OPCODE; i++)
+        for (const Meaning *meaning = tables[i]; meaning->opcode; meaning++)
+            if (meaning->opcode == opcode)
+                return meaning;
+    return NULL;
+}
+
+bool execute_generic(Machine *machine, const Instr *instr)
+{
+    const Meaning *meaning = meaning_of_opcode(instr->opcode);
+    if (meaning && meaning->whole)
+        meaning->whole(machine, instr);
+    return meaning && (meaning->whole || run_elementwise(machine, meaning, instr));
+}
+
+// The mode allows flushing but does not demand it, so the reference then leaves the value open.
+Term flush_denormal(Machine *machine, Term x, bool is_result)
+{
+    Term flushes = machine->world->semantics->flushes(machine, x->bits, is_result);
+    if (term_is_zero(flushes))
+        return x;
+    flushes = term_and(flushes, term_is_denormal(x));
+    return machine_open(
+        machine, term_select(flushes, term_with_sign(term_like(x, 0), term_sign(x)), x), flushes);
+}
+
+static double unit_in_last_place(const double *x, unsigned bits)
+{
+    (void)bits;
+    int exponent = MIN(MAX(ilogb(x[0]), 1 - float_bias((unsigned)x[1])), float_bias(64));
+    return ldexp(x[2], exponent - (int)float_digits((unsigned)x[1]));
+}
+
+// `scale` is a double, and so is the result.
+static Term ulps_of(Term scale, unsigned bits, unsigned count)
+{
+    return term_real(unit_in_last_place,
+                     TERMS(scale, term_float(scale, bits), term_float(scale, count)));
+}
+
+// Between the square root of the largest number and its reciprocal.
+static Term is_usual(Term x)
+{
+    double limit = ldexp(1, float_bias(x->bits) / 2 + 1);
+    return term_and(term_fless(term_fabs(x), term_float(x, limit)),
+                    term_fless(term_float(x, 1 / limit), term_fabs(x)));
+}
+
+static Term larger(Term x, Term y)
+{
+    return term_select(term_fless(x, y), y, x);
+}
+
+// Outside the usual range, an approximation of a finite result need only be of about its size.
+static Term with_tolerance(const Meaning *meaning, Element *e, Term result, const char *kinds)
+{
+    bool is_fast =
+        (e->flags & FLAG_AFN && (meaning->ulps || e->opcode == G_FSQRT || e->opcode == G_FREM)) ||
+        (e->flags & (FLAG_AFN | FLAG_ARCP) && e->opcode == G_FDIV);
+    unsigned ulps = meaning->ulps + (is_fast ? FAST_MATH_ULPS : 0);
+    if (e->machine->side != SIDE_REFERENCE || ulps == 0 || e->is_exact)
+        return result;
+    Term size = term_fabs(term_convert(term_plain(result), 64));
+    Term slack = ulps_of(e->error_scale ? larger(size, e->error_scale) : size, result->bits, ulps);
+    Term usual = is_usual(result);
+    Term finite = term_is_finite(result);
+    for (unsigned i = 0; kinds[i]; i++) {
+        usual = kinds[i] == 'f' ? term_and(usual, is_usual(e->x[i])) : usual;
+        finite = kinds[i] == 'f' ? term_and(finite, term_is_finite(e->x[i])) : finite;
+    }
+    if (is_fast && kinds[1])
+        return machine_open(e->machine, term_near(result, slack), term_not(usual));
+    if (!is_fast)
+        return term_near(result, slack);
+    Term least = term_float(size, ldexp(1, 1 - float_bias(result->bits)));
+    slack = term_select(usual, slack, larger(slack, larger(size, least)));
+    return machine_open(e->machine, term_near(result, slack), term_not(finite));
+}
+
+Term approximately(Machine *machine, Term result, const Term *sources, unsigned count,
+                   unsigned ulps)
+{
+    if (machine->side != SIDE_REFERENCE)
+        return result;
+    Term usual = is_usual(result);
+    for (unsigned i = 0; i < count; i++)
+        usual = term_and(usual, is_usual(sources[i]));
+    Term slack = ulps_of(term_fabs(term_convert(term_plain(result), 64)), result->bits, ulps);
+    return machine_open(machine, term_near(result, slack), term_not(usual));
+}
+
+static bool may_fuse(const Instr *instr, InstrFlags flag, unsigned depth)
+{
+    for (unsigned i = 1; i < instr->operand_count && depth > 0; i++) {
+        const Instr *def = operand_is_use(&instr->operands[i])
+                               ? reg_def(instr->function, instr_reg(instr, i))
+                               : NULL;
+        if (def && def->opcode == G_FMUL && (def->flags & flag))
+            return true;
+        if (def &&
+            (def->opcode == G_FNEG || def->opcode == G_FPEXT || def->opcode == OP_COPY ||
+             (instr->flags & FLAG_REASSOC && (def->opcode == G_FMA || def->opcode == G_FMAD))) &&
+            may_fuse(def, flag, depth - 1))
+            return true;
+    }
+    return false;
+}
+
+// A sum that may be fused with a product can be off by what the product lost in rounding.
+static Term with_contraction(Element *e, Term result)
+{
+    const Instr *instr = e->machine->instr;
+    if (e->machine->side != SIDE_REFERENCE || !(e->flags & FLAG_CONTRACT) ||
+        (e->opcode != G_FADD && e->opcode != G_FSUB) || !may_fuse(instr, FLAG_CONTRACT, 4))
+        return result;
+    unsigned bits = result->bits;
+    for (unsigned i = 1; i < 3; i++) {
+        const Instr *def = reg_def(instr->function, instr_reg(instr, i));
+        while (def && (def->opcode == G_FNEG || def->opcode == OP_COPY))
+            def = reg_def(instr->function, instr_reg(def, 1));
+        if (def && (def->opcode == G_FPEXT || def->opcode == G_FMA || def->opcode == G_FMAD))
+            bits = 16;
+    }
+    Term x = term_plain(e->x[0]);
+    Term y = term_plain(e->x[1]);
+    Term size = term_convert(larger(term_fabs(x), term_fabs(y)), 64);
+    Term slack = term_fmul(size, term_float(size, ldexp(4, -(int)float_digits(bits))));
+    Term is_tame = term_and(term_and(is_usual(x), is_usual(y)),
+                            term_fless(slack, term_fabs(term_convert(result, 64))));
+    if (bits < result->bits)
+        is_tame = term_and(is_tame, term_and(term_fless(term_float(x, 0x1p-14), term_fabs(x)),
+                                             term_fless(term_float(y, 0x1p-14), term_fabs(y))));
+    return machine_open(e->machine, term_near(result, slack), term_not(is_tame));
+}
+
+static Term breaks_flags(InstrFlags flags, Term x)
+{
+    Term none = term_constant(x->pool, 1, 0);
+    return term_or(flags & FLAG_NNAN ? term_is_nan(x) : none,
+                   flags & FLAG_NINF ? term_is_infinite(x) : none);
+}
+
+// Under `nsz` a zero may have either sign, and so may the infinity that a zero leads to.
+Value with_float_flags(Machine *machine, InstrFlags flags, Value result, const Term *sources,
+                       unsigned count)
+{
+    if (!(flags & (FLAG_NNAN | FLAG_NINF | FLAG_NSZ)) || !is_float_size(result.bits->bits))
+        return result;
+    Term is_free = term_is_fzero(result.bits);
+    result = value_poisoned(result, breaks_flags(flags, result.bits));
+    for (unsigned i = 0; i < count; i++) {
+        result = value_poisoned(result, breaks_flags(flags, sources[i]));
+        is_free =
+            term_or(is_free, term_and(term_is_fzero(sources[i]), term_is_infinite(result.bits)));
+    }
+    if (flags & FLAG_NSZ && machine->side == SIDE_REFERENCE)
+        result.bits = term_open(result.bits, term_with_sign(term_like(result.bits, 0), is_free));
+    return result;
+}
+
+static const char *source_kinds(const Meaning *meaning)
+{
+    return strchr(meaning->kinds, '=') + 1;
+}
+
+static Term compute(const Meaning *meaning, Element *e)
+{
+    const char *kinds = source_kinds(meaning);
+    unsigned count = (unsigned)strlen(kinds);
+    for (unsigned i = 0; i < count; i++)
+        if (kinds[i] == 'f')
+            e->x[i] = flush_denormal(e->machine, e->x[i], false);
+    Term result = meaning->element ? meaning->element(e) : term_real(meaning->real, e->x, count);
+    if (meaning->kinds[0] == 'f')
+        result = flush_denormal(
+            e->machine, with_contraction(e, with_tolerance(meaning, e, result, kinds)), true);
+    result = term_zext(result, e->bits[0]);
+    return e->open ? machine_open(e->machine, result, e->open) : result;
+}
+
+static bool suits(char kind, unsigned bits)
+{
+    return kind == 'i' ? bits > 0 : (kind == 'f' || kind == 'b') && is_float_size(bits);
+}
+
+Term apply_opcode(Element *e, unsigned count)
+{
+    const Meaning *meaning = meaning_of_opcode(e->opcode);
+    if (!meaning || !meaning->kinds || strlen(source_kinds(meaning)) != count ||
+        !suits(meaning->kinds[0], e->bits[0]))
+        return NULL;
+    for (unsigned i = 0; i < count; i++)
+        if (!suits(source_kinds(meaning)[i], e->x[i]->bits))
+            return NULL;
+    return compute(meaning, e);
+}
+
+Term apply_binary(Machine *machine, Opcode opcode, Term x, Term y)
+{
+    Term result = apply_opcode(&(Element){machine, opcode, .x = {x, y}, .bits = {x->bits, 1}}, 2);
+    if (!result)
+        machine_refuse(machine, "a float has no known format");
+    return result ? result : x;
+}
+
+static bool is_source(const Operand *operand)
+{
+    return (operand_is_use(operand) && !operand_is_implicit(operand)) ||
+           operand->kind == OPERAND_IMM;
+}
+
+static bool fits(const Meaning *meaning, const Instr *instr)
+{
+    const char *kind = meaning->kinds;
+    for (unsigned i = 0; i < instr_explicit_count(instr); i++) {
+        const Operand *operand = &instr->operands[i];
+        if (i == instr_result_count(instr) && *kind++ != '=')
+            return false;
+        if (!operand_is_def(operand) && !is_source(operand))
+            continue;
+        Type type = operand_is_reg(operand) ? instr_type(instr, i) : S64;
+        if (!type_is_valid(type) || (type_kind(type) == TYPE_BFLOAT && *kind != 'i') ||
+            !suits(*kind++, type_element_bits(type)) ||
+            (type_is_vector(type) && type_lanes(type) != type_lanes(instr_type(instr, 0))))
+            return false;
+    }
+    return *kind == '\0';
+}
+
+static void check_division(const Element *e, Value divisor)
+{
+    Machine *machine = e->machine;
+    machine_forbid(machine, term_or(term_any(divisor.poison), term_is(divisor.bits, 0)),
+                   "it divides by zero");
+    if (e->opcode == G_SDIV || e->opcode == G_SREM || e->opcode == G_SDIVREM) {
+        Term least = term_wide(machine->pool, wide_signed_min(machine->arena, divisor.bits->bits));
+        machine_forbid(machine, term_and(term_all(divisor.bits), term_equal(e->x[0], least)),
+                       "a signed division overflows");
+    }
+}
+
+static void run_element(const Meaning *meaning, Element e, const Value *sources, Value *first,
+                        Value *second)
+{
+    Machine *machine = e.machine;
+    const char *kinds = source_kinds(meaning);
+    Term poison = machine_number(machine, 1, 0);
+    Term floats[MAX_ELEMENT_SOURCES];
+    unsigned float_count = 0;
+    for (unsigned i = 0; kinds[i]; i++) {
+        e.x[i] = sources[i].bits;
+        poison = term_or(poison, machine_is_poison(machine, sources[i]));
+        if (kinds[i] == 'i' || !is_float_size(e.x[i]->bits))
+            continue;
+        floats[float_count++] = e.x[i];
+        poison = term_or(poison, breaks_flags(e.flags, e.x[i]));
+    }
+    if (meaning->traits & DIVIDES)
+        check_division(&e, sources[1]);
+    *first = exact(compute(meaning, &e));
+    poison = e.poison ? term_or(poison, e.poison) : poison;
+    if (meaning->kinds[0] != 'i')
+        *first = with_float_flags(machine, e.flags, *first, floats, float_count);
+    *first = value_poisoned(*first, poison);
+    if (e.bits[1])
+        *second = value_poisoned(exact(term_zext(e.second, e.bits[1])), poison);
+}
+
+bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *instr)
+{
+    if (!fits(meaning, instr))
+        return false;
+    Element e = {machine, meaning->opcode, instr->flags};
+    unsigned results = instr_result_count(instr);
+    unsigned count = type_lanes(instr_type(instr, 0));
+    Value wholes[MAX_ELEMENT_SOURCES];
+    bool is_vector[MAX_ELEMENT_SOURCES];
+    unsigned source_count = 0;
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        const Operand *operand = &instr->operands[i];
+        if (operand->kind == OPERAND_PREDICATE)
+            e.predicate = operand->predicate;
+        if (i < results)
+            e.bits[i] = type_element_bits(instr_type(instr, i));
+        if (!is_source(operand))
+            continue;
+        is_vector[source_count] = operand_is_reg(operand) && type_is_vector(instr_type(instr, i));
+        wholes[source_count++] = machine_get(machine, instr, i);
+    }
+
+    Value *elements = ARENA_ARRAY(machine->arena, Value, 2 * count);
+    for (unsigned n = 0; n < count; n++) {
+        Value sources[MAX_ELEMENT_SOURCES];
+        for (unsigned i = 0; i < source_count; i++) {
+            unsigned bits = wholes[i].bits->bits / count;
+            sources[i] = is_vector[i] ? value_extract(wholes[i], n * bits, bits) : wholes[i];
+        }
+        run_element(meaning, e, sources, &elements[n], &elements[count + n]);
+    }
+    // A comparison clears the bits of inactive lanes in a mask.
+    if ((e.opcode == G_ICMP || e.opcode == G_FCMP) && e.bits[0] == 1 &&
+        machine_holding(machine, instr_result(instr)) == HELD_AS_MASK)
+        *elements = value_select(machine->active, *elements, exact(machine_number(machine, 1, 0)));
+    for (unsigned r = 0; r < results; r++)
+        machine_set(machine, instr, r, value_join(&elements[(size_t)r * count], count));
+    return true;
+}

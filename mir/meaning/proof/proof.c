@@ -1,0 +1,151 @@
+// Each piece of each claim is a goal of its own: a condition that must never hold.
+#include "mir/meaning/proof/proof.h"
+
+#include <math.h>
+
+// Inputs of this many bits are tried in full, even where no proof is wanted.
+enum { FEW_BITS = 16, MAX_FREE_GOALS = 64 };
+
+static const double no_time = 0.05;
+static const double solver_time_before_trying_all = 1;
+
+typedef struct {
+    Bench *bench;
+    Arena *arena;
+    const Solver *solver;
+    Verdict *verdict;
+    double deadline;
+    Map proved; // by their scripts
+    unsigned goal_count;
+} Prover;
+
+// Where lanes do not meet, only an active one matters.
+static Term in_active_lane(const Prover *p, Term goal)
+{
+    Term exec = p->bench->refinement->world->exec;
+    return goal->flags & TERM_CROSSES ? term_and(goal, exec)
+                                      : term_substitute(goal, exec, term_like(exec, 1));
+}
+
+// Is the case real? What it does not name varies from trial to trial.
+static bool replay(Prover *p, const Answer *answer)
+{
+    Bench *bench = p->bench;
+    unsigned conclusive = 0;
+    bench_load(bench, &(Inputs){1, 1, .bytes = answer->bytes});
+    for (unsigned i = 0; i < answer->inputs.count; i++)
+        for (unsigned k = 0; k < BATCH_SIZE; k++)
+            batch_row(&bench->batch, answer->inputs.items[i].input)[k] =
+                answer->inputs.items[i].value;
+    unsigned trial = bench_run(bench, &conclusive);
+    if (trial != NO_TRIAL)
+        record_fault(bench, p->arena, trial, answer->bytes.count == 0, p->verdict);
+    return trial != NO_TRIAL;
+}
+
+static Answer ask_solver(Prover *p, const Query *query, double seconds)
+{
+    const Machine *reference = &p->bench->refinement->reference;
+    if (seconds <= 0)
+        return (Answer){NOT_KNOWN, "the time limit was reached"};
+    return read_answer(reference->arena, query,
+                       p->solver->ask(p->solver, reference->arena, reference->function->name,
+                                      query->script, seconds));
+}
+
+// `goal` takes the promises about the inputs into account. `bare` does not, so it may read fewer.
+static Answer decide(Prover *p, Term goal, Term bare, bool has_tolerance)
+{
+    Term small = extent_of(goal).bits <= 32 ? goal : bare;
+    Extent extent = extent_of(small);
+    if (!p->solver)
+        return extent.bits <= FEW_BITS ? try_all_inputs(small, 1, INFINITY) : (Answer){NOT_KNOWN};
+    if (extent.seconds < no_time) {
+        Answer answer = try_all_inputs(small, 1, INFINITY);
+        if (answer.outcome == NEVER_HOLDS || small == goal)
+            return answer;
+        extent.seconds = INFINITY;
+    }
+    Term split = with_split_products(goal);
+    Query query = write_query(split);
+    if (term_is_zero(split) || map_get(&p->proved, query.script))
+        return (Answer){NEVER_HOLDS};
+    double left = p->deadline - seconds_now();
+    bool can_try_all = extent.seconds < left * p->solver->threads;
+    Answer answer =
+        has_tolerance
+            ? (Answer){NOT_KNOWN,
+                       "it is right within a tolerance, and not all inputs could be tried"}
+            : ask_solver(p, &query,
+                         can_try_all ? fmin(left / 4, solver_time_before_trying_all) : left);
+    if (answer.outcome == HOLDS && replay(p, &answer))
+        return (Answer){NOT_KNOWN};
+    if (answer.outcome != NEVER_HOLDS && can_try_all)
+        answer = try_all_inputs(small, p->solver->threads, p->deadline);
+    if (answer.outcome == NEVER_HOLDS)
+        map_put(goal->pool->arena, &p->proved, query.script, goal);
+    return answer;
+}
+
+// After one goal is left open, a fault may still be found in another.
+static void refute(Prover *p, Term condition, bool has_tolerance)
+{
+    if (term_is_zero(condition) || p->verdict->kind == VERDICT_WRONG ||
+        (!p->solver && ++p->goal_count > MAX_FREE_GOALS))
+        return;
+    Term goal = in_active_lane(p, term_and(condition, term_not(p->bench->refinement->excluded)));
+    if (term_is_zero(goal))
+        return;
+    Answer answer = decide(p, goal, in_active_lane(p, condition), has_tolerance);
+    if (answer.outcome == HOLDS && !replay(p, &answer))
+        answer.reason = "the two may differ where the first is not modelled exactly";
+    if (answer.outcome != NEVER_HOLDS && p->verdict->kind == VERDICT_PROVED) {
+        p->verdict->kind = VERDICT_OK;
+        p->verdict->reason = p->solver ? answer.reason : NULL;
+    }
+}
+
+// A float and its sign stay together, and so do the bits of a word that were moved one by one.
+static unsigned piece_end(Term x, unsigned low)
+{
+    unsigned end = term_piece_end(x, low);
+    while (end < x->bits && end % 16 != 0)
+        end = term_piece_end(x, end);
+    return end;
+}
+
+static void prove_claim(Prover *p, const Claim *claim)
+{
+    if (!claim->expected.bits) {
+        refute(p, claim->when, false);
+        return;
+    }
+    for (unsigned low = 0, end = 0; low < claim->expected.bits->bits; low = end) {
+        end = piece_end(claim->expected.bits, low);
+        Value expected = value_extract(claim->expected, low, end - low);
+        Value actual = value_extract(claim->actual, low, end - low);
+        Term differs =
+            term_or(term_any(actual.poison), term_may_violate(expected.bits, actual.bits));
+        Term counts = term_and(claim->when, term_is(term_plain(expected.poison), 0));
+        refute(p, term_and(counts, differs), expected.bits->flags & TERM_HAS_NEAR);
+    }
+}
+
+static const char *obstacle_to_proof(const Refinement *r)
+{
+    if (!term_is_zero(term_or(r->reference.unfinished, r->candidate.unfinished)))
+        return "a loop was cut short";
+    return r->reference.is_lenient
+               ? "it branches on, or forms an address from, bits that may be undefined"
+               : NULL;
+}
+
+void settle(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict)
+{
+    const Refinement *r = bench->refinement;
+    Prover p = {bench, arena, solver, verdict, solver ? seconds_now() + solver->seconds : 0};
+    verdict->reason = solver ? obstacle_to_proof(r) : NULL;
+    verdict->kind = solver && !verdict->reason ? VERDICT_PROVED : VERDICT_OK;
+    for (unsigned i = 0; i < r->claims.count && (solver || bench->width == 1); i++)
+        prove_claim(&p, &r->claims.items[i]);
+}

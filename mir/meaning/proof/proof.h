@@ -1,0 +1,42 @@
+// Shows that a condition never holds: by simplifying it, by trying all inputs, or with a solver.
+#pragma once
+
+#include "mir/meaning/check/bench.h"
+
+typedef struct {
+    Term input;
+    uint64_t value;
+} Assignment;
+
+typedef struct {
+    enum { NEVER_HOLDS, HOLDS, NOT_KNOWN } outcome;
+    const char *reason; // why it is not known
+    // Where it holds.
+    VEC(Assignment) inputs;
+    InputBytes bytes;
+} Answer;
+
+// Takes a verdict of `ok` further. Without a solver, only claims with few inputs are tried in full.
+void settle(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict);
+
+double seconds_now(void);
+
+typedef struct {
+    unsigned bits;  // of input; UINT_MAX where they cannot all be tried
+    double seconds; // that one thread is likely to need for that
+} Extent;
+
+Extent extent_of(Term condition);
+Answer try_all_inputs(Term condition, unsigned threads, double deadline);
+
+// Long products become sums of the products of their words, which is how lowerings build them.
+Term with_split_products(Term root);
+
+// Names are given in order, so conditions that differ only in their inputs have one script.
+typedef struct {
+    Text script;
+    TermList asked; // whose values the script asks for, at its end
+} Query;
+
+Query write_query(Term condition);
+Answer read_answer(Arena *arena, const Query *query, Text output);

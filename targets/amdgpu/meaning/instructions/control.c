@@ -1,0 +1,300 @@
+// Branches, the masks of structured control flow, calls and returns.
+#include "targets/amdgpu/meaning/instructions/instructions.h"
+
+enum { MAX_MASK_DEPTH = 6, MESSAGE_FREE_VGPRS = 3 };
+
+typedef enum {
+    NO_CONTROL,
+    CONTROL_IF,
+    CONTROL_ELSE,
+    CONTROL_BREAK,
+    CONTROL_LOOP,
+    CONTROL_END
+} Control;
+
+static Control control_of(const Instr *instr)
+{
+    static const struct {
+        Opcode opcode;
+        IntrinsicId intrinsic;
+    } forms[] = {[CONTROL_IF] = {OP_SI_IF, INTRINSIC_AMDGCN_IF},
+                 {OP_SI_ELSE, INTRINSIC_AMDGCN_ELSE},
+                 {OP_SI_IF_BREAK, INTRINSIC_AMDGCN_IF_BREAK},
+                 {OP_SI_LOOP, INTRINSIC_AMDGCN_LOOP},
+                 {OP_SI_END_CF, INTRINSIC_AMDGCN_END_CF}};
+    for (Control control = CONTROL_IF; control <= CONTROL_END; control++)
+        if (instr->opcode == forms[control].opcode ||
+            instr_intrinsic(instr) == forms[control].intrinsic)
+            return control;
+    return NO_CONTROL;
+}
+
+static bool leads_to_control(const Function *function, Reg reg, unsigned depth)
+{
+    FOR_EACH_USE(use, function, reg) {
+        const Instr *user = use->parent;
+        if (control_of(user) ||
+            (depth > 0 && (instr_is(user, OPCODE_PHI) || user->opcode == OP_COPY) &&
+             reg_is_virtual(instr_result(user)) &&
+             leads_to_control(function, instr_result(user), depth - 1)))
+            return true;
+    }
+    return false;
+}
+
+bool holds_saved_lanes(const Function *function, Reg reg)
+{
+    return type_bits(reg_type(function, reg)) >= 32 &&
+           leads_to_control(function, reg, MAX_MASK_DEPTH);
+}
+
+static Term any_of(Term lane)
+{
+    return term_any(term_ballot(lane));
+}
+
+// Inactive lanes have their say too.
+static Term saved_lanes(Machine *machine, const Instr *instr, unsigned index)
+{
+    return term_plain(operand_lane(machine, source_operand(machine, instr, index)));
+}
+
+static Term branch_condition(Machine *machine, const Instr *instr)
+{
+    const Operand *operand = source_operand(machine, instr, 0);
+    Value value = operand_value(machine, operand);
+    if (value.bits->bits > 1)
+        value = exact(operand_lane(machine, operand));
+    return machine_require(machine, value, "a branch depends on an undefined value");
+}
+
+static void save_lanes(Machine *machine, const Instr *instr, Term lanes)
+{
+    if (instr_result_count(instr) == 0)
+        machine_refuse(machine, no_meaning);
+    else
+        set_lanes(machine, &instr->operands[instr_result_count(instr) - 1], lanes);
+}
+
+// The intrinsics give the branch that follows them its condition, and the pseudos branch
+// themselves.
+static bool go_on_with(Machine *machine, const Instr *instr, Term lanes)
+{
+    bool loops = control_of(instr) == CONTROL_LOOP;
+    Term has_lanes = any_of(lanes);
+    machine_begin_exit(machine);
+    if (instr_intrinsic(instr) && instr_result_count(instr) > 0)
+        machine_set_raw(machine, instr->operands, exact(loops ? term_not(has_lanes) : has_lanes),
+                        machine->reached);
+    machine_set_exec(machine, lanes);
+    if (!instr_intrinsic(instr))
+        machine_branch(machine, loops ? has_lanes : term_not(has_lanes),
+                       source_operand(machine, instr, 1));
+    return true;
+}
+
+static bool run_if(Machine *machine, const Instr *instr)
+{
+    Term condition = branch_condition(machine, instr);
+    save_lanes(machine, instr, term_and(machine->exec, term_not(condition)));
+    return go_on_with(machine, instr, term_and(machine->exec, condition));
+}
+
+// The lanes of both sides have been active since the start of the block.
+static bool run_else(Machine *machine, const Instr *instr)
+{
+    Term waiting = saved_lanes(machine, instr, 0);
+    save_lanes(machine, instr, term_and(machine->exec, term_not(waiting)));
+    return go_on_with(machine, instr, waiting);
+}
+
+static bool run_break(Machine *machine, const Instr *instr)
+{
+    Term leaves = term_and(machine->exec, branch_condition(machine, instr));
+    save_lanes(machine, instr, term_or(leaves, saved_lanes(machine, instr, 1)));
+    return true;
+}
+
+static bool run_loop(Machine *machine, const Instr *instr)
+{
+    return go_on_with(machine, instr,
+                      term_and(machine->exec, term_not(saved_lanes(machine, instr, 0))));
+}
+
+static bool run_end(Machine *machine, const Instr *instr)
+{
+    machine_set_exec(machine, term_or(machine->exec, saved_lanes(machine, instr, 0)));
+    return true;
+}
+
+// llc restores the lanes at the top of the block, if their mask is there by then.
+void restore_lanes_on_entry(Machine *machine, const Block *block)
+{
+    FOR_EACH_INSTR(instr, block) {
+        if ((control_of(instr) != CONTROL_END && control_of(instr) != CONTROL_ELSE) ||
+            source_count(instr) == 0)
+            continue;
+        const Operand *mask = source_operand(machine, instr, 0);
+        const Instr *def = operand_is_reg(mask) ? reg_def(block->function, mask->reg) : NULL;
+        while (def && def->block == block && def->opcode == OP_COPY)
+            def = reg_def(block->function, (mask = &def->operands[1])->reg);
+        if (def && (def->block != block || instr_is(def, OPCODE_PHI)))
+            machine_set_exec(machine,
+                             term_or(machine->exec, term_plain(operand_lane(machine, mask))));
+    }
+}
+
+static bool run_branch(Machine *machine, const Instr *instr)
+{
+    Opcode opcode = instr->opcode;
+    Reg reg = opcode == OP_S_CBRANCH_SCC0 || opcode == OP_S_CBRANCH_SCC1 ? (Reg){REG_SCC}
+              : opcode == OP_S_CBRANCH_VCCZ || opcode == OP_S_CBRANCH_VCCNZ
+                  ? amdgpu_vcc(machine->function->subtarget)
+                  : amdgpu_exec(machine->function->subtarget);
+    Term is_set = machine_number(machine, 1, 1);
+    if (opcode != OP_S_BRANCH) {
+        Value value = machine_read_reg(machine, reg, machine->reached);
+        is_set = machine_require(machine, exact(term_any(settled(machine, value))),
+                                 "a branch depends on an undefined value");
+    }
+    bool wants_zero =
+        opcode == OP_S_CBRANCH_SCC0 || opcode == OP_S_CBRANCH_VCCZ || opcode == OP_S_CBRANCH_EXECZ;
+    machine_branch(machine, wants_zero ? term_not(is_set) : is_set, instr->operands);
+    return true;
+}
+
+static bool observe(Machine *machine, const Instr *instr)
+{
+    machine_observe_uses(machine, instr);
+    return true;
+}
+
+// Frame lowering adds the address to return to, and registers that it has restored.
+static bool run_return(Machine *machine, const Instr *instr)
+{
+    if (machine->world->has_two_frames && machine->side == SIDE_CANDIDATE)
+        machine_return(machine);
+    else
+        machine_observe_uses(machine, instr);
+    return true;
+}
+
+static bool is_argument(const Operand *operand)
+{
+    return operand_is_use(operand) && operand_is_implicit(operand) &&
+           reg_is_physical(operand->reg) && amdgpu_reg_file(operand->reg) != FILE_SPECIAL;
+}
+
+// A call is an event, and so is each argument. It leaves memory, and all registers but its results,
+// as they were.
+static bool run_call(Machine *machine, const Instr *instr)
+{
+    Term callee = operand_bits(machine, source_operand(machine, instr, 0), 64);
+    Term digest = machine_event(machine, hash_text(TEXT("call")), exact(callee));
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        if (is_argument(&instr->operands[i]) && !reg_equal(instr_reg(instr, i), amdgpu_sgprs(0, 4)))
+            machine_event(machine, instr_reg(instr, i).id, machine_get(machine, instr, i));
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        const Operand *operand = &instr->operands[i];
+        if (operand_is_def(operand) && operand_is_implicit(operand) &&
+            reg_is_physical(operand->reg) && amdgpu_reg_file(operand->reg) != FILE_SPECIAL)
+            machine_set(machine, instr, i,
+                        exact(machine_outcome(digest,
+                                              amdgpu_reg_file(operand->reg) << 12 |
+                                                  amdgpu_reg_number(operand->reg),
+                                              amdgpu_reg_bits(operand->reg))));
+    }
+    if (instr_is(instr, OPCODE_RETURN))
+        machine_return(machine);
+    return true;
+}
+
+// What a trap handler does is not modelled, so nothing is asked of the inputs that lead to one.
+static bool run_trap(Machine *machine, const Instr *instr)
+{
+    (void)instr;
+    if (machine->side == SIDE_ALONE)
+        machine_refuse(machine, no_meaning);
+    machine_forbid(machine, machine->active,
+                   machine->side == SIDE_CANDIDATE ? "it traps" : no_meaning);
+    return true;
+}
+
+static bool end_program(Machine *machine, const Instr *instr)
+{
+    (void)instr;
+    machine_return(machine);
+    return true;
+}
+
+static bool run_message(Machine *machine, const Instr *instr)
+{
+    return (machine->world->is_allocated && is_since(machine, GENERATION_GFX11) &&
+            instr_imm(instr, 0) == MESSAGE_FREE_VGPRS) ||
+           run_formulas(machine, instr, formulas_named(stem_of(instr)));
+}
+
+static bool run_export(Machine *machine, const Instr *instr)
+{
+    bool is_intrinsic = instr_intrinsic(instr);
+    bool is_packed =
+        is_intrinsic ? instr_has_word(instr, "compr") : role_immediate(instr, ROLE_COMPR);
+    bool has_row = instr_has_word(instr, "row");
+    unsigned count = is_packed ? 2 : 4;
+    int64_t enabled =
+        is_intrinsic ? source_immediate(machine, instr, 1) : role_immediate(instr, ROLE_EN);
+    bool is_done =
+        is_intrinsic ? source_immediate(machine, instr, 2 + count) : instr_has_word(instr, "DONE");
+    bool is_valid = is_intrinsic ? !has_row && source_immediate(machine, instr, 3 + count)
+                                 : role_immediate(instr, ROLE_VM);
+    Term words[7] = {
+        machine_number(machine, 32, source_immediate(machine, instr, 0)),
+        machine_number(machine, 32, enabled << 3 | is_packed << 2 | is_done << 1 | is_valid)};
+    for (unsigned i = 0; i < 4; i++)
+        words[2 + i] =
+            i < count && enabled >> (is_packed ? 2 * i : i) & (is_packed ? 3 : 1)
+                ? operand_bits(machine, source_operand(machine, instr, 1 + is_intrinsic + i), 32)
+                : machine_number(machine, 32, 0);
+    if (has_row)
+        words[6] =
+            is_intrinsic
+                ? term_read_lane(operand_bits(machine, source_operand(machine, instr, 7), 32),
+                                 machine_first_lane(machine))
+                : machine_read_reg(machine, (Reg){REG_M0}, machine->reached).bits;
+    machine_event(machine, hash_text(TEXT("export")), exact(term_concat(words, 6 + has_row)));
+    return true;
+}
+
+static bool do_nothing(Machine *machine, const Instr *instr)
+{
+    (void)machine;
+    (void)instr;
+    return true;
+}
+
+const Handler control_handlers[] = {
+    {"SI_IF amdgcn.if", run_if},
+    {"SI_ELSE amdgcn.else", run_else},
+    {"SI_IF_BREAK amdgcn.if.break", run_break},
+    {"SI_LOOP amdgcn.loop", run_loop},
+    {"SI_END_CF amdgcn.end.cf", run_end},
+    {"S_BRANCH S_CBRANCH_{SCC0,SCC1,VCCZ,VCCNZ,EXECZ,EXECNZ} SI_WATERFALL_LOOP", run_branch},
+    {"S_NOP", observe},
+    {"S_ENDPGM S_SETPC_B64 SI_RETURN{,_TO_EPILOG}", run_return},
+    {"amdgcn.endpgm", end_program},
+    {"G_SI_CALL SI_CALL{,_ISEL} SI_TCRETURN{,_GFX} S_SWAPPC_B64", run_call},
+    {"G_TRAP S_TRAP", run_trap},
+    {"S_SENDMSG", run_message},
+    {"EXP{,_ROW}{,_DONE} amdgcn.exp{,.compr,.row}", run_export},
+    {"ADJCALLSTACK{UP,DOWN} CFI_INSTRUCTION SI_MASKED_UNREACHABLE amdgcn.unreachable amdgcn.s.nop "
+     "V_NOP "
+     "S_{CLAUSE,DELAY_ALU,SET_GPR_IDX_OFF,INST_PREFETCH,SET_VGPR_MSB} "
+     "S_WAITCNT_{DEPCTR,VSCNT,VMCNT,EXPCNT,LGKMCNT} "
+     "S_WAIT_{LOADCNT_DSCNT,STORECNT_DSCNT,XCNT} BUFFER_{GL0_INV,GL1_INV,INVL2,WBL2,INV} "
+     "GLOBAL_{INV,WB,WBINV} "
+     "S_PREFETCH_{INST,DATA} {FLAT,GLOBAL}_PREFETCH_B8{,_SADDR} "
+     "amdgcn.{s.prefetch.data,flat.prefetch,global.prefetch} "
+     "{S,G_AMDGPU_S}_BUFFER_PREFETCH{,_DATA} amdgcn.s.buffer.prefetch.data",
+     do_nothing},
+    {0},
+};
