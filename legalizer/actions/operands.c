@@ -1,8 +1,16 @@
 #include "legalizer/actions/operands.h"
 
+// Since LLVM 23 the conversions around a widened float operation share its flags.
+static InstrFlags conversion_flags(const Instr *instr, Opcode conversion)
+{
+    bool is_float = conversion == G_FPEXT || conversion == G_FPTRUNC;
+    return is_float && is_since_23(instr->function) ? instr->flags : NO_FLAGS;
+}
+
 void convert_source(Builder *b, Instr *instr, unsigned index, Opcode conversion, Type type)
 {
-    instr_set_reg(instr, index, build_op(b, conversion, type, instr_reg(instr, index)));
+    InstrFlags flags = conversion_flags(instr, conversion);
+    instr_set_reg(instr, index, build_flagged(b, conversion, type, flags, instr_reg(instr, index)));
 }
 
 static void step_forward(Builder *b)
@@ -15,7 +23,7 @@ void convert_result(Builder *b, Instr *instr, unsigned index, Opcode conversion,
 {
     Reg result = new_reg(b, type);
     step_forward(b);
-    build_op(b, conversion, instr_reg(instr, index), result);
+    build_flagged(b, conversion, instr_reg(instr, index), conversion_flags(instr, conversion), result);
     instr_set_reg(instr, index, result);
 }
 

@@ -15,7 +15,7 @@ Type common_piece_type(Type original, Type other)
     }
     if (element_bits == type_element_bits(other))
         return type_element(original);
-    return scalar_type((unsigned)greatest_common_divisor(element_bits, type_element_bits(other)));
+    return integer_type((unsigned)greatest_common_divisor(element_bits, type_element_bits(other)));
 }
 
 Type common_multiple_type(Type original, Type other)
@@ -120,7 +120,7 @@ Split build_split(Builder *b, Reg whole, Type part_type)
     if (type_is_vector(part_type))
         return build_vector_split(b, whole, part_type);
 
-    Split split = {.part_type = part_type, .leftover_type = scalar_type(rest)};
+    Split split = {.part_type = part_type, .leftover_type = integer_type(rest)};
     for (unsigned i = 0; i < count; i++) {
         Reg part = new_reg(b, part_type);
         build_extract(b, part, whole, i * part_bits);
@@ -172,7 +172,7 @@ static Reg build_filler(Builder *b, Type type, Opcode padding, Reg top)
         return build_constant(b, type, 0);
     if (padding == G_ANYEXT)
         return build_undef(b, type);
-    return build_ashr(b, type, top, build_constant(b, S64, type_bits(type) - 1));
+    return build_ashr(b, type, top, build_constant(b, I64, type_bits(type) - 1));
 }
 
 Type build_padded_parts(Builder *b, Type whole_type, Type part_type, Type piece_type,

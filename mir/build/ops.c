@@ -142,7 +142,7 @@ Reg build_offset_pointer(Builder *b, Reg pointer, int64_t offset, InstrFlags fla
         return pointer;
     Type type = type_of(b, pointer);
     Reg result = new_reg(b, type);
-    Reg distance = build_constant(b, type_as_scalar(type), offset);
+    Reg distance = build_constant(b, type_as_integer(type), offset);
     return build_flagged(b, G_PTR_ADD, result, flags, pointer, distance);
 }
 

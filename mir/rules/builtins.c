@@ -20,6 +20,13 @@ static Type make_vector(int64_t count, Type element)
     return fits ? vector_type((unsigned)count, element) : NO_TYPE;
 }
 
+// A bfloat of another size has no kind.
+static Type make_resized(Type type, int64_t bits)
+{
+    TypeKind kind = type_kind(type) == TYPE_BFLOAT && bits != 16 ? TYPE_ANY : type_kind(type);
+    return make_vector(type_lanes(type), type_with_kind(make_scalar(bits), kind));
+}
+
 static int64_t next_multiple(int64_t n, int64_t step)
 {
     return n < 0 || step <= 0 ? 0 : (int64_t)round_up((uint64_t)n, (uint64_t)step);
@@ -47,6 +54,10 @@ RULE_FUNCTION(is_scalar, number, type_is_scalar(given[0].type))
 RULE_FUNCTION(is_vector, number, type_is_vector(given[0].type))
 RULE_FUNCTION(is_pointer, number, type_is_pointer(given[0].type))
 RULE_FUNCTION(scalar_of, type, make_scalar(given[0].number))
+RULE_FUNCTION(integer_of, type, type_with_kind(make_scalar(given[0].number), TYPE_INTEGER))
+RULE_FUNCTION(resized, type, make_resized(given[0].type, given[1].number))
+RULE_FUNCTION(has_integers, number, type_kind(given[0].type) == TYPE_INTEGER)
+RULE_FUNCTION(has_floats, number, type_kind(given[0].type) >= TYPE_FLOAT)
 RULE_FUNCTION(vector_of, type, make_vector(given[0].number, given[1].type))
 RULE_FUNCTION(is_power, number, is_pow2((uint64_t)given[0].number))
 RULE_FUNCTION(power_above, number, (int64_t)pow2_ceil((uint64_t)given[0].number))
@@ -82,6 +93,10 @@ const RuleFunction builtin_functions[] = {
     {"vector", "c=t", is_vector},
     {"pointer", "c=t", is_pointer},
     {"scalar_of", "t=n", scalar_of},
+    {"integer_of", "t=n", integer_of},
+    {"resized", "t=tn", resized},
+    {"has_integers", "c=t", has_integers},
+    {"has_floats", "c=t", has_floats},
     {"vector_of", "t=nt", vector_of},
     {"pow2", "c=n", is_power},
     {"pow2_ceil", "n=n", power_above},

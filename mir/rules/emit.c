@@ -130,7 +130,11 @@ static void choose_dests(Emission *e, RegList given)
         Type type = dest_type(e->match->builder, e->dests[i]);
         if (!type_is_valid(type))
             fail_rule(e->match, e->node, "the type of this result is not known, or cannot exist");
-        learn_type(e, result_letter(e, i), type);
+        char letter = result_letter(e, i);
+        learn_type(e, letter, type);
+        // Constants get the kind that is asked for, where the sources have another.
+        if (is_digit(letter) && i < e->node->instr->types.count && !e->match->error)
+            e->types[letter - '0'] = type;
     }
 }
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env python3
-"""Runs the functions of the net through mirlab and llc-22. Their output must be the same."""
+"""Runs the functions of the net through mirlab and llc. Their output must be the same."""
 
 import argparse
 import difflib
 import hashlib
 import os
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass, field
@@ -15,6 +16,7 @@ from notation import RENUMBERED, expand_braces, module_text
 
 NET = sorted((Path(__file__).parent / "net").glob("*.net"))
 PASSES_AFTER_BANKS = ("amdgpu-regbank-combiner", "instruction-select")
+LLVM_23 = "--llvm=23"
 Lines = dict[str, str]
 
 
@@ -30,10 +32,14 @@ class Section:
         assert first_pass
         return module_text(lines, first_pass[1] in PASSES_AFTER_BANKS)
 
+    def oracle(self, options: argparse.Namespace) -> str:
+        return str(options.llc_23 if LLVM_23 in self.options else options.llc)
+
     def run(self, program: list[str], text: str) -> "subprocess.CompletedProcess[str]":
         seconds = 1 + text.count("\nname: ") // 100
+        options = [word for word in self.options.split() if word != LLVM_23 or "llc" in program[1:]]
         command = ["prlimit", f"--cpu={seconds}:{seconds + 1}", "--core=0", *program, "-x", "mir",
-                   "-mtriple=amdgcn", "-global-isel-abort=0", *self.options.split(), "-o", "-"]
+                   "-mtriple=amdgcn", "-global-isel-abort=0", *options, "-o", "-"]
         return subprocess.run(command, input=text, text=True, capture_output=True, check=False,
                               env={**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"})
 
@@ -76,7 +82,7 @@ def expected_output(section: Section, text: str, options: argparse.Namespace) ->
     key = hashlib.sha256(f"{options.llc} {section.options} {text}".encode()).hexdigest()
     if options.cache and (options.cache / key).exists():
         return str((options.cache / key).read_text())
-    output = output_of(section, [options.llc], text)
+    output = output_of(section, [section.oracle(options)], text)
     if options.cache:
         options.cache.mkdir(parents=True, exist_ok=True)
         (options.cache / key).write_text(output)
@@ -105,6 +111,7 @@ def main() -> int:
     parser.add_argument("files", nargs="*", type=Path, default=NET)
     parser.add_argument("--mirlab", default="build/bin/mirlab")
     parser.add_argument("--llc", default="llc-22")
+    parser.add_argument("--llc-23", default="llc-23")
     parser.add_argument("--rules", help="a folder of rule files for mirlab")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep llc's answers")
     parser.add_argument("--show", type=int, default=2, help="differences to print in each section")
@@ -114,6 +121,10 @@ def main() -> int:
     if options.print:
         print("".join(f"# {each.options}\n{each.text(each.lines)}" for each in sections), end="")
         return 0
+    if not shutil.which(options.llc_23):
+        left_out = sum(len(section.lines) for section in sections if LLVM_23 in section.options)
+        print(f"{left_out} functions of LLVM 23 are not compared: there is no {options.llc_23}")
+        sections = [section for section in sections if LLVM_23 not in section.options]
     total = sum(len(section.lines) for section in sections)
     differing = sum(count_differences(section, options) for section in sections)
     print(f"{total - differing}/{total} functions are llc's")

@@ -69,15 +69,15 @@ def parse(text: str, at: int = 0) -> tuple[Node, int]:
 
 def split_type(type_: str) -> tuple[int, str, int]:
     """The number of elements, their type and their size."""
-    found = re.fullmatch(r"(?:v(\d+))?(([sp])(\d+))", type_)
+    found = re.fullmatch(r"(?:v(\d+))?((bf|[sifp])(\d+))", type_)
     if not found:
         raise ValueError(f"no type: {type_}")
-    bits = int(found[4]) if found[3] == "s" else POINTER_BITS[int(found[4])]
+    bits = POINTER_BITS[int(found[4])] if found[3] == "p" else int(found[4])
     return int(found[1] or 1), found[2], bits
 
 
 def spelt_in_full(text: str) -> str:
-    return re.sub(r"\bv(\d+)([sp]\d+)\b", r"<\1 x \2>", text)
+    return re.sub(r"\bv(\d+)((?:bf|[sifp])\d+)\b", r"<\1 x \2>", text)
 
 
 def split_result(result: str, default_type: str) -> tuple[str, str]:
@@ -161,7 +161,7 @@ class Body:
         words = [*(f for f in node.flags if f not in INTRINSIC_SUFFIXES), opcode,
                  ", ".join(operands), f":: ({spelt_in_full(node.memory)})" * bool(node.memory)]
         is_mask = bank == "vgpr" and opcode != "G_TRUNC"
-        return self.define([(own or ("vcc" if is_mask and of == "s1" else bank), of)
+        return self.define([(own or ("vcc" if is_mask and of in ("s1", "i1") else bank), of)
                             for own, of in results], " ".join(filter(None, words)))
 
     def emit(self, node: Node, bank: str, type_: str) -> list[Value]:

@@ -70,7 +70,7 @@ def sift(section: Section, known: Firings, options: argparse.Namespace) -> list[
             if news:
                 hoped |= firings
                 chosen[name] = section.lines[name]
-        theirs = run_each(section, [options.llc], chosen)[0] if chosen else {}
+        theirs = run_each(section, [section.oracle(options)], chosen)[0] if chosen else {}
         for name, line in chosen.items():
             text, firings = ours.pop(name)
             if theirs.get(name) == text:
@@ -115,6 +115,7 @@ def main() -> None:
     parser.add_argument("candidates", type=Path)
     parser.add_argument("--mirlab", default="build/bin/mirlab")
     parser.add_argument("--llc", default="llc-22")
+    parser.add_argument("--llc-23", default="llc-23")
     options = parser.parse_args()
     known = {firing for path in NET for section in read_sections(path)
              for _, firings in traced(section, options.mirlab).values() for firing in firings}

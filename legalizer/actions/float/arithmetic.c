@@ -17,7 +17,7 @@ static Outcome widen_fma(Builder *b, Instr *instr, unsigned type_index, Type typ
 {
     if (type_element_bits(instr_type(instr, 0)) == 16 && type_element_bits(type) == 32 &&
         !reproduces_fault(instr, "half_fma_rounds_twice"))
-        type = type_with_element_bits(type, 64);
+        type = type_resized(type, 64);
     return widen_float_operands(b, instr, type_index, type);
 }
 

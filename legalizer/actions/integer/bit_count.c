@@ -22,7 +22,7 @@ static Outcome widen_count(Builder *b, Instr *count, unsigned type_index, Type t
     }
     Reg result = build_op(b, opcode, type, x);
     if (opcode == G_CTLZ)
-        result = build_sub(b, type, result, build_constant(b, type, added));
+        result = build_flagged(b, G_SUB, type, is_since_23(b->function) ? FLAG_NUW : NO_FLAGS, result, build_constant(b, type, added));
     build_resize(b, G_ZEXT, instr_result(count), result);
     return OUTCOME_REPLACED;
 }
@@ -36,7 +36,7 @@ static void build_zero_count(Builder *b, const Instr *count, RegList halves)
     Type half = type_of(b, near);
     Type type = instr_type(count, 0);
 
-    Reg near_is_zero = build_icmp(b, ICMP_EQ, S1, near, build_constant(b, half, 0));
+    Reg near_is_zero = build_icmp(b, ICMP_EQ, I1, near, build_constant(b, half, 0));
     Reg in_far = build_op(b, count->opcode, type, far);
     Reg in_both = build_add(b, type, in_far, build_constant(b, type, type_bits(half)));
     Reg in_near = build_op(b, is_leading ? G_CTLZ_ZERO_UNDEF : G_CTTZ_ZERO_UNDEF, type, near);

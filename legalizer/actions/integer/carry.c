@@ -71,7 +71,7 @@ static Outcome narrow_addition(Builder *b, Instr *instr, unsigned type_index, Ty
         bool is_top = i + 1 == xs.count;
         Reg sum = new_reg(b, type_of(b, xs.items[i]));
         Reg carry_out =
-            is_top && instr_result_count(instr) == 2 ? instr_reg(instr, 1) : new_reg(b, S1);
+            is_top && instr_result_count(instr) == 2 ? instr_reg(instr, 1) : new_reg(b, I1);
         if (reg_is_valid(carry))
             build_pair(b, carrying_opcode(addition.subtracts, is_top && addition.is_signed), sum,
                        carry_out, xs.items[i], ys.items[i], carry);

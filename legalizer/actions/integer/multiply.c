@@ -10,8 +10,10 @@ static void build_products(Builder *b, RegList *terms, Opcode half, RegList xs, 
 {
     Type type = type_of(b, xs.items[0]);
     for (unsigned i = place < xs.count ? 0 : place - xs.count + 1; i <= MIN(place, ys.count - 1);
-         i++)
-        VEC_PUSH(b->arena, terms, build_op(b, half, type, xs.items[place - i], ys.items[i]));
+         i++) {
+        unsigned k = is_since_23(b->function) ? place - i : i;
+        VEC_PUSH(b->arena, terms, build_op(b, half, type, xs.items[place - k], ys.items[k]));
+    }
 }
 
 // Gives the sum, and the number of carries if they are wanted.
@@ -25,7 +27,7 @@ static RegPair build_column_sum(Builder *b, RegList terms, bool counts_carries)
             sum = build_add(b, type, sum, terms.items[i]);
             continue;
         }
-        RegPair added = build_pair(b, G_UADDO, type, S1, sum, terms.items[i]);
+        RegPair added = build_pair(b, G_UADDO, type, I1, sum, terms.items[i]);
         Reg carry = build_zext(b, type, added.second);
         carries = i == 1 ? carry : build_add(b, type, carries, carry);
         sum = added.first;
@@ -50,8 +52,11 @@ static Outcome narrow_multiply(Builder *b, Instr *multiply, unsigned type_index,
     Reg carries = NO_REG;
     for (unsigned place = 0; place < places; place++) {
         RegList terms = {0};
+        bool starts_high = is_since_23(b->function);
+        if (place > 0 && starts_high)
+            build_products(b, &terms, G_UMULH, xs, ys, place - 1);
         build_products(b, &terms, G_MUL, xs, ys, place);
-        if (place > 0)
+        if (place > 0 && !starts_high)
             build_products(b, &terms, G_UMULH, xs, ys, place - 1);
         if (reg_is_valid(carries))
             VEC_PUSH(b->arena, &terms, carries);

@@ -92,8 +92,8 @@ static RegPair build_by_variable(const Halves *h, Reg amount, Reg half_bits)
     Reg excess = build_sub(b, h->amount_type, amount, half_bits);
     Reg lack = build_sub(b, h->amount_type, half_bits, amount);
     Reg zero = build_constant(b, h->amount_type, 0);
-    Reg is_short = build_icmp(b, ICMP_ULT, S1, amount, half_bits);
-    Reg is_zero = build_icmp(b, ICMP_EQ, S1, amount, zero);
+    Reg is_short = build_icmp(b, ICMP_ULT, I1, amount, half_bits);
+    Reg is_zero = build_icmp(b, ICMP_EQ, I1, amount, zero);
 
     // Bits leave the giving half for the taking one.
     bool goes_left = h->opcode == G_SHL;
@@ -127,7 +127,7 @@ static Outcome narrow_shift(Builder *b, Instr *shift, unsigned type_index, Type 
         return narrow_shift_to_words(b, shift, type);
 
     Reg amount = instr_reg(shift, 2);
-    Halves h = {b, shift->opcode, scalar_type(bits / 2), type_of(b, amount)};
+    Halves h = {b, shift->opcode, type_resized(instr_type(shift, 0), bits / 2), type_of(b, amount)};
     WideInt constant;
     bool is_constant = reg_constant_through_casts(b->function, amount, &constant);
     Reg half_bits = is_constant ? NO_REG : build_constant(b, h.amount_type, bits / 2);

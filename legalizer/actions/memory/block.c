@@ -66,7 +66,7 @@ static ChunkList plan_chunks(Arena *arena, const Destination *to, uint64_t lengt
             else
                 bytes /= 2;
         }
-        VEC_PUSH(arena, &chunks, (Chunk){scalar_type(8 * bytes), (int64_t)done});
+        VEC_PUSH(arena, &chunks, (Chunk){integer_type(8 * bytes), (int64_t)done});
     }
     return chunks;
 }
@@ -80,11 +80,11 @@ static void raise_alignment(Frame *frame, const Destination *to, uint64_t align)
 }
 
 // NO_REG for the chunk at the start.
-static Reg build_chunk_offset(Builder *b, Reg pointer, Chunk chunk)
+static Reg build_chunk_offset(Builder *b, Reg pointer, Chunk chunk, TypeKind kind)
 {
     if (chunk.offset == 0)
         return NO_REG;
-    return build_constant(b, type_as_scalar(type_of(b, pointer)), chunk.offset);
+    return build_constant(b, type_with_kind(type_as_scalar(type_of(b, pointer)), kind), chunk.offset);
 }
 
 static Reg build_chunk_address(Builder *b, Reg pointer, Reg offset)
@@ -98,21 +98,21 @@ static Reg build_chunk_load(Builder *b, const Instr *instr, Chunk chunk, Reg off
 {
     Reg address = build_chunk_address(b, instr_reg(instr, 1), offset);
     return build_load(b, chunk.type, address,
-                      memory_piece(b->arena, instr->memory[1], chunk.offset, chunk.type));
+                      memory_piece(b->arena, instr->memory[1], chunk.offset, type_as_scalar(chunk.type)));
 }
 
 static void build_chunk_store(Builder *b, const Instr *instr, Chunk chunk, Reg offset, Reg value)
 {
     Reg address = build_chunk_address(b, instr_reg(instr, 0), offset);
     build_store(b, value, address,
-                memory_piece(b->arena, instr->memory[0], chunk.offset, chunk.type));
+                memory_piece(b->arena, instr->memory[0], chunk.offset, type_as_scalar(chunk.type)));
 }
 
 // As in llc, the source's offset serves the destination too, whatever the size of its pointer.
 static void build_block_copy(Builder *b, const Instr *instr, ChunkList chunks)
 {
     for (unsigned i = 0; i < chunks.count; i++) {
-        Reg offset = build_chunk_offset(b, instr_reg(instr, 1), chunks.items[i]);
+        Reg offset = build_chunk_offset(b, instr_reg(instr, 1), chunks.items[i], TYPE_INTEGER);
         Reg value = build_chunk_load(b, instr, chunks.items[i], offset);
         build_chunk_store(b, instr, chunks.items[i], offset, value);
     }
@@ -122,11 +122,11 @@ static void build_block_move(Builder *b, const Instr *instr, ChunkList chunks)
 {
     RegList values = {0};
     for (unsigned i = 0; i < chunks.count; i++) {
-        Reg offset = build_chunk_offset(b, instr_reg(instr, 1), chunks.items[i]);
+        Reg offset = build_chunk_offset(b, instr_reg(instr, 1), chunks.items[i], TYPE_ANY);
         VEC_PUSH(b->arena, &values, build_chunk_load(b, instr, chunks.items[i], offset));
     }
     for (unsigned i = 0; i < chunks.count; i++) {
-        Reg offset = build_chunk_offset(b, instr_reg(instr, 0), chunks.items[i]);
+        Reg offset = build_chunk_offset(b, instr_reg(instr, 0), chunks.items[i], TYPE_ANY);
         build_chunk_store(b, instr, chunks.items[i], offset, values.items[i]);
     }
 }
@@ -154,7 +154,7 @@ static void build_block_fill(Builder *b, const Instr *instr, ChunkList chunks)
         if (!type_equal(chunk.type, chunks.items[0].type))
             value = type_bits(chunk.type) % 32 == 0 ? build_trunc(b, chunk.type, widest)
                                                     : build_repeated_byte(b, chunk.type, byte);
-        build_chunk_store(b, instr, chunk, build_chunk_offset(b, instr_reg(instr, 0), chunk),
+        build_chunk_store(b, instr, chunk, build_chunk_offset(b, instr_reg(instr, 0), chunk, TYPE_ANY),
                           value);
     }
 }

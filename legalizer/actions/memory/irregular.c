@@ -37,7 +37,8 @@ static Reg build_high_part_address(Builder *b, const Instr *access)
 {
     Type type = instr_type(access, 1);
     unsigned low_bits = low_part_bits(type_bits(access_memory(access)->type));
-    Reg offset = build_constant(b, type_as_scalar(type), low_bits / 8);
+    TypeKind kind = access->opcode == G_STORE ? TYPE_INTEGER : type_kind(instr_type(access, 0));
+    Reg offset = build_constant(b, type_with_kind(type_as_scalar(type), kind), low_bits / 8);
     // Where a load's address is there already, llc leaves a COPY of it.
     Dest address = access->opcode == G_STORE ? type_dest(type) : reg_dest(new_reg(b, type));
     return build_flagged(b, G_PTR_ADD, address, FLAGS_WITHIN_OBJECT, instr_reg(access, 1), offset);
@@ -49,7 +50,7 @@ static void build_whole_byte_load(Builder *b, const Instr *load)
     Reg result = instr_result(load);
     Reg address = instr_reg(load, 1);
     unsigned bits = type_bits(access_memory(load)->type);
-    Type bytes = scalar_type((unsigned)round_up(bits, 8));
+    Type bytes = type_resized(access_memory(load)->type, (unsigned)round_up(bits, 8));
     const MemoryOperand *memory = retyped_memory(b, access_memory(load), bytes);
     Reg wide = type_bits(bytes) > type_bits(type_of(b, result)) ? new_reg(b, bytes) : result;
     Type type = type_of(b, wide);
@@ -72,7 +73,7 @@ static void build_two_loads(Builder *b, const Instr *load)
     const MemoryOperand *memory = access_memory(load);
     Reg result = instr_result(load);
     Type result_type = type_of(b, result);
-    Type type = scalar_type((unsigned)pow2_ceil(type_bits(result_type)));
+    Type type = type_resized(type_is_scalar(result_type) ? result_type : S1, (unsigned)pow2_ceil(type_bits(result_type)));
 
     Reg low =
         build_load_to(b, G_ZEXTLOAD, DEST(type), instr_reg(load, 1), low_part_memory(b, memory));
@@ -123,7 +124,7 @@ static void build_whole_byte_store(Builder *b, const Instr *store)
 {
     Reg value = instr_reg(store, 0);
     unsigned bits = type_bits(access_memory(store)->type);
-    Type bytes = scalar_type((unsigned)round_up(bits, 8));
+    Type bytes = integer_type((unsigned)round_up(bits, 8));
     if (type_bits(bytes) > type_bits(type_of(b, value)))
         value = build_anyext(b, bytes, value);
     value = build_zext_inreg(b, type_of(b, value), value, bits);
@@ -134,9 +135,9 @@ static void build_two_stores(Builder *b, const Instr *store)
 {
     const MemoryOperand *memory = access_memory(store);
     Reg value = instr_reg(store, 0);
-    Type type = scalar_type((unsigned)pow2_ceil(type_bits(memory->type)));
+    Type type = integer_type((unsigned)pow2_ceil(type_bits(memory->type)));
     if (type_is_pointer(type_of(b, value)))
-        value = build_ptrtoint(b, type_as_scalar(type_of(b, value)), value);
+        value = build_ptrtoint(b, type_as_integer(type_of(b, value)), value);
 
     Reg low = build_resize(b, G_ANYEXT, type, value);
     Reg amount = build_constant(b, type, low_part_bits(type_bits(memory->type)));

@@ -49,7 +49,7 @@ static void build_regrouped_merge(Builder *b, const Instr *merge, Type part_type
     if (padded_bits == bits)
         build_merge(b, result, parts);
     else
-        build_trunc(b, result, build_merge(b, scalar_type(padded_bits), parts));
+        build_trunc(b, result, build_merge(b, integer_type(padded_bits), parts));
 }
 
 static Outcome widen_merge(Builder *b, Instr *merge, unsigned type_index, Type type)

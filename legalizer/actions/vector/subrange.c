@@ -52,6 +52,18 @@ static Outcome more_extract(Builder *b, Instr *extract, unsigned type_index, Typ
     return OUTCOME_CHANGED;
 }
 
+static Outcome extract_as_integers(Builder *b, Reg result, Reg source, unsigned offset)
+{
+    Type type = type_of(b, result);
+    if (is_opaque_pointer(b, type) || !reg_is_valid(source = build_as_scalar(b, source)))
+        return OUTCOME_UNABLE;
+    Reg piece = type_is_pointer(type) ? new_reg(b, type_as_scalar(type)) : result;
+    build_shifted_extract(b, piece, source, offset);
+    if (type_is_pointer(type))
+        build_inttoptr(b, result, piece);
+    return OUTCOME_REPLACED;
+}
+
 static Outcome lower_extract(Builder *b, Instr *extract)
 {
     Reg result = instr_result(extract);
@@ -71,6 +83,8 @@ static Outcome lower_extract(Builder *b, Instr *extract)
         return OUTCOME_REPLACED;
     }
 
+    if (is_since_23(b->function) && !type_is_vector(whole) && !type_is_vector(piece))
+        return extract_as_integers(b, result, source, offset);
     if (!type_is_scalar(piece))
         return OUTCOME_UNABLE;
     if (!type_is_scalar(whole)) {
@@ -104,6 +118,8 @@ static void build_lane_insert(Builder *b, Reg result, Reg vector, Reg piece, uns
 {
     Type element = type_element(type_of(b, vector));
     RegList lanes = build_unmerge(b, element, vector);
+    if (type_is_pointer(type_of(b, piece)) && !type_is_pointer(element) && type_bits(type_of(b, piece)) <= 32)
+        piece = build_as_scalar(b, piece);
     RegList inserted = REGS(piece);
     if (type_bits(type_of(b, piece)) > type_bits(element))
         inserted = build_unmerge(b, element, piece);
@@ -114,7 +130,7 @@ static void build_lane_insert(Builder *b, Reg result, Reg vector, Reg piece, uns
 
 static void build_masked_insert(Builder *b, Reg result, Reg whole, Reg piece, unsigned offset)
 {
-    Type type = type_as_scalar(type_of(b, whole));
+    Type type = type_is_scalar(type_of(b, whole)) ? type_of(b, whole) : type_as_scalar(type_of(b, whole));
     unsigned end = offset + type_bits(type_of(b, piece));
     if (!type_is_scalar(type_of(b, whole)))
         whole = build_cast(b, type, whole);
@@ -133,7 +149,7 @@ static Outcome lower_insert(Builder *b, Instr *insert)
     Type piece = instr_type(insert, 2);
     unsigned offset = (unsigned)instr_imm(insert, 3);
     if (covers_whole_lanes(whole, piece, offset) &&
-        (!type_is_pointer(piece) ||
+        (!type_is_pointer(piece) || (is_since_23(b->function) && !is_opaque_pointer(b, piece)) ||
          (type_equal(type_element(whole), piece) &&
           !reproduces_fault(insert, "vector_of_pointers_is_cast_to_a_scalar")))) {
         build_lane_insert(b, instr_result(insert), instr_reg(insert, 1), instr_reg(insert, 2),

@@ -255,4 +255,7 @@ void amdgpu_set_release(Subtarget *subtarget, unsigned release)
 {
     subtarget->release = release;
     set_feature(&subtarget->features, FEATURE_LLVM_23, release >= 23);
+    if (release >= 23 && has_feature(subtarget, FEATURE_GFX12) &&
+        !feature_set_has(&subtarget->decided_by_attribute, FEATURE_REAL_TRUE16))
+        enable(&subtarget->features, FEATURE_REAL_TRUE16);
 }

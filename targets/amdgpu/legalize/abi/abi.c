@@ -59,7 +59,7 @@ static Outcome lower_dead_value(Builder *b, Instr *instr)
 // The index of a sparse matrix is its last register, which it must fill.
 static Outcome lower_sparsity_index(Builder *b, Instr *instr)
 {
-    Type wanted = intrinsic_name_has(instr, ".16x16x128.") ? S64 : S32;
+    Type wanted = intrinsic_name_has(instr, ".16x16x128.") ? I64 : I32;
     unsigned index = instr_explicit_count(instr) - 1;
     while (index > 0 && !operand_is_reg(&instr->operands[index]))
         index--;

@@ -68,7 +68,7 @@ static void build_dynamic_address(Builder *b, Reg result, const IrValue *variabl
         info->dynamic_lds_align = variable->align;
         info->lds_size = round_up(info->static_lds_size, variable->align);
     }
-    Instr *size = build_bare_intrinsic(b, INTRINSIC_AMDGCN_GROUPSTATICSIZE, DESTS(DEST(S32)));
+    Instr *size = build_bare_intrinsic(b, INTRINSIC_AMDGCN_GROUPSTATICSIZE, DESTS(DEST(I32)));
     build_inttoptr(b, result, instr_result(size));
 }
 
@@ -111,7 +111,7 @@ static Reg with_default_class(Builder *b, Reg reg, RegClassId reg_class)
 static Reg scalar_result(Builder *b, Reg result, RegClassId reg_class)
 {
     if (reg_info(b->function, result)->reg_class)
-        result = new_reg(b, scalar_type(type_bits(type_of(b, result))));
+        result = new_reg(b, integer_type(type_bits(type_of(b, result))));
     return with_default_class(b, result, reg_class);
 }
 
@@ -132,9 +132,9 @@ static void build_absolute_address(Builder *b, Reg result, const IrValue *global
         build_machine(b, OP_S_MOV_B64, def_operand(address), symbol_operand(global, SYMBOL_ABS64));
     } else {
         Reg low =
-            build_address_word(b, new_reg_of_class(b, S32, CLASS_SREG_32), global, SYMBOL_ABS32_LO);
+            build_address_word(b, new_reg_of_class(b, I32, CLASS_SREG_32), global, SYMBOL_ABS32_LO);
         Reg high =
-            build_address_word(b, new_reg_of_class(b, S32, CLASS_SREG_32), global, SYMBOL_ABS32_HI);
+            build_address_word(b, new_reg_of_class(b, I32, CLASS_SREG_32), global, SYMBOL_ABS32_HI);
         address = build_merge(b, scalar_result(b, result, CLASS_SREG_64), REGS(low, high));
     }
     if (!reg_equal(address, result))

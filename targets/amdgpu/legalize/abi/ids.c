@@ -46,7 +46,7 @@ static bool has_architected_ids(const Builder *b)
 static void build_architected(Builder *b, Reg result, unsigned temporary, uint32_t mask)
 {
     InputLocation location = {.is_present = true, .reg = trap_temporary(temporary), .mask = mask};
-    build_input_at(b, result, location, CLASS_SREG_32, S32);
+    build_input_at(b, result, location, CLASS_SREG_32, I32);
 }
 
 // The id of the cluster where there are clusters, and else that of the work-group.
@@ -87,23 +87,23 @@ static Reg build_status_field(Builder *b, Reg result, unsigned field)
 // cluster * (largest id within a cluster + 1) + id within the cluster
 static bool build_id_in_clusters(Builder *b, Reg result, unsigned dimension)
 {
-    Reg cluster = new_reg(b, S32);
-    Reg largest = new_reg(b, S32);
-    Reg within = new_reg(b, S32);
+    Reg cluster = new_reg(b, I32);
+    Reg largest = new_reg(b, I32);
+    Reg within = new_reg(b, I32);
     if (!build_outer_id(b, cluster, dimension))
         return false;
     build_cluster_field(b, within, FIELD_OF_IDS + dimension);
     build_cluster_field(b, largest, FIELD_OF_MAXIMA + dimension);
-    Reg size = build_add(b, S32, largest, build_constant(b, S32, 1));
-    Reg id = build_add(b, S32, within, build_mul(b, S32, cluster, size));
+    Reg size = build_add(b, I32, largest, build_constant(b, I32, 1));
+    Reg id = build_add(b, I32, within, build_mul(b, I32, cluster, size));
 
     Clusters clusters = clusters_of(b->function->ir);
     if (clusters.kind != CLUSTERS_UNKNOWN) {
         build_copy(b, result, clusters.kind == CLUSTERS_NONE ? cluster : id);
         return true;
     }
-    Reg running = build_status_field(b, new_reg(b, S32), CLUSTER_ID);
-    Reg is_alone = build_icmp(b, ICMP_EQ, S1, running, build_constant(b, S32, 0));
+    Reg running = build_status_field(b, new_reg(b, I32), CLUSTER_ID);
+    Reg is_alone = build_icmp(b, ICMP_EQ, S1, running, build_constant(b, I32, 0));
     build_select(b, result, is_alone, cluster, id);
     return true;
 }
@@ -155,7 +155,7 @@ Outcome lower_workitem_id(Builder *b, Instr *instr)
     // A mask says as much about the high bits as a hint would.
     if (!location.is_present || location.mask != UINT32_MAX)
         return build_input(b, result, input) ? OUTCOME_REPLACED : OUTCOME_UNABLE;
-    Reg id = new_reg(b, S32);
+    Reg id = new_reg(b, I32);
     if (!build_input(b, id, input))
         return OUTCOME_UNABLE;
     build_mixed(b, G_ASSERT_ZEXT, result, NO_FLAGS, use_operand(id),
@@ -168,8 +168,8 @@ Outcome lower_wave_id(Builder *b, Instr *instr)
 {
     if (!intrinsic_has_shape(instr, "4="))
         return OUTCOME_UNABLE;
-    Reg word = build_copy(b, S32, trap_temporary(8));
-    Reg offset = build_constant(b, S32, 25);
-    build_op(b, G_UBFX, instr_result(instr), word, offset, build_constant(b, S32, 5));
+    Reg word = build_copy(b, I32, trap_temporary(8));
+    Reg offset = build_constant(b, I32, 25);
+    build_op(b, G_UBFX, instr_result(instr), word, offset, build_constant(b, I32, 5));
     return OUTCOME_REPLACED;
 }

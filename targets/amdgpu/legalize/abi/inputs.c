@@ -34,8 +34,8 @@ bool build_input_at(Builder *b, Reg result, InputLocation location, RegClassId r
     }
     unsigned shift = (unsigned)__builtin_ctz(location.mask);
     if (shift != 0)
-        value = build_lshr(b, S32, value, build_constant(b, S32, shift));
-    build_and(b, result, value, build_constant(b, S32, location.mask >> shift));
+        value = build_lshr(b, I32, value, build_constant(b, I32, shift));
+    build_and(b, result, value, build_constant(b, I32, location.mask >> shift));
     return true;
 }
 
@@ -96,7 +96,7 @@ MemoryOperand kernel_argument_memory(Type type, int64_t offset, uint64_t align)
 
 static Reg build_within_object(Builder *b, Dest dest, Reg base, int64_t offset)
 {
-    Reg distance = build_constant(b, S64, offset);
+    Reg distance = build_constant(b, I64, offset);
     return build_flagged(b, G_PTR_ADD, dest, FLAGS_WITHIN_OBJECT, base, distance);
 }
 
@@ -169,6 +169,6 @@ Outcome lower_grid_parameter(Builder *b, Instr *instr)
     if (!build_input(b, arguments, INPUT_KERNARG_SEGMENT_PTR))
         return OUTCOME_UNABLE;
     build_constant_load(b, DEST(instr_result(instr)), NO_REG, arguments,
-                        kernel_argument_memory(S32, offset, 4));
+                        kernel_argument_memory(I32, offset, 4));
     return OUTCOME_REPLACED;
 }

@@ -45,7 +45,7 @@ static bool is_global_scratch(const Builder *b, unsigned space)
 static Reg build_scratch_base(Builder *b, uint32_t part)
 {
     bool is_whole = part == REG_SRC_FLAT_SCRATCH_BASE;
-    Reg base = new_reg_of_class(b, is_whole ? S64 : S32, is_whole ? CLASS_SREG_64 : CLASS_SREG_32);
+    Reg base = new_reg_of_class(b, is_whole ? I64 : I32, is_whole ? CLASS_SREG_64 : CLASS_SREG_32);
     build_machine(b, is_whole ? OP_S_MOV_B64 : OP_S_MOV_B32, def_operand(base),
                   use_operand((Reg){part}));
     return base;
@@ -56,9 +56,9 @@ static Reg build_aperture(Builder *b, unsigned space)
 {
     bool is_local = space == SPACE_LOCAL;
     if (builds_for(b, FEATURE_APERTURE_REGS)) {
-        Reg base = new_reg_of_class(b, S64, CLASS_SREG_64);
+        Reg base = new_reg_of_class(b, I64, CLASS_SREG_64);
         build_copy(b, base, (Reg){is_local ? REG_SRC_SHARED_BASE : REG_SRC_PRIVATE_BASE});
-        return build_unmerge(b, S32, base).items[1];
+        return build_unmerge(b, I32, base).items[1];
     }
     bool in_queue = amdgpu_code_object_version(b->function) < 5;
     Reg address = new_reg(b, CONSTANT_POINTER);
@@ -69,19 +69,19 @@ static Reg build_aperture(Builder *b, unsigned space)
     if (!in_queue)
         offset = implicit_argument_offset(b->function,
                                           is_local ? IMPLICIT_SHARED_BASE : IMPLICIT_PRIVATE_BASE);
-    MemoryOperand memory = kernel_argument_memory(S32, offset, 64);
+    MemoryOperand memory = kernel_argument_memory(I32, offset, 64);
     if (in_queue)
         memory.base.kind = BASE_UNKNOWN;
-    return build_constant_load(b, DEST(S32), address, base, memory);
+    return build_constant_load(b, DEST(I32), address, base, memory);
 }
 
 static Reg build_segment_offset(Builder *b, Dest dest, const Cast *cast)
 {
     if (!is_global_scratch(b, cast->to))
         return build_extract(b, dest, cast->source, 0);
-    Reg low = build_extract(b, S32, cast->source, 0);
+    Reg low = build_extract(b, I32, cast->source, 0);
     Reg base = build_scratch_base(b, REG_SRC_FLAT_SCRATCH_BASE_LO);
-    return build_inttoptr(b, dest, build_sub(b, S32, low, base));
+    return build_inttoptr(b, dest, build_sub(b, I32, low, base));
 }
 
 static void build_flat_to_segment(Builder *b, const Cast *cast)
@@ -101,19 +101,19 @@ static void build_flat_to_segment(Builder *b, const Cast *cast)
 static Reg build_global_scratch_address(Builder *b, Dest dest, Reg offset)
 {
     unsigned lanes = amdgpu_wave_size(b->function->subtarget);
-    Reg all_lanes = build_constant(b, S32, -1);
-    Reg zero = build_constant(b, S32, 0);
-    Reg lane = build_intrinsic(b, INTRINSIC_AMDGCN_MBCNT_LO, S32, NO_FLAGS, all_lanes, zero);
+    Reg all_lanes = build_constant(b, I32, -1);
+    Reg zero = build_constant(b, I32, 0);
+    Reg lane = build_intrinsic(b, INTRINSIC_AMDGCN_MBCNT_LO, I32, NO_FLAGS, all_lanes, zero);
     if (lanes == 64)
-        lane = build_intrinsic(b, INTRINSIC_AMDGCN_MBCNT_HI, S32, NO_FLAGS, all_lanes, lane);
-    Reg shift = build_constant(b, S32, SCRATCH_LANES_END - log2_floor(lanes));
-    Reg address = build_merge(b, dest_type(b, dest), REGS(offset, build_shl(b, S32, lane, shift)));
+        lane = build_intrinsic(b, INTRINSIC_AMDGCN_MBCNT_HI, I32, NO_FLAGS, all_lanes, lane);
+    Reg shift = build_constant(b, I32, SCRATCH_LANES_END - log2_floor(lanes));
+    Reg address = build_merge(b, dest_type(b, dest), REGS(offset, build_shl(b, I32, lane, shift)));
     return build_ptr_add(b, dest, address, build_scratch_base(b, REG_SRC_FLAT_SCRATCH_BASE));
 }
 
 static Reg build_flat_address(Builder *b, Dest dest, const Cast *cast)
 {
-    Reg offset = build_ptrtoint(b, S32, cast->source);
+    Reg offset = build_ptrtoint(b, I32, cast->source);
     if (is_global_scratch(b, cast->from))
         return build_global_scratch_address(b, dest, offset);
     Reg aperture = build_aperture(b, cast->from);
@@ -136,11 +136,11 @@ static bool build_segment_to_flat(Builder *b, const Cast *cast)
 static void build_lengthened(Builder *b, const Cast *cast)
 {
     uint32_t high = amdgpu_function_info(b->function)->high_bits_of_32bit_address;
-    Reg low = build_ptrtoint(b, S32, cast->source);
+    Reg low = build_ptrtoint(b, I32, cast->source);
     if (high == 0)
-        build_inttoptr(b, cast->result, build_zext(b, S64, low));
+        build_inttoptr(b, cast->result, build_zext(b, I64, low));
     else
-        build_merge(b, cast->result, REGS(low, build_constant(b, S32, high)));
+        build_merge(b, cast->result, REGS(low, build_constant(b, I32, high)));
 }
 
 Outcome lower_address_space_cast(Builder *b, Instr *instr)
@@ -180,11 +180,11 @@ Outcome lower_segment_test(Builder *b, Instr *instr)
         return OUTCOME_UNABLE;
     bool is_local = instr_intrinsic(instr) == INTRINSIC_AMDGCN_IS_SHARED;
     unsigned space = is_local ? SPACE_LOCAL : SPACE_PRIVATE;
-    Reg high = build_unmerge(b, S32, intrinsic_argument(instr, 0)).items[1];
+    Reg high = build_unmerge(b, I32, intrinsic_argument(instr, 0)).items[1];
 
     if (is_global_scratch(b, space)) {
-        Reg change = build_xor(b, S32, high, build_scratch_base(b, REG_SRC_FLAT_SCRATCH_BASE_HI));
-        Reg limit = build_constant(b, S32, 2 << SCRATCH_LANES_END);
+        Reg change = build_xor(b, I32, high, build_scratch_base(b, REG_SRC_FLAT_SCRATCH_BASE_HI));
+        Reg limit = build_constant(b, I32, 2 << SCRATCH_LANES_END);
         build_icmp(b, ICMP_ULT, instr_result(instr), change, limit);
         return OUTCOME_REPLACED;
     }

@@ -78,8 +78,8 @@ static Reg build_queue_pointer(Builder *b)
     if (!build_input(b, base, INPUT_KERNARG_SEGMENT_PTR))
         return NO_REG;
     int64_t offset = implicit_argument_offset(b->function, IMPLICIT_QUEUE_PTR);
-    return build_constant_load(b, DEST(S64), new_reg(b, CONSTANT_POINTER), base,
-                               kernel_argument_memory(S64, offset, 64));
+    return build_constant_load(b, DEST(I64), new_reg(b, CONSTANT_POINTER), base,
+                               kernel_argument_memory(I64, offset, 64));
 }
 
 Outcome lower_trap(Builder *b, Instr *instr)

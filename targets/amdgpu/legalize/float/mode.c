@@ -24,9 +24,26 @@ static bool flushes_other_denormals(const FloatMode *mode)
     return !mode->fp64_fp16_input_denormals && !mode->fp64_fp16_output_denormals;
 }
 
-// The attribute is "output,input", or one word for both.
+// As in denormal_fpenv(ieee, float: output|input), where one word may stand for both.
+static bool environment_flushes_inputs(const Function *function)
+{
+    Text rest = {0};
+    Text modes = {0};
+    ir_attribute(function->ir, "denormal_fpenv", &rest);
+    while (rest.size > 0) {
+        modes = text_trim(text_split(&rest, ','));
+        if (text_consume(&modes, "float:"))
+            break;
+    }
+    Text output = text_split(&modes, '|');
+    return text_is(text_trim(modes.size ? modes : output), "preservesign");
+}
+
+// Before LLVM 23 the attribute is "output,input", or one word for both.
 static bool declares_flushed_inputs(const Function *function)
 {
+    if (is_since_23(function))
+        return environment_flushes_inputs(function);
     const CodegenOptions *options = module_options(function->module);
     Text modes = text_of(options->f32_denormal_mode ? options->f32_denormal_mode : "");
     ir_attribute(function->ir, "denormal-fp-math-f32", &modes);

@@ -21,7 +21,7 @@ typedef struct {
 
 static Reg build_zero(Product *p, Type type)
 {
-    Reg *zero = type_equal(type, S32) ? &p->zero32 : &p->zero64;
+    Reg *zero = type_equal(type, I32) ? &p->zero32 : &p->zero64;
     if (!reg_is_valid(*zero))
         *zero = build_constant(p->b, type, 0);
     return *zero;
@@ -29,7 +29,7 @@ static Reg build_zero(Product *p, Type type)
 
 static RegPair build_add_with_carry(Product *p, Reg x, Reg y, Reg carry)
 {
-    return build_pair(p->b, G_UADDE, S32, S1, x, y, carry);
+    return build_pair(p->b, G_UADDE, I32, S1, x, y, carry);
 }
 
 static bool is_zero(const Product *p, Reg reg)
@@ -49,14 +49,14 @@ static void build_carries_into(Product *p, Reg *digit, RegList carries, RegList 
         return;
     bool was_empty = !reg_is_valid(*digit);
     if (carries.count == 1 && was_empty) {
-        *digit = build_zext(p->b, S32, carries.items[0]);
+        *digit = build_zext(p->b, I32, carries.items[0]);
         return;
     }
-    Reg sum = carries.count == 1 ? build_zero(p, S32) : build_zext(p->b, S32, carries.items[0]);
+    Reg sum = carries.count == 1 ? build_zero(p, I32) : build_zext(p->b, I32, carries.items[0]);
     for (unsigned i = 1; i + 1 < carries.count; i++)
-        sum = build_add_with_carry(p, sum, build_zero(p, S32), carries.items[i]).first;
+        sum = build_add_with_carry(p, sum, build_zero(p, I32), carries.items[i]).first;
     RegPair total =
-        build_add_with_carry(p, sum, was_empty ? build_zero(p, S32) : *digit, VEC_LAST(&carries));
+        build_add_with_carry(p, sum, was_empty ? build_zero(p, I32) : *digit, VEC_LAST(&carries));
     *digit = total.first;
     if (!was_empty)
         VEC_PUSH(p->b->arena, onward, total.second);
@@ -70,11 +70,11 @@ static unsigned build_top_terms(Product *p, Reg *digit, unsigned column, RegList
     for (; term <= column && (!p->top_uses_mad || carries->count > 0); term++) {
         if (!has_term(p, column, term))
             continue;
-        Reg product = build_mul(p->b, S32, p->xs.items[term], p->ys.items[column - term]);
+        Reg product = build_mul(p->b, I32, p->xs.items[term], p->ys.items[column - term]);
         if (is_zero(p, *digit))
             *digit = product;
         else if (carries->count == 0)
-            *digit = build_add(p->b, S32, *digit, product);
+            *digit = build_add(p->b, I32, *digit, product);
         else
             *digit = build_add_with_carry(p, *digit, product, VEC_POP(carries)).first;
     }
@@ -84,11 +84,11 @@ static unsigned build_top_terms(Product *p, Reg *digit, unsigned column, RegList
 static Reg build_start_of_chain(Product *p, const Reg *digits, bool is_top)
 {
     if (!reg_is_valid(digits[0]))
-        return build_zero(p, S64);
+        return build_zero(p, I64);
     if (is_top)
-        return build_anyext(p->b, S64, digits[0]);
-    return reg_is_valid(digits[1]) ? build_merge(p->b, S64, REGS(digits[0], digits[1]))
-                                   : build_zext(p->b, S64, digits[0]);
+        return build_anyext(p->b, I64, digits[0]);
+    return reg_is_valid(digits[1]) ? build_merge(p->b, I64, REGS(digits[0], digits[1]))
+                                   : build_zext(p->b, I64, digits[0]);
 }
 
 // Adds the column's products to two digits, or to one at the top. Gives the carries out of them.
@@ -105,14 +105,14 @@ static RegList build_column(Product *p, Reg *digits, unsigned column, RegList *c
     for (; term <= column; term++) {
         if (!has_term(p, column, term))
             continue;
-        RegPair mad = build_pair(p->b, G_AMDGPU_MAD_U64_U32, S64, S1, p->xs.items[term],
+        RegPair mad = build_pair(p->b, G_AMDGPU_MAD_U64_U32, I64, S1, p->xs.items[term],
                                  p->ys.items[column - term], sum);
         if (may_carry)
             VEC_PUSH(p->b->arena, &carries, mad.second);
         sum = mad.first;
         may_carry = true;
     }
-    RegList halves = build_unmerge(p->b, S32, sum);
+    RegList halves = build_unmerge(p->b, I32, sum);
     digits[0] = halves.items[0];
     if (!is_top)
         digits[1] = halves.items[1];
@@ -126,19 +126,19 @@ static RegList build_column_apart(Product *p, unsigned column, RegList *carries_
     Reg own[2] = {0};
     RegList carries = build_column(p, own, column, carries_in);
     if (!reg_is_valid(own[0]))
-        own[0] = build_zero(p, S32);
+        own[0] = build_zero(p, I32);
 
     RegPair low;
     if (column > 1)
         low = build_add_with_carry(p, digits[0], own[0], p->odd_carry);
     else if (is_top)
-        low = (RegPair){build_add(p->b, S32, digits[0], own[0])};
+        low = (RegPair){build_add(p->b, I32, digits[0], own[0])};
     else
-        low = build_pair(p->b, G_UADDO, S32, S1, digits[0], own[0]);
+        low = build_pair(p->b, G_UADDO, I32, S1, digits[0], own[0]);
     digits[0] = low.first;
     if (!is_top) {
         RegPair high = build_add_with_carry(
-            p, reg_is_valid(digits[1]) ? digits[1] : build_zero(p, S32), own[1], low.second);
+            p, reg_is_valid(digits[1]) ? digits[1] : build_zero(p, I32), own[1], low.second);
         digits[1] = high.first;
         p->odd_carry = high.second;
     }
@@ -169,8 +169,8 @@ static void build_factors(Product *p, Reg x, Reg y)
 {
     Builder *b = p->b;
     for (unsigned i = 0; i < p->count; i++) {
-        VEC_PUSH(b->arena, &p->xs, new_reg(b, S32));
-        VEC_PUSH(b->arena, &p->ys, new_reg(b, S32));
+        VEC_PUSH(b->arena, &p->xs, new_reg(b, I32));
+        VEC_PUSH(b->arena, &p->ys, new_reg(b, I32));
     }
     build_unmerge_into(b, p->xs, x);
     build_unmerge_into(b, p->ys, y);
@@ -197,7 +197,7 @@ Outcome lower_long_multiply(Builder *b, Instr *multiply)
     build_factors(&p, instr_source(multiply, 0), instr_source(multiply, 1));
     build_columns(&p);
     for (unsigned i = 0; i < count; i++)
-        p.digits[i] = reg_is_valid(p.digits[i]) ? p.digits[i] : build_zero(&p, S32);
+        p.digits[i] = reg_is_valid(p.digits[i]) ? p.digits[i] : build_zero(&p, I32);
     build_merge(b, instr_result(multiply), ((RegList){p.digits, count, 0}));
     return OUTCOME_REPLACED;
 }

@@ -59,11 +59,14 @@ Reg build_stored_halves(Builder *b, Reg halves)
     unsigned lanes = type_lanes(type_of(b, halves));
     if (!builds_for(b, FEATURE_UNPACKED_D16_VMEM))
         return lanes == 3 ? build_padded(b, vector_type(4, S16), halves) : halves;
-    RegList narrow = build_unmerge(b, S16, halves);
+    Type type = type_of(b, halves);
+    if (type_kind(type) >= TYPE_FLOAT)
+        halves = build_bitcast(b, type_with_kind(type, TYPE_INTEGER), halves);
+    RegList narrow = build_unmerge(b, I16, halves);
     RegList words = {0};
     for (unsigned i = 0; i < lanes; i++)
-        VEC_PUSH(b->arena, &words, build_anyext(b, S32, narrow.items[i]));
-    return build_vector(b, vector_type(lanes, S32), words);
+        VEC_PUSH(b->arena, &words, build_anyext(b, I32, narrow.items[i]));
+    return build_vector(b, vector_type(lanes, I32), words);
 }
 
 static Reg build_stored_value(Builder *b, const BufferAccess *access, Reg value)
@@ -86,7 +89,7 @@ static void build_descriptor_and_index(Builder *b, BufferAccess *access)
                              ? build_dwords_of_resources(b, descriptor)
                              : descriptor;
     access->index =
-        access->has_index ? instr_reg(access->instr, access->first + 1) : build_constant(b, S32, 0);
+        access->has_index ? instr_reg(access->instr, access->first + 1) : build_constant(b, I32, 0);
 }
 
 // What the immediate cannot take stays a multiple of its range, so that accesses can share it. A
@@ -96,15 +99,15 @@ static void build_offset(Builder *b, BufferAccess *access)
     Reg whole = instr_reg(access->instr, access->first + 1 + access->has_index);
     OffsetSum sum = base_and_offset(b->function, whole, builds_for(b, FEATURE_GFX1250_INSTS));
     if (type_is_pointer(type_of(b, sum.base)))
-        sum.base = build_ptrtoint(b, S32, sum.base);
+        sum.base = build_ptrtoint(b, I32, sum.base);
     access->immediate =
         sum.offset > INT32_MAX ? 0 : sum.offset & max_buffer_immediate(b->function->subtarget);
     uint32_t rest = sum.offset - access->immediate;
     if (!reg_is_valid(sum.base))
-        access->offset = build_constant(b, S32, rest);
+        access->offset = build_constant(b, I32, rest);
     else
         access->offset =
-            rest ? build_add(b, S32, sum.base, build_constant(b, S32, rest)) : sum.base;
+            rest ? build_add(b, I32, sum.base, build_constant(b, I32, rest)) : sum.base;
 }
 
 // `data` is the result, if there is one, and the values to write.
@@ -167,11 +170,11 @@ static void build_load_with_status(Builder *b, const BufferAccess *access, Opcod
     Reg result = instr_result(access->instr);
     unsigned bits = type_bits(type_of(b, result));
     unsigned count = (unsigned)divide_ceil(bits, 32);
-    Reg loaded = new_reg(b, vector_type(count + 1, S32));
+    Reg loaded = new_reg(b, vector_type(count + 1, I32));
     build_access(b, access, opcode, REGS(loaded));
     RegList words = {0};
     for (unsigned i = 0; i < count; i++)
-        VEC_PUSH(b->arena, &words, bits == 32 ? result : new_reg(b, S32));
+        VEC_PUSH(b->arena, &words, bits == 32 ? result : new_reg(b, I32));
     VEC_PUSH(b->arena, &words, instr_reg(access->instr, 1));
     build_unmerge_into(b, words, loaded);
     if (bits < 32)
@@ -190,14 +193,14 @@ static void build_plain_load(Builder *b, const BufferAccess *access, Opcode opco
         build_access(b, access, opcode, REGS(result));
         return;
     }
-    Reg loaded = new_reg(b, type_with_element(type, S32));
+    Reg loaded = new_reg(b, is_unpacked ? type_resized(type, 32) : type_with_element(type, I32));
     build_access(b, access, opcode, REGS(loaded));
     builder_move_after(b, access->instr);
     if (!is_unpacked) {
         build_trunc(b, result, loaded);
         return;
     }
-    RegList words = build_unmerge(b, S32, loaded);
+    RegList words = build_unmerge(b, I32, loaded);
     RegList halves = {0};
     for (unsigned i = 0; i < words.count; i++)
         VEC_PUSH(b->arena, &halves, build_trunc(b, S16, words.items[i]));

@@ -78,10 +78,11 @@ static RegList build_address_words(Builder *b, const Image *image)
     for (unsigned i = image->extras; i < image->descriptor; i++) {
         Reg part = instr_reg(image->instr, i);
         if (type_equal(type_of(b, part), S16)) {
-            Reg next = stands_alone(image, i) ? build_undef(b, S16) : instr_reg(image->instr, ++i);
-            part = build_vector(b, V2S16, REGS(part, next));
+            Type half = type_of(b, part);
+            Reg next = stands_alone(image, i) ? build_undef(b, half) : instr_reg(image->instr, ++i);
+            part = build_vector(b, vector_type(2, half), REGS(part, next));
         } else if (image->flags) {
-            part = build_bitcast(b, V2S16, part);
+            part = build_bitcast(b, vector_type(2, I16), part);
         }
         VEC_PUSH(b->arena, &words, part);
     }
@@ -112,7 +113,10 @@ static void build_address(Builder *b, const Image *image)
     unsigned count = separate_registers(b, image, words.count);
     if (words.count > count) {
         RegList rest = reg_list_slice(words, count - 1, words.count - count + 1);
-        Type word = type_of(b, rest.items[0]);
+        Type word = type_is_vector(type_of(b, rest.items[0])) ? vector_type(2, F16) : I32;
+        for (unsigned i = 0; i < rest.count; i++)
+            if (type_is_same(type_of(b, rest.items[i]), F32))
+                rest.items[i] = build_bitcast(b, I32, rest.items[i]);
         words.items[count - 1] =
             build_merge(b, vector_type(rest.count * type_lanes(word), word), rest);
     }
@@ -133,13 +137,13 @@ static RegList build_filled(Builder *b, RegList parts, unsigned count)
 static Reg build_overlong_halves(Builder *b, Reg halves)
 {
     unsigned lanes = type_lanes(type_of(b, halves));
-    Type words = vector_type(lanes, S32);
+    Type words = vector_type(lanes, I32);
     if (lanes == 3) {
-        RegList parts = build_filled(b, build_unmerge(b, S16, halves), 6);
-        return build_bitcast(b, words, build_vector(b, vector_type(6, S16), parts));
+        RegList parts = build_filled(b, build_unmerge(b, I16, halves), 6);
+        return build_bitcast(b, words, build_vector(b, vector_type(6, I16), parts));
     }
-    Reg packed = build_bitcast(b, vector_type(lanes / 2, S32), halves);
-    RegList parts = lanes == 2 ? REGS(packed) : build_unmerge(b, S32, packed);
+    Reg packed = build_bitcast(b, vector_type(lanes / 2, I32), halves);
+    RegList parts = lanes == 2 ? REGS(packed) : build_unmerge(b, I32, packed);
     return build_vector(b, words, build_filled(b, parts, lanes));
 }
 
@@ -160,7 +164,7 @@ static void build_loaded_vector(Builder *b, Reg result, Reg loaded, RegList word
     bool is_packed = is_d16 && !builds_for(b, FEATURE_UNPACKED_D16_VMEM);
     for (unsigned i = 0; is_d16 && i < words.count; i++) {
         if (!is_packed)
-            words.items[i] = build_trunc(b, S16, words.items[i]);
+            words.items[i] = build_trunc(b, I16, words.items[i]);
         else if (has_status)
             words.items[i] = build_bitcast(b, V2S16, words.items[i]);
     }
@@ -170,7 +174,7 @@ static void build_loaded_vector(Builder *b, Reg result, Reg loaded, RegList word
         return;
     }
     if (has_status)
-        loaded = words.count == 1 ? words.items[0] : build_merge(b, vector_type(4, S16), words);
+        loaded = words.count == 1 ? words.items[0] : build_merge(b, vector_type(4, I16), words);
     if (words.count == 2)
         build_first_lanes(b, result, loaded);
     else
@@ -186,7 +190,7 @@ static void convert_loaded(Builder *b, Instr *load, unsigned channels)
     bool has_status = instr_result_count(load) == 2;
     bool is_packed = type_element_bits(type) == 16 && !builds_for(b, FEATURE_UNPACKED_D16_VMEM);
     unsigned count = is_packed ? (channels + 1) / 2 : channels;
-    Type word = is_packed && !has_status ? V2S16 : S32;
+    Type word = has_status ? I32 : is_packed ? vector_type(2, type) : type_element_bits(type) == 16 ? I32 : type_element(type);
     Type loaded_type = vector_type((count + has_status) * type_lanes(word), word);
     if (!has_status && (type_equal(loaded_type, type) || !type_is_vector(type)))
         return;

@@ -70,7 +70,7 @@ static void build_widened(Builder *b, const Instr *instr, Moved *moved)
 {
     Reg wide[MAX_MOVED_ARGUMENTS];
     for (unsigned i = 0; i < moved->count; i++) {
-        wide[i] = build_anyext(b, S32, instr_reg(instr, moved->indices[i]));
+        wide[i] = build_anyext(b, I32, instr_reg(instr, moved->indices[i]));
         moved->pieces[i] = (RegList){&wide[i], 1, 0};
     }
     build_trunc(b, instr_result(instr), build_piece(b, instr, moved, 0));
@@ -80,16 +80,23 @@ static void build_in_pieces(Builder *b, const Instr *instr, Moved *moved, unsign
 {
     Type type = instr_type(instr, 0);
     unsigned element = type_element_bits(type);
-    bool keeps_lanes = type_is_vector(type) && (element == bits || element == 16 || element == 32);
-    Type piece = keeps_lanes ? vector_type(bits / element, type) : scalar_type(bits);
+    bool is_float = type_kind(type) >= TYPE_FLOAT;
+    bool keeps_lanes = type_is_vector(type) && !is_float && (element == bits || element == 16 || element == 32);
+    Type piece = keeps_lanes ? vector_type(bits / element, type) : integer_type(bits);
 
+    Reg wholes[MAX_MOVED_ARGUMENTS];
+    for (unsigned i = 0; i < moved->count; i++) {
+        wholes[i] = instr_reg(instr, moved->indices[i]);
+        if (is_float)
+            wholes[i] = build_bitcast(b, type_as_integer(type), wholes[i]);
+    }
     for (unsigned i = 0; i < moved->count; i++)
-        moved->pieces[i] = build_unmerge(b, piece, instr_reg(instr, moved->indices[i]));
+        moved->pieces[i] = build_unmerge(b, piece, wholes[i]);
     RegList results = {0};
     for (unsigned i = 0; i < moved->pieces[0].count; i++)
         VEC_PUSH(b->arena, &results, build_piece(b, instr, moved, i));
-    if (type_is_vector(type) && !keeps_lanes)
-        build_bitcast(b, instr_result(instr), build_merge(b, type_as_scalar(type), results));
+    if (is_float || (type_is_vector(type) && !keeps_lanes))
+        build_bitcast(b, instr_result(instr), build_merge(b, type_as_integer(type), results));
     else
         build_merge(b, instr_result(instr), results);
 }

@@ -14,29 +14,29 @@ typedef struct {
 
 static Reg build_shifted_word(Builder *b, Reg word, unsigned shift)
 {
-    return build_shl(b, S32, word, build_constant(b, S32, shift));
+    return build_shl(b, I32, word, build_constant(b, I32, shift));
 }
 
 // 48 bits of base, 16 of stride, 32 of records, and the flags.
 static void build_descriptor(Builder *b, const Descriptor *d)
 {
-    Reg records = build_trunc(b, S32, d->records);
-    RegList base = build_unmerge(b, S32, d->base);
-    Reg base_top = build_and(b, S32, base.items[1], build_constant(b, S32, 0xffff));
-    Reg second = build_or(b, S32, base_top, build_shifted_word(b, d->stride, 16));
+    Reg records = build_trunc(b, I32, d->records);
+    RegList base = build_unmerge(b, I32, d->base);
+    Reg base_top = build_and(b, I32, base.items[1], build_constant(b, I32, 0xffff));
+    Reg second = build_or(b, I32, base_top, build_shifted_word(b, d->stride, 16));
     build_merge(b, d->result, REGS(base.items[0], second, records, d->flags));
 }
 
 // 57 bits of base, 45 of records, and the stride and flags from bits 108 and 124 on.
 static void build_long_descriptor(Builder *b, const Descriptor *d)
 {
-    Reg zero = build_constant(b, S32, 0);
-    Reg base = build_copy(b, S64, build_ptrtoint(b, S64, d->base));
-    Reg low = build_or(b, S64, base, build_shl(b, S64, d->records, build_constant(b, S32, 57)));
-    Reg records_top = build_lshr(b, S64, d->records, build_constant(b, S32, 64 - 57));
-    Reg stride = build_merge(b, S64, REGS(zero, build_shifted_word(b, d->stride, 108 - 96)));
-    Reg flags = build_merge(b, S64, REGS(zero, build_shifted_word(b, d->flags, 124 - 96)));
-    Reg high = build_or(b, S64, build_or(b, S64, records_top, stride), flags);
+    Reg zero = build_constant(b, I32, 0);
+    Reg base = build_copy(b, I64, build_ptrtoint(b, I64, d->base));
+    Reg low = build_or(b, I64, base, build_shl(b, I64, d->records, build_constant(b, I32, 57)));
+    Reg records_top = build_lshr(b, I64, d->records, build_constant(b, I32, 64 - 57));
+    Reg stride = build_merge(b, I64, REGS(zero, build_shifted_word(b, d->stride, 108 - 96)));
+    Reg flags = build_merge(b, I64, REGS(zero, build_shifted_word(b, d->flags, 124 - 96)));
+    Reg high = build_or(b, I64, build_or(b, I64, records_top, stride), flags);
     build_merge(b, d->result, REGS(low, high));
 }
 
@@ -46,7 +46,7 @@ Outcome lower_buffer_descriptor(Builder *b, Instr *instr)
         return OUTCOME_UNABLE;
     builder_move_after(b, instr);
     Descriptor d = {instr_result(instr), intrinsic_argument(instr, 0),
-                    build_anyext(b, S32, intrinsic_argument(instr, 1)),
+                    build_anyext(b, I32, intrinsic_argument(instr, 1)),
                     intrinsic_argument(instr, 2), intrinsic_argument(instr, 3)};
     if (builds_for(b, FEATURE_45_BIT_NUM_RECORDS_BUFFER_RESOURCE))
         build_long_descriptor(b, &d);
@@ -86,7 +86,7 @@ Outcome lower_scalar_buffer_load(Builder *b, Instr *instr)
     if (is_subword) {
         instr_set_opcode(instr,
                          bits == 8 ? G_AMDGPU_S_BUFFER_LOAD_UBYTE : G_AMDGPU_S_BUFFER_LOAD_USHORT);
-        convert_result(b, instr, 0, G_TRUNC, S32);
+        convert_result(b, instr, 0, G_TRUNC, I32);
         return OUTCOME_SETTLED;
     }
     instr_set_opcode(instr, G_AMDGPU_S_BUFFER_LOAD);

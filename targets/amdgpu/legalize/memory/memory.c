@@ -46,6 +46,8 @@ static Outcome lower_overread(Builder *b, Instr *load)
         return OUTCOME_CHANGED;
     }
 
+    if (!type_has_pointers(type))
+        wide = type_with_kind(wide, type_kind(type));
     if (type_is_vector(type))
         wide = vector_type((unsigned)pow2_ceil(type_lanes(type)), type);
     Reg loaded = build_load(b, wide, instr_reg(load, 1), memory_piece(b->arena, memory, 0, wide));

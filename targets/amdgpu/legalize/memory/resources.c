@@ -17,7 +17,7 @@ static void build_resources_from_dwords(Builder *b, Reg resources, Reg dwords)
     }
     RegList lanes = {0};
     for (unsigned i = 0; i < RESOURCE_DWORDS; i++) {
-        Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, S32, dwords, build_constant(b, S32, i));
+        Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, S32, dwords, build_constant(b, I32, i));
         VEC_PUSH(b->arena, &lanes, lane);
     }
     build_merge(b, resources, lanes);
