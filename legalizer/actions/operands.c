@@ -23,7 +23,8 @@ void convert_result(Builder *b, Instr *instr, unsigned index, Opcode conversion,
 {
     Reg result = new_reg(b, type);
     step_forward(b);
-    build_flagged(b, conversion, instr_reg(instr, index), conversion_flags(instr, conversion), result);
+    build_flagged(b, conversion, instr_reg(instr, index), conversion_flags(instr, conversion),
+                  result);
     instr_set_reg(instr, index, result);
 }
 

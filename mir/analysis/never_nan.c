@@ -30,9 +30,32 @@ static bool ieee_choice_never_nan(Search *search, Reg x, Reg y)
 // LLVM 23 knows of more operations that they give no signaling NaN.
 static bool quiets_since_23(Opcode opcode)
 {
-    static const Opcode opcodes[] = {
-        G_FMINIMUM, G_FMAXIMUM, G_FMINIMUMNUM, G_FMAXIMUMNUM, G_STRICT_FADD, G_STRICT_FSUB, G_STRICT_FMUL, G_STRICT_FMA, G_FSQRT, G_FEXP, G_FEXP2, G_FEXP10, G_FLOG, G_FLOG2, G_FLOG10,
-        G_FFLOOR, G_FCEIL, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUND, G_INTRINSIC_ROUNDEVEN, G_SITOFP, G_UITOFP, G_FLDEXP, G_FFREXP};
+    static const Opcode opcodes[] = {G_FMINIMUM,
+                                     G_FMAXIMUM,
+                                     G_FMINIMUMNUM,
+                                     G_FMAXIMUMNUM,
+                                     G_STRICT_FADD,
+                                     G_STRICT_FSUB,
+                                     G_STRICT_FMUL,
+                                     G_STRICT_FMA,
+                                     G_FSQRT,
+                                     G_FEXP,
+                                     G_FEXP2,
+                                     G_FEXP10,
+                                     G_FLOG,
+                                     G_FLOG2,
+                                     G_FLOG10,
+                                     G_FFLOOR,
+                                     G_FCEIL,
+                                     G_FRINT,
+                                     G_FNEARBYINT,
+                                     G_INTRINSIC_TRUNC,
+                                     G_INTRINSIC_ROUND,
+                                     G_INTRINSIC_ROUNDEVEN,
+                                     G_SITOFP,
+                                     G_UITOFP,
+                                     G_FLDEXP,
+                                     G_FFREXP};
     for (size_t i = 0; i < COUNT_OF(opcodes); i++)
         if (opcodes[i] == opcode)
             return true;
@@ -60,7 +83,8 @@ static bool is_never_nan(Search *search, Reg reg, bool signaling_only)
                ieee_choice_never_nan(search, instr_reg(def, 1), instr_reg(def, 2));
     case G_FMINNUM:
     case G_FMAXNUM:
-        return (signaling_only && is_since_23(search->function)) || is_never_nan(search, instr_reg(def, 1), signaling_only) ||
+        return (signaling_only && is_since_23(search->function)) ||
+               is_never_nan(search, instr_reg(def, 1), signaling_only) ||
                is_never_nan(search, instr_reg(def, 2), signaling_only);
     case G_FADD:
     case G_FSUB:

@@ -22,7 +22,8 @@ static Outcome widen_count(Builder *b, Instr *count, unsigned type_index, Type t
     }
     Reg result = build_op(b, opcode, type, x);
     if (opcode == G_CTLZ)
-        result = build_flagged(b, G_SUB, type, is_since_23(b->function) ? FLAG_NUW : NO_FLAGS, result, build_constant(b, type, added));
+        result = build_flagged(b, G_SUB, type, is_since_23(b->function) ? FLAG_NUW : NO_FLAGS,
+                               result, build_constant(b, type, added));
     build_resize(b, G_ZEXT, instr_result(count), result);
     return OUTCOME_REPLACED;
 }

@@ -20,8 +20,8 @@ static Outcome narrow_constant(Builder *b, Instr *constant, unsigned type_index,
     Split split = {.part_type = type};
     for (unsigned offset = 0; offset < value.bits; offset += type_bits(type)) {
         unsigned bits = MIN(type_bits(type), value.bits - offset);
-        Reg piece =
-            build_wide_constant(b, bits == type_bits(type) ? type : scalar_type(bits), wide_extract(b->arena, value, offset, bits));
+        Reg piece = build_wide_constant(b, bits == type_bits(type) ? type : scalar_type(bits),
+                                        wide_extract(b->arena, value, offset, bits));
         RegList *list = bits == type_bits(type) ? &split.parts : &split.leftovers;
         VEC_PUSH(b->arena, list, piece);
     }

@@ -84,7 +84,8 @@ static Reg build_chunk_offset(Builder *b, Reg pointer, Chunk chunk, TypeKind kin
 {
     if (chunk.offset == 0)
         return NO_REG;
-    return build_constant(b, type_with_kind(type_as_scalar(type_of(b, pointer)), kind), chunk.offset);
+    return build_constant(b, type_with_kind(type_as_scalar(type_of(b, pointer)), kind),
+                          chunk.offset);
 }
 
 static Reg build_chunk_address(Builder *b, Reg pointer, Reg offset)
@@ -97,8 +98,9 @@ static Reg build_chunk_address(Builder *b, Reg pointer, Reg offset)
 static Reg build_chunk_load(Builder *b, const Instr *instr, Chunk chunk, Reg offset)
 {
     Reg address = build_chunk_address(b, instr_reg(instr, 1), offset);
-    return build_load(b, chunk.type, address,
-                      memory_piece(b->arena, instr->memory[1], chunk.offset, type_as_scalar(chunk.type)));
+    return build_load(
+        b, chunk.type, address,
+        memory_piece(b->arena, instr->memory[1], chunk.offset, type_as_scalar(chunk.type)));
 }
 
 static void build_chunk_store(Builder *b, const Instr *instr, Chunk chunk, Reg offset, Reg value)
@@ -154,8 +156,8 @@ static void build_block_fill(Builder *b, const Instr *instr, ChunkList chunks)
         if (!type_equal(chunk.type, chunks.items[0].type))
             value = type_bits(chunk.type) % 32 == 0 ? build_trunc(b, chunk.type, widest)
                                                     : build_repeated_byte(b, chunk.type, byte);
-        build_chunk_store(b, instr, chunk, build_chunk_offset(b, instr_reg(instr, 0), chunk, TYPE_ANY),
-                          value);
+        build_chunk_store(b, instr, chunk,
+                          build_chunk_offset(b, instr_reg(instr, 0), chunk, TYPE_ANY), value);
     }
 }
 

@@ -73,7 +73,8 @@ static void build_two_loads(Builder *b, const Instr *load)
     const MemoryOperand *memory = access_memory(load);
     Reg result = instr_result(load);
     Type result_type = type_of(b, result);
-    Type type = type_resized(type_is_scalar(result_type) ? result_type : S1, (unsigned)pow2_ceil(type_bits(result_type)));
+    Type type = type_resized(type_is_scalar(result_type) ? result_type : S1,
+                             (unsigned)pow2_ceil(type_bits(result_type)));
 
     Reg low =
         build_load_to(b, G_ZEXTLOAD, DEST(type), instr_reg(load, 1), low_part_memory(b, memory));

@@ -118,7 +118,8 @@ static void build_lane_insert(Builder *b, Reg result, Reg vector, Reg piece, uns
 {
     Type element = type_element(type_of(b, vector));
     RegList lanes = build_unmerge(b, element, vector);
-    if (type_is_pointer(type_of(b, piece)) && !type_is_pointer(element) && type_bits(type_of(b, piece)) <= 32)
+    if (type_is_pointer(type_of(b, piece)) && !type_is_pointer(element) &&
+        type_bits(type_of(b, piece)) <= 32)
         piece = build_as_scalar(b, piece);
     RegList inserted = REGS(piece);
     if (type_bits(type_of(b, piece)) > type_bits(element))
@@ -130,7 +131,8 @@ static void build_lane_insert(Builder *b, Reg result, Reg vector, Reg piece, uns
 
 static void build_masked_insert(Builder *b, Reg result, Reg whole, Reg piece, unsigned offset)
 {
-    Type type = type_is_scalar(type_of(b, whole)) ? type_of(b, whole) : type_as_scalar(type_of(b, whole));
+    Type type =
+        type_is_scalar(type_of(b, whole)) ? type_of(b, whole) : type_as_scalar(type_of(b, whole));
     unsigned end = offset + type_bits(type_of(b, piece));
     if (!type_is_scalar(type_of(b, whole)))
         whole = build_cast(b, type, whole);

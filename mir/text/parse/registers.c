@@ -122,7 +122,7 @@ static bool has_size(TypeKind kind, unsigned bits)
 {
     if (kind == TYPE_FLOAT)
         return bits == 16 || bits == 32 || bits == 64 || bits == 80 || bits == 128;
-    return kind == TYPE_BFLOAT ? bits == 16 : bits > 0;
+    return kind == TYPE_BFLOAT ? bits == 16 : bits > 0 || kind == TYPE_ANY; // s0 is a token
 }
 
 static Type parse_element_type(const Parser *parser, Scanner *in)
@@ -143,8 +143,7 @@ static Type parse_element_type(const Parser *parser, Scanner *in)
     if (kind != TYPE_ANY && !reads_23(parser))
         scan_fail(in, start, "'%s%u' is how LLVM after 22 spells this type; in LLVM 22 it is 's%u'",
                   type_kind_prefixes[kind], bits, bits);
-    bool is_token = kind == TYPE_ANY && reads_23(parser);
-    if (!has_size(kind, bits) && !is_token)
+    if (!has_size(kind, bits))
         scan_fail(in, start, "invalid size for scalar type");
     return type_in_release(parser->function, type_with_kind(scalar_type(bits), kind));
 }

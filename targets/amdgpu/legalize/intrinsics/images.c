@@ -190,7 +190,10 @@ static void convert_loaded(Builder *b, Instr *load, unsigned channels)
     bool has_status = instr_result_count(load) == 2;
     bool is_packed = type_element_bits(type) == 16 && !builds_for(b, FEATURE_UNPACKED_D16_VMEM);
     unsigned count = is_packed ? (channels + 1) / 2 : channels;
-    Type word = has_status ? I32 : is_packed ? vector_type(2, type) : type_element_bits(type) == 16 ? I32 : type_element(type);
+    Type word = has_status                      ? I32
+                : is_packed                     ? vector_type(2, type)
+                : type_element_bits(type) == 16 ? I32
+                                                : type_element(type);
     Type loaded_type = vector_type((count + has_status) * type_lanes(word), word);
     if (!has_status && (type_equal(loaded_type, type) || !type_is_vector(type)))
         return;

@@ -81,7 +81,8 @@ static void build_in_pieces(Builder *b, const Instr *instr, Moved *moved, unsign
     Type type = instr_type(instr, 0);
     unsigned element = type_element_bits(type);
     bool is_float = type_kind(type) >= TYPE_FLOAT;
-    bool keeps_lanes = type_is_vector(type) && !is_float && (element == bits || element == 16 || element == 32);
+    bool keeps_lanes =
+        type_is_vector(type) && !is_float && (element == bits || element == 16 || element == 32);
     Type piece = keeps_lanes ? vector_type(bits / element, type) : integer_type(bits);
 
     Reg wholes[MAX_MOVED_ARGUMENTS];
