@@ -237,10 +237,12 @@ static bool combine_artifact_or_defer(Legalizer *legalizer, Instr *artifact)
 static bool drain(Legalizer *legalizer, Worklist *list, bool (*visit)(Legalizer *, Instr *))
 {
     for (Instr *instr = NULL; (instr = worklist_pop(list));) {
-        if (instr_is_dead(instr))
+        if (instr_is_dead(instr)) {
+            salvage_debug_values(instr);
             instr_erase_with_sources(instr);
-        else if (!is_within_bounds(legalizer, instr) || !visit(legalizer, instr))
+        } else if (!is_within_bounds(legalizer, instr) || !visit(legalizer, instr)) {
             return false;
+        }
     }
     return true;
 }

@@ -117,7 +117,7 @@ static bool needs_mapping(const Instr *instr)
     if (instr->opcode >= FIRST_TARGET_OPCODE)
         return instr_is(instr, OPCODE_GENERIC);
     return instr->opcode != OP_IMPLICIT_DEF && instr->opcode != OP_INLINEASM &&
-           instr->opcode != OP_INLINEASM_BR && !instr_is(instr, OPCODE_DEBUG);
+           instr->opcode != OP_INLINEASM_BR;
 }
 
 static bool has_registers(const Instr *instr)

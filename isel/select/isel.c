@@ -16,6 +16,7 @@ static void remove_hint(Function *function, Instr *hint)
 static bool select_instr(Selector *s, Instr *instr, RuleListener *listener)
 {
     if (instr_is_dead(instr) || instr->opcode == G_INVOKE_REGION_START) {
+        salvage_debug_values(instr);
         instr_erase(instr);
         return true;
     }

@@ -62,6 +62,7 @@ static bool erase_if_dead(Instr *instr)
 {
     if (!instr_is_dead(instr))
         return false;
+    salvage_debug_values(instr);
     instr_erase(instr);
     return true;
 }

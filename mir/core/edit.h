@@ -45,6 +45,9 @@ void instr_move(Instr *instr, Block *block, Instr *position);
 void instr_erase(Instr *instr);
 // Also erases the instructions that only it kept alive.
 void instr_erase_with_sources(Instr *instr);
+// Before a dead instruction is erased: its debug users turn to its source, if that can tell the
+// value.
+void salvage_debug_values(const Instr *dead);
 void instr_announce_change(Instr *instr);
 
 void instr_set_opcode(Instr *instr, Opcode opcode);

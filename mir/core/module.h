@@ -81,3 +81,7 @@ void put_ir_signature(Buffer *out, const Function *function);
 unsigned debug_location_line(const Metadata *location);
 // The location of an instruction that stands for two. Either may be NULL, and so may the result.
 const Metadata *merge_debug_locations(Function *function, const Metadata *a, const Metadata *b);
+// A DIExpression for the source of a truncation, given that for its result. NULL if it grows too
+// long.
+const Metadata *expression_after_truncation(Function *function, const Metadata *expression,
+                                            unsigned from_bits, unsigned to_bits);

@@ -119,6 +119,8 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
                      *passes, *options.flags.split(), "-global-isel-abort=0", "-o", "-"]
         expected = run_cached([options.llc, *arguments], functions, options.cache)
+        # llc's bank selector writes a merge of nothing for a value whose size no register has.
+        expected = {name: text for name, text in expected.items() if "G_MERGE_VALUES\n" not in text}
         if options.successes_only:
             expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
         actual = run([options.mirlab, "llc", *arguments], {n: functions[n] for n in expected})

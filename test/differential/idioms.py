@@ -225,6 +225,8 @@ class Idioms(Function):
         if type_.lanes > 1 and (opcode.islower() or opcode == "FPOWI"):
             return self.term(terms[0], type_, width, is_float)
         name = self.load(type_) if opcode == "LOAD" else self.operation_of(opcode, extra, terms, type_)
+        if type_.element_bits > 1 and self.chance(0.02):
+            name = self.emit(type_, f"G_ASSERT_SEXT {name}, {type_.element_bits - 1}")
         self.bound[label, type_] = name
         self.kept += [name] * self.chance(0.08)
         return name

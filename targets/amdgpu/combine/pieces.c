@@ -12,6 +12,7 @@ static Outcome unmerge_merge(Combiner *c, Instr *root)
     const Instr *merge = whole_def(root);
     while (merge && merge->opcode == G_BITCAST)
         merge = reg_def(b->function, instr_reg(merge, 1));
+    merge = merge ? def_through_copies(b->function, instr_result(merge)) : NULL;
     if (!merge || !opcode_is_merge(merge->opcode) || merge->operand_count != root->operand_count)
         return OUTCOME_UNABLE;
     for (unsigned i = 0; i + 1 < root->operand_count; i++) {

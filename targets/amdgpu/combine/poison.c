@@ -26,8 +26,6 @@ static const Opcode total_opcodes[] = {G_BUILD_VECTOR,
                                        G_PTR_ADD,
                                        G_ADDRSPACE_CAST,
                                        G_FPEXT,
-                                       G_FPTOSI,
-                                       G_FPTOUI,
                                        G_FPTOSI_SAT,
                                        G_FPTOUI_SAT,
                                        G_FPTRUNC,
@@ -60,7 +58,30 @@ static const Opcode total_opcodes[] = {G_BUILD_VECTOR,
                                        G_FPOW,
                                        G_AND,
                                        G_OR,
-                                       G_XOR};
+                                       G_XOR,
+                                       G_UADDSAT,
+                                       G_USUBSAT,
+                                       G_SADDSAT,
+                                       G_SSUBSAT,
+                                       G_SCMP,
+                                       G_UCMP,
+                                       G_ABS,
+                                       G_BSWAP,
+                                       G_BITREVERSE,
+                                       G_CTPOP,
+                                       G_CTLZ,
+                                       G_CTTZ,
+                                       G_SBFX,
+                                       G_UBFX,
+                                       G_FSHL,
+                                       G_FSHR,
+                                       G_UADDO,
+                                       G_SADDO,
+                                       G_USUBO,
+                                       G_SSUBO,
+                                       G_UMULO,
+                                       G_SMULO,
+                                       G_PTRMASK};
 
 static bool is_below(const Function *function, Reg reg, unsigned limit)
 {
@@ -136,7 +157,7 @@ static Outcome push_freeze(Combiner *c, Instr *root)
     if (!def || def->opcode == G_PHI || may_create_poison(def))
         return OUTCOME_UNABLE;
     unsigned doubtful = 0;
-    for (unsigned i = 1; i < def->operand_count; i++) {
+    for (unsigned i = instr_result_count(def); i < def->operand_count; i++) {
         if (!operand_is_reg(&def->operands[i]))
             return OUTCOME_UNABLE;
         if (is_never_poison(function, instr_reg(def, i), false, 0))
@@ -147,13 +168,13 @@ static Outcome push_freeze(Combiner *c, Instr *root)
     }
     instr_set_flags(def, def->flags & ~(InstrFlags)POISON_FLAGS);
     if (!doubtful) {
-        build_copy(&c->builder, instr_result(root), instr_result(def));
+        build_copy(&c->builder, instr_result(root), instr_reg(root, 1));
         return OUTCOME_REPLACED;
     }
     builder_move(&c->builder, def->block, def);
     instr_set_reg(def, doubtful,
                   build_freeze(&c->builder, instr_type(def, doubtful), instr_reg(def, doubtful)));
-    return replace_result(c, instr_result(def));
+    return replace_result(c, instr_reg(root, 1));
 }
 
 const RuleProcedure poison_procedures[] = {

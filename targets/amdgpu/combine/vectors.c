@@ -151,13 +151,15 @@ static const Instr *truncated_unmerge(const Instr *vector, bool *is_in_order)
     const Instr *first = source_def(vector, 1, G_TRUNC);
     const Instr *unmerge = first ? source_def(first, 1, G_UNMERGE_VALUES) : NULL;
 
+    bool is_padding = false;
     for (unsigned i = 1; unmerge && i < vector->operand_count; i++) {
         const Instr *trunc = source_def(vector, i, G_TRUNC);
-        bool is_padding = i >= unmerge->operand_count;
+        is_padding |= i > 2 && !trunc;
         if (is_padding ? !source_def(vector, i, G_IMPLICIT_DEF)
                        : !trunc || source_def(trunc, 1, G_UNMERGE_VALUES) != unmerge)
             return NULL;
-        *is_in_order &= is_padding || reg_equal(instr_reg(trunc, 1), instr_reg(unmerge, i - 1));
+        *is_in_order &= is_padding || (i < unmerge->operand_count &&
+                                       reg_equal(instr_reg(trunc, 1), instr_reg(unmerge, i - 1)));
     }
     return unmerge;
 }
