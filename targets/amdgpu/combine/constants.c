@@ -107,6 +107,9 @@ static int64_t remainder_of(Arena *arena, WideInt value, int64_t divisor)
         wide_urem(arena, wide_zext(arena, value, bits), wide_signed(arena, bits, divisor)));
 }
 
+RULE_FUNCTION(vscale, reg,
+              build_mixed(match->builder, G_VSCALE, match_dest(match, scalar_type(K(0).bits)),
+                          NO_FLAGS, int_operand(K(0))))
 RULE_FUNCTION(folded, constant, keep_constant(match, fold(match, given, &(bool){false})))
 RULE_FUNCTION(overflows, number, sum_overflows(match, K(0), K(1)))
 RULE_FUNCTION(holds, number,
@@ -125,6 +128,7 @@ RULE_FUNCTION(number_like, reg,
               build_like(match, given[0].reg, wide_signed(ARENA, 64, given[1].number)))
 
 const RuleFunction constant_functions[] = {
+    {"vscale", "!r=k", vscale},
     {"folds", "c=kk", folds},
     {"folded", "k=kk", folded},
     {"overflows", "c=kk", overflows},
