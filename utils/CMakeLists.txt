@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c checks/*.c pipeline/*.c workbench/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS cli/*.c checks/*.c inputs/*.c pipeline/*.c workbench/*.c)
 list(FILTER sources EXCLUDE REGEX "/main\\.c$")
 add_library(commands STATIC ${sources})
 embed_files(commands page_files ${CMAKE_CURRENT_SOURCE_DIR}/workbench/compare/page *)

@@ -30,6 +30,8 @@ SourcePosition source_position(const Source *source, size_t offset)
         line = text_split(&rest, '\n');
     if (position.line == 1)
         text_consume(&line, "\xef\xbb\xbf");
+    if (source->line_numbers)
+        position.line = source->line_numbers[position.line - 1];
     line.size -= text_ends_with(line, "\r");
     position.line_text = line;
     position.column =
@@ -87,7 +89,7 @@ void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source
 {
     SourcePosition position = source_position(source, offset);
     begin_message(sink, severity);
-    put_format(&sink->text, "%s:%u:%u: ", source->name, position.line, position.column);
+    put_format(&sink->text, "%s%s:%u:%u: ", source->name, source->is_derived ? " (as MIR)" : "", position.line, position.column);
     put_message(&sink->text, format, arguments);
     put_line_with_caret(&sink->text, position.line_text, position.column - 1);
 }

@@ -6,9 +6,14 @@
 #include "mir/support/tasks.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
-#include <unistd.h>
-
 enum { BYTES_PER_THREAD = 128 << 10 }; // less work does not repay starting a thread
+
+static bool has_option(const Option *list, const char *name)
+{
+    while (list->name && strcmp(list->name, name) != 0)
+        list++;
+    return list->name != NULL;
+}
 
 static Status print_help(Call *call, const Option *own, const Option *shared)
 {
@@ -17,7 +22,9 @@ static Status print_help(Call *call, const Option *own, const Option *shared)
     put_format(&output.pending, "usage: mirlab %s %s\n\n%s.\n\nExample:\n  %s\n\nOptions:\n",
                command->name, command->usage, command->summary, command->example);
     put_options_help(&output.pending, own);
-    put_options_help(&output.pending, shared);
+    for (const Option *option = shared; option->name; option++)
+        if (!has_option(own, option->name))
+            put_options_help(&output.pending, (const Option[]){*option, {0}});
     return output_commit(&output, call->diagnostics) ? STATUS_OK : STATUS_FAILED;
 }
 
@@ -92,6 +99,7 @@ bool call_parse(Call *call, const Option *own)
          .number = &call->release},
         {"O", "LEVEL", "0 to 3; at 0 passes reuse fewer instructions",
          .number = &options->opt_level},
+        {"function", "NAME", "work on that function only", .string = &call->function},
         {"o", "FILE", "where results go; by default standard output", .string = &call->output},
         {"j", "N", "the number of threads", .number = &call->threads},
         {"rules", "DIR", "rule files to use in place of the built-in ones, or before them",
@@ -100,6 +108,8 @@ bool call_parse(Call *call, const Option *own)
          .string = &options->fixes},
         {"new-reg-bank-select", NULL, "choose banks by uniformity, as LLVM 23 does by default",
          .flag = &wants_uniform_banks, .is_given = &chooses_banks},
+        {"llc", "PROGRAM", "that makes MIR from .ll, .bc and .cl files", .string = &call->compilers.llc},
+        {"clang", "PROGRAM", "that makes IR from .cl files", .string = &call->compilers.clang},
         {"amdhsa-code-object-version", "N", .number = &options->code_object_version},
         {"amdgpu-vgpr-index-mode", .flag = &options->vgpr_index_mode},
         {"amdgpu-global-isel-new-legality", .flag = &options->new_load_legality},
@@ -135,6 +145,8 @@ bool call_parse(Call *call, const Option *own)
         call_refuse(call, "invalid optimization level %u", options->opt_level);
     else
         is_usable = finish_options(call, switches, fusion);
+    if (!call->pipeline && call->operands.count > 0 && is_program_file(call->operands.items[0]))
+        call->pipeline = "llc";
     if (chooses_banks)
         call->bank_selector = wants_uniform_banks ? BANK_SELECTOR_UNIFORM : BANK_SELECTOR_CLASSIC;
     return is_usable;
@@ -312,30 +324,6 @@ unsigned call_threads(const Call *call, size_t input_bytes)
         return MIN(call->threads, MAX_THREADS);
     size_t useful = MIN(input_bytes / BYTES_PER_THREAD, MAX_THREADS);
     return useful < 2 ? 1 : (unsigned)MIN(useful, available_cores());
-}
-
-const MirFile *call_read_mir(Call *call, const char *path)
-{
-    Source *source = ARENA_NEW(call->arena, Source);
-    if (!file_map(call->arena, path, source, call->diagnostics))
-        return NULL;
-    return mir_file_read(call->arena, source, &amdgpu_target, call->diagnostics);
-}
-
-const Job *call_read_job(Call *call, const Pipeline *pipeline, const char *path)
-{
-    const MirFile *file = call_read_mir(call, path);
-    return file ? job_create(call->arena, pipeline, file, call->diagnostics) : NULL;
-}
-
-bool call_names_files(const Call *call)
-{
-    if (call->operands.count == 0)
-        return false;
-    const char *word = call->operands.items[0];
-    return !shared_opcode_named(text_of(word)) &&
-           ((strpbrk(word, "./-") && !text_starts_with(text_of(word), "llvm.")) ||
-            access(word, F_OK) == 0);
 }
 
 Status call_run_pipeline(Call *call, const Pipeline *pipeline)

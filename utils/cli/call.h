@@ -2,7 +2,7 @@
 #pragma once
 
 #include "utils/cli/options.h"
-#include "utils/pipeline/pipeline.h"
+#include "utils/inputs/programs.h"
 
 typedef enum { STATUS_OK, STATUS_FAILED, STATUS_WRONG_CALL } Status;
 
@@ -17,6 +17,7 @@ typedef struct {
     const char *example;
     Status (*run)(Call *call);
     bool is_tolerant; // it judges what other compilers wrote, which may be newer than mirlab
+    bool takes_only_mir; // no dumps and no programs
 } Command;
 
 struct Call {
@@ -39,6 +40,8 @@ struct Call {
     const char *output;
     unsigned threads; // 0 for as many as suit the work
     const char *rules_folder;
+    const char *function;
+    Compilers compilers;
     const char *pipeline; // "plain" or "llc"
     BankSelector bank_selector;
 };
@@ -82,9 +85,10 @@ bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline);
 const Source *call_rule_files(Call *call);
 // How many threads to use for this much input.
 unsigned call_threads(const Call *call, size_t input_bytes);
-// NULL after an error.
-const MirFile *call_read_mir(Call *call, const char *path);
-// The same, bound to the pipeline's GPU.
+// These three give NULL after an error. A program is compiled for the pipeline's GPU.
+const Source *call_read_source(Call *call, const Pipeline *pipeline, const char *path);
+// It takes MIR or dumps, and keeps to --function. `source` may be NULL.
+const Job *call_job_of(Call *call, const Pipeline *pipeline, const Source *source);
 const Job *call_read_job(Call *call, const Pipeline *pipeline, const char *path);
 // Is the first operand a file, rather than an opcode or an intrinsic?
 bool call_names_files(const Call *call);

@@ -105,9 +105,7 @@ static Status run_encode(Call *call)
         return call_refuse(call, "name one MIR file, or - for standard input");
     pipeline.options = call->options;
     encoder.worker.rule_files = call_rule_files(call);
-    const MirFile *file =
-        encoder.worker.rule_files ? call_read_mir(call, call->operands.items[0]) : NULL;
-    encoder.job = file ? job_create(call->arena, &pipeline, file, call->diagnostics) : NULL;
+    encoder.job = encoder.worker.rule_files ? call_read_job(call, &pipeline, call->operands.items[0]) : NULL;
     return encoder.job ? encode_file(&encoder, call) : STATUS_FAILED;
 }
 

@@ -202,6 +202,7 @@ static Status run_llc(Call *call)
 
 const Command llc_command = {
     .name = "llc",
+    .takes_only_mir = true,
     .usage =
         "{-run-pass=PASS | -global-isel -start-after=PASS -stop-after=PASS} [OPTION...] [FILE]",
     .summary = "Stands in for llc on MIR, with llc's options and output",

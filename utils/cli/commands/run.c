@@ -129,26 +129,19 @@ static bool find_shown_regs(Call *call, Strings names, View *view)
     return true;
 }
 
-static bool choose_function(Call *call, const MirFile *file, const char *name, size_t *index)
+static bool choose_function(Call *call, const MirFile *file, size_t *index)
 {
-    Suggestion suggestion = {text_of(name ? name : "")};
     unsigned candidates = 0;
     for (size_t i = 0; i < file->functions.count; i++) {
-        const FunctionEntry *entry = &file->functions.items[i];
-        suggestion_offer(&suggestion, entry->name);
-        if (entry->text.size > 0 && (!name || text_is(entry->name, name))) {
+        if (file->functions.items[i].text.size > 0) {
             *index = i;
             candidates++;
         }
     }
-    if (candidates == 1)
-        return true;
-    call->status = STATUS_WRONG_CALL;
-    if (name)
-        return report_unknown(call->diagnostics, "function", &suggestion);
-    call_refuse(call, "%s has %u functions; name one with --function", file->source->name,
-                candidates);
-    return false;
+    if (candidates != 1)
+        call_refuse(call, "%s has %u functions; name one with --function", file->source->name,
+                    candidates);
+    return candidates == 1;
 }
 
 static bool report_stop(Call *call, const Machine *machine)
@@ -197,11 +190,9 @@ static Status interpret(Call *call, const Function *function, Setup *setup)
 
 static Status run_run(Call *call)
 {
-    const char *name = NULL;
     Setup setup = {.step_limit = DEFAULT_STEP_LIMIT, .view.lane = FIRST_ACTIVE_LANE};
     Strings shown = {0};
     const Option options[] = {
-        {"function", "NAME", "which one, if the file has several", .string = &name},
         {"set", "REG=VALUE",
          "a register's first value; others are undefined. For lanes: vgpr0=1/2/3, vgpr0=lane, "
          "vgpr0@5=1, exec=0xf",
@@ -222,11 +213,10 @@ static Status run_run(Call *call)
         return call_refuse(call, "name one MIR file, or - for standard input");
 
     pipeline.options = call->options;
-    const MirFile *file = call_read_mir(call, call->operands.items[0]);
-    const Job *job = file ? job_create(call->arena, &pipeline, file, call->diagnostics) : NULL;
+    const Job *job = call_read_job(call, &pipeline, call->operands.items[0]);
     size_t index = 0;
-    if (!job || !choose_function(call, file, name, &index))
-        return job ? call->status : STATUS_FAILED;
+    if (!job || !choose_function(call, job->file, &index))
+        return call->status ? call->status : STATUS_FAILED;
     Worker worker = {0};
     const Function *function = worker_process(&worker, job, index, call->diagnostics);
     Status status = function ? interpret(call, function, &setup) : STATUS_FAILED;

@@ -93,8 +93,20 @@ static bool same_output(const ColumnOutput *a, const ColumnOutput *b)
     return a->gave_up == b->gave_up && text_equal(a->code.text, b->code.text);
 }
 
-static bool compare_function(Comparer *comparer, Columns columns, const Job **jobs,
-                             const Document *document)
+// A program's MIR differs from column to column.
+static const Document *read_document(Comparer *comparer, const Job *job, Text name, unsigned hint)
+{
+    Diagnostics *diagnostics = comparer->comparison->call->diagnostics;
+    unsigned count = job->file->functions.count;
+    for (unsigned i = 0; i < count; i++)
+        if (text_equal(job->file->functions.items[(hint + i) % count].name, name))
+            return document_read(&comparer->arena, job->file, (hint + i) % count, diagnostics);
+    diagnose(diagnostics, SEVERITY_ERROR, "%s has no function '%.*s' on %s",
+             job->file->source->name, TEXT_ARG(name), job->pipeline->gpu.label);
+    return NULL;
+}
+
+static bool compare_function(Comparer *comparer, Columns columns, const Job **jobs, unsigned index)
 {
     static void (*const printers[])(const Comparison *, const FunctionOutputs *,
                                     unsigned) = {[FORMAT_TEXT] = put_outputs_text,
@@ -102,9 +114,12 @@ static bool compare_function(Comparer *comparer, Columns columns, const Job **jo
                                                  [FORMAT_HTML] = put_outputs_html};
     const Comparison *comparison = comparer->comparison;
     ColumnOutput *outputs = ARENA_ARRAY(&comparer->arena, ColumnOutput, columns.count);
-    FunctionOutputs function = {document->source, document->name, columns, outputs};
+    FunctionOutputs function = {jobs[0]->file->source, jobs[0]->file->functions.items[index].name, columns, outputs};
+    const Document *document = NULL;
     for (unsigned i = 0; i < columns.count; i++) {
-        if (!run_column(comparer, &columns.items[i], jobs[i], document, &outputs[i]))
+        if (i == 0 || jobs[i]->file != jobs[i - 1]->file)
+            document = read_document(comparer, jobs[i], function.name, index);
+        if (!document || !run_column(comparer, &columns.items[i], jobs[i], document, &outputs[i]))
             return false;
         while (!same_output(&outputs[outputs[i].same_as], &outputs[i]))
             outputs[i].same_as++;
@@ -146,30 +161,42 @@ static Columns columns_of_run_lines(const Comparison *comparison, const Source *
     return columns;
 }
 
+// NULL after an error.
+static const Job **create_jobs(Call *call, Columns columns, const char *path, const Source *source)
+{
+    const Job **jobs = ARENA_ARRAY(call->arena, const Job *, columns.count);
+    for (unsigned i = 0; i < columns.count; i++) {
+        const Pipeline *pipeline = &columns.items[i].pipeline;
+        if (i > 0 && (source || columns.items[i].has_edited_rules))
+            jobs[i] = job_create(call->arena, pipeline, jobs[i - 1]->file, call->diagnostics);
+        else
+            jobs[i] =
+                source ? call_job_of(call, pipeline, source) : call_read_job(call, pipeline, path);
+        if (!jobs[i])
+            return NULL;
+    }
+    return jobs;
+}
+
 static bool compare_file(Comparer *comparer, const char *path)
 {
     Call *call = comparer->comparison->call;
-    const MirFile *file = call_read_mir(call, path);
-    if (!file)
-        return false;
     Columns columns = comparer->comparison->columns;
+    const Source *source = NULL;
+    if (!is_program_file(path) && !(source = call_read_source(call, NULL, path)))
+        return false;
+    if (columns.count == 0 && source)
+        columns = columns_of_run_lines(comparer->comparison, source);
     if (columns.count == 0)
-        columns = columns_of_run_lines(comparer->comparison, file->source);
-    const Job **jobs = ARENA_ARRAY(call->arena, const Job *, columns.count);
-    for (unsigned i = 0; i < columns.count; i++)
-        if (!(jobs[i] =
-                  job_create(call->arena, &columns.items[i].pipeline, file, call->diagnostics)))
-            return false;
-
-    for (unsigned i = 0; i < file->functions.count && columns.count > 0; i++) {
-        if (file->functions.items[i].text.size == 0)
-            continue;
+        return true;
+    const Job **jobs = create_jobs(call, columns, path, source);
+    for (unsigned i = 0; jobs && i < jobs[0]->file->functions.count; i++) {
         arena_reset(&comparer->arena);
-        const Document *document = document_read(&comparer->arena, file, i, call->diagnostics);
-        if (!document || !compare_function(comparer, columns, jobs, document))
+        if (jobs[0]->file->functions.items[i].text.size > 0 &&
+            !compare_function(comparer, columns, jobs, i))
             return false;
     }
-    return true;
+    return jobs != NULL;
 }
 
 bool compare_code(const Comparison *comparison, Strings paths)
