@@ -112,10 +112,13 @@ static void fill_worklist(Driver *d)
 }
 
 // Gives the rule that applied, or NULL.
-static const Rule *combine_instr(Driver *d, Instr *instr, RuleList rules, CseTable *cse)
+static const Rule *combine_instr(Driver *d, Instr *instr, RuleList rules, CseTable *cse,
+                                 RuleListener *listener)
 {
     Combiner *c = &d->combiner;
     match_begin(&c->match, d->function->rules, instr, &c->builder);
+    if (listener && listener->before_matching)
+        listener->before_matching(listener, rules, &c->match);
     for (unsigned i = 0; i < rules.count && !c->match.error; i++) {
         const Rule *rule = rules.items[i];
         if (!rule_matches(rule, &c->match))
@@ -150,13 +153,14 @@ static CombineResult run_worklist(Driver *d, CombineOrder *order, RuleListener *
             continue;
         if (listener)
             listener->before_step(listener, instr);
-        const Rule *rule = combine_instr(d, instr, rules, cse);
+        const Rule *rule = combine_instr(d, instr, rules, cse, listener);
         result.misfit = d->combiner.match.error ? instr : NULL;
-        if (!rule)
-            continue;
-        finish_step(d);
+        if (rule)
+            finish_step(d);
         if (listener)
             listener->after_step(listener, rule);
+        if (!rule)
+            continue;
         if (--d->steps_left < STEPS_TO_FIND_CYCLE)
             note_cycling(d->function->arena, &result.cycle, rule);
         result.endless = d->steps_left == 0 ? instr : NULL;

@@ -19,6 +19,8 @@ typedef struct RuleListener {
     void (*before_step)(struct RuleListener *listener, Instr *instr);
     // `rule` is NULL where none applied.
     void (*after_step)(struct RuleListener *listener, const Rule *rule);
+    // May be NULL. A pass whose guards need its own state shows the rules that it is about to try.
+    void (*before_matching)(struct RuleListener *listener, RuleList rules, Match *match);
 } RuleListener;
 
 // Applies the first rule that matches and does not decline, and gives it; NULL if there is none.

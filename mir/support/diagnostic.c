@@ -89,7 +89,8 @@ void diagnose_at_list(Diagnostics *sink, Severity severity, const Source *source
 {
     SourcePosition position = source_position(source, offset);
     begin_message(sink, severity);
-    put_format(&sink->text, "%s%s:%u:%u: ", source->name, source->is_derived ? " (as MIR)" : "", position.line, position.column);
+    put_format(&sink->text, "%s%s:%u:%u: ", source->name, source->is_derived ? " (as MIR)" : "",
+               position.line, position.column);
     put_message(&sink->text, format, arguments);
     put_line_with_caret(&sink->text, position.line_text, position.column - 1);
 }

@@ -7,9 +7,10 @@
 typedef struct {
     const char *name;
     Text text;
-    bool is_mapped; // the text is a mapping of the file, whose pages can be read again
+    bool is_mapped;  // the text is a mapping of the file, whose pages can be read again
     bool is_derived; // the text is MIR that was made from the file, so its lines are not the file's
-    const uint32_t *line_numbers; // in the file, for each line of the text; NULL if they are the same
+    const uint32_t
+        *line_numbers; // in the file, for each line of the text; NULL if they are the same
 } Source;
 
 // Counts text that has been worked through, and now and then gives a mapped file's pages back, so

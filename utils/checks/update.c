@@ -229,7 +229,7 @@ static int compare_positions(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static bool update_functions(Updater *updater, MirFile file)
+static bool update_functions(Updater *updater, MirFile file, const char *only)
 {
     file.functions.items = arena_copy(updater->arena, file.functions.items,
                                       file.functions.count * sizeof(FunctionEntry));
@@ -237,6 +237,8 @@ static bool update_functions(Updater *updater, MirFile file)
     Arena arena = {0};
     bool is_updated = true;
     for (uint32_t i = 0; is_updated && i < file.functions.count; i++) {
+        if (only && !text_is(file.functions.items[i].name, only))
+            continue;
         const Document *document = document_read(&arena, &file, i, updater->diagnostics);
         is_updated = document && update_function(updater, document, &arena);
         arena_reset(&arena);
@@ -283,10 +285,14 @@ static bool update_file(Updater *updater, const Note *note, UpdateOptions option
     updater->editor = editor_start(&update->text, updater->source, &update->runs, note);
     const MirFile *file =
         mir_file_read(updater->arena, updater->source, &amdgpu_target, updater->diagnostics);
-    if (!file || !start_runs(updater, file, options) || !update_functions(updater, *file))
+    if (!file || !start_runs(updater, file, options) ||
+        !update_functions(updater, *file, options.function))
         return false;
     editor_finish(&updater->editor);
-    warn_of_unused_prefixes(updater);
+    if (!options.function)
+        warn_of_unused_prefixes(updater);
+    else if (updater->function_count == 0)
+        return skip(update, "it has no function of that name");
     return true;
 }
 

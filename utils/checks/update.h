@@ -9,6 +9,7 @@ typedef struct {
     NoteOptions noted;
     const char *program;      // the compiler to run in place of our own passes, or NULL
     unsigned program_seconds; // for each run of it; 0 for no limit
+    const char *function;     // the only one to update, or NULL
     bool spares_handwritten;  // leave a test alone that has checks but no note
     bool verifies;            // refuse output that does not keep the meaning
 } UpdateOptions;

@@ -16,7 +16,7 @@ typedef struct {
     const char *summary;
     const char *example;
     Status (*run)(Call *call);
-    bool is_tolerant; // it judges what other compilers wrote, which may be newer than mirlab
+    bool is_tolerant;    // it judges what other compilers wrote, which may be newer than mirlab
     bool takes_only_mir; // no dumps and no programs
 } Command;
 

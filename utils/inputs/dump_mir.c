@@ -130,8 +130,8 @@ static Text take_global_name(Text *rest)
     const char *start = rest->data;
     if (text_consume(rest, "\""))
         text_split(rest, '"');
-    while (rest->size > 0 && (isalnum((unsigned char)*rest->data) ||
-                              (*rest->data && strchr("_.$-", *rest->data))))
+    while (rest->size > 0 &&
+           (isalnum((unsigned char)*rest->data) || (*rest->data && strchr("_.$-", *rest->data))))
         *rest = (Text){rest->data + 1, rest->size - 1};
     return text_between(start, rest->data);
 }
@@ -194,7 +194,8 @@ static const Source *as_mir(Arena *arena, const DumpLog *log, Dumps dumps)
         put_document(&w, dumps.items[i]);
     number_lines(&w, VEC_LAST(&w.lines));
     Source *source = ARENA_NEW(arena, Source);
-    *source = (Source){log->source->name, buffer_keep(arena, &w.text), .line_numbers = w.lines.items};
+    *source =
+        (Source){log->source->name, buffer_keep(arena, &w.text), .line_numbers = w.lines.items};
     return source;
 }
 

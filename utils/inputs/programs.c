@@ -11,7 +11,8 @@ enum { OLDEST_VERSION = 22, NEWEST_VERSION = 40, VERSION_SECONDS = 20 };
 bool is_program_file(const char *path)
 {
     Text name = text_of(path);
-    return text_ends_with(name, ".ll") || text_ends_with(name, ".bc") || text_ends_with(name, ".cl");
+    return text_ends_with(name, ".ll") || text_ends_with(name, ".bc") ||
+           text_ends_with(name, ".cl");
 }
 
 // A link to mirlab may stand on the path under llc's name, but cannot read IR.
@@ -104,8 +105,8 @@ static Strings clang_arguments(Arena *arena, const char *program, const char *pa
     const Gpu *gpu = &pipeline->gpu;
     Strings words = {0};
     VEC_PUSH(arena, &words, program);
-    add_option(arena, &words, "--target=",
-               gpu->triple.size > 0 ? gpu->triple : TEXT("amdgcn-amd-amdhsa"));
+    add_option(arena, &words,
+               "--target=", gpu->triple.size > 0 ? gpu->triple : TEXT("amdgcn-amd-amdhsa"));
     add_option(arena, &words, "-mcpu=", gpu->processor);
     add_words(arena, &words,
               text_format(arena, "-O%u -nogpulib -emit-llvm -S -o -", pipeline->options.opt_level));
@@ -119,8 +120,8 @@ static Strings llc_arguments(Arena *arena, const char *program, Text ir, const P
     bool names_triple = text_contains(ir, "target triple") || text_starts_with(ir, "BC");
     Strings words = {0};
     VEC_PUSH(arena, &words, program);
-    add_option(arena, &words, "-mtriple=",
-               gpu->triple.size > 0 || names_triple ? gpu->triple : TEXT("amdgcn"));
+    add_option(arena, &words,
+               "-mtriple=", gpu->triple.size > 0 || names_triple ? gpu->triple : TEXT("amdgcn"));
     add_option(arena, &words, "-mcpu=", gpu->processor);
     add_option(arena, &words, "-mattr=", gpu->features);
     add_words(arena, &words,

@@ -191,11 +191,11 @@ static void set_selected(FunctionProperties *properties)
 
 const Pass llc_passes[] = {
     {"amdgpu-prelegalizer-combiner", "AMDGPUPreLegalizerCombiner", STAGE_LEGALIZE,
-     run_prelegalizer_combiner, .is_optional = true},
+     run_prelegalizer_combiner, .rule_kind = RULES_COMBINE, .is_optional = true},
     {"localizer", "Localizer", STAGE_LEGALIZE, run_localizer, .is_optional = true},
     {"legalizer", "Legalizer", STAGE_LEGALIZE, run_legalizer, set_legalized, "gisel-legalize"},
     {"amdgpu-postlegalizer-combiner", "AMDGPUPostLegalizerCombiner", STAGE_BANKS,
-     run_postlegalizer_combiner, .is_optional = true},
+     run_postlegalizer_combiner, .rule_kind = RULES_COMBINE, .is_optional = true},
     {"amdgpu-global-isel-divergence-lowering", "AMDGPU GlobalISel divergence lowering", STAGE_BANKS,
      run_divergence_lowering, .makes_lane_masks = true},
     {"regbankselect", "RegBankSelect", STAGE_BANKS, run_bank_selector, set_banks_selected,
@@ -205,7 +205,7 @@ const Pass llc_passes[] = {
     {"amdgpu-regbanklegalize", "AMDGPU Register Bank Legalize", STAGE_BANKS, run_bank_legalizer,
      allow_phis, "amdgpu-regbanklegalize", BANK_SELECTOR_UNIFORM, RULES_UNIFORM_BANKS},
     {"amdgpu-regbank-combiner", "AMDGPURegBankCombiner", STAGE_SELECT, run_bank_combiner,
-     .is_optional = true},
+     .rule_kind = RULES_COMBINE, .is_optional = true},
     {"instruction-select", "InstructionSelect", STAGE_SELECT, run_selector, set_selected,
      "gisel-select", .rule_kind = RULES_SELECTION},
     {0},

@@ -155,14 +155,31 @@ static void after_legalizing(LegalizeListener *listener, Instr *instr, Outcome o
 static void before_rule(RuleListener *listener, Instr *instr)
 {
     Trace *trace = CONTAINER_OF(listener, Trace, of_rules);
-    if (begin_step(trace, instr) && trace->options.explains)
+    if (begin_step(trace, instr) && trace->options.explains && trace->kind != RULES_COMBINE)
         trace->trials = instr_trials(instr, trace->kind);
+}
+
+static void before_matching(RuleListener *listener, RuleList rules, Match *match)
+{
+    Trace *trace = CONTAINER_OF(listener, Trace, of_rules);
+    if (trace->instr && trace->options.explains)
+        trace->trials = all_trials(rules, match);
+}
+
+static bool is_first_refusal(Trace *trace)
+{
+    uint64_t key = trace->instr->id + 1;
+    if (!trace->options.explains || map_get_number(&trace->refused, key))
+        return false;
+    map_put_number(trace->function->arena, &trace->refused, key, trace);
+    return true;
 }
 
 static void after_rule(RuleListener *listener, const Rule *rule)
 {
     Trace *trace = CONTAINER_OF(listener, Trace, of_rules);
-    if (!trace->instr)
+    // That no combine applies is news only to one who asks why, and then only once.
+    if (!trace->instr || (!rule && trace->kind == RULES_COMBINE && !is_first_refusal(trace)))
         return;
     if (!rule) {
         put_string(&trace->rule,
@@ -179,7 +196,7 @@ static void after_rule(RuleListener *listener, const Rule *rule)
 void trace_begin(Trace *trace)
 {
     trace->of_legalizer = (LegalizeListener){before_legalizing, after_legalizing};
-    trace->of_rules = (RuleListener){before_rule, after_rule};
+    trace->of_rules = (RuleListener){before_rule, after_rule, before_matching};
     trace->observer = (Observer){.inserted = on_inserted};
     trace->original_count = trace->function->instr_id_count;
     function_add_observer(trace->function, &trace->observer);

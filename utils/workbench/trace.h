@@ -2,6 +2,7 @@
 #pragma once
 
 #include "legalizer/legalizer.h"
+#include "mir/support/map.h"
 
 // A step that applied a rule, or found none.
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
     Function *function;
     uint32_t original_count; // ids below it are of the pass's input
     bool has_printed;
+    Map refused; // the ids of instructions that no combine took
 
     // Of the step in hand.
     Instr *instr; // NULL if it is not followed

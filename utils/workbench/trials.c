@@ -6,18 +6,23 @@
 // A pattern that fails at its root has made this much progress.
 enum { ROOT_PROGRESS = 1, NEAREST_SHOWN = 3 };
 
-RuleTrials instr_trials(Instr *instr, RuleKind kind)
+RuleTrials all_trials(RuleList rules, Match *match)
 {
     static const Rule never_reached;
-    Function *function = instr->function;
-    RuleList rules =
-        rulebook_rules(function->rules, kind, NULL, instr->opcode, instr_intrinsic(instr));
+    Function *function = match->function;
     unsigned fault_count = function->faults.count;
-    Match match;
-    match_begin(&match, function->rules, instr, NULL);
-    RuleTrials trials = rule_trials(function->arena, rules, &match, &never_reached);
+    RuleTrials trials = rule_trials(function->arena, rules, match, &never_reached);
     function->faults.count = fault_count; // a matcher may have met one
     return trials;
+}
+
+RuleTrials instr_trials(Instr *instr, RuleKind kind)
+{
+    Rulebook *book = instr->function->rules;
+    Match match;
+    match_begin(&match, book, instr, NULL);
+    return all_trials(rulebook_rules(book, kind, NULL, instr->opcode, instr_intrinsic(instr)),
+                      &match);
 }
 
 static void put_trial(Buffer *out, const RuleTrial *trial, const char *word, unsigned indent)
@@ -91,13 +96,13 @@ static bool is_far_off(const RuleTrial *trial)
 
 void put_trials_before(Buffer *out, RuleTrials trials, const Rule *winner, unsigned indent)
 {
-    if (!winner) {
+    if (!winner && (trials.count == 0 || trials.items[0].rule->kind != RULES_COMBINE)) {
         put_nearest(out, trials, indent);
         return;
     }
     unsigned far_off = 0;
     for (const RuleTrial *trial = trials.items; trial < trials.items + trials.count; trial++) {
-        if (trial->fired && rule_origin_equal(trial->rule->origin, winner->origin)) {
+        if (winner && trial->fired && rule_origin_equal(trial->rule->origin, winner->origin)) {
             if (far_off > 0)
                 put_format(out, "%*sno     %u for other processors, banks or types\n", indent, "",
                            far_off);

@@ -90,7 +90,8 @@ static bool compare_files(Comparison *comparison, const Choices *choices)
         diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .mir file",
                  call->operands.items[0]);
     // Without -mcpu, edited rules are tried on what each test's own RUN lines ask for.
-    bool follows_run_lines = choices->edited_folder && call->processors.count == 0 && !is_program_file(call->operands.items[0]);
+    bool follows_run_lines = choices->edited_folder && call->processors.count == 0 &&
+                             !is_program_file(call->operands.items[0]);
     return (follows_run_lines || add_gpus(comparison, choices->last_pass)) &&
            compare_code(comparison, paths);
 }

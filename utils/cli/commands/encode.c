@@ -105,7 +105,8 @@ static Status run_encode(Call *call)
         return call_refuse(call, "name one MIR file, or - for standard input");
     pipeline.options = call->options;
     encoder.worker.rule_files = call_rule_files(call);
-    encoder.job = encoder.worker.rule_files ? call_read_job(call, &pipeline, call->operands.items[0]) : NULL;
+    encoder.job =
+        encoder.worker.rule_files ? call_read_job(call, &pipeline, call->operands.items[0]) : NULL;
     return encoder.job ? encode_file(&encoder, call) : STATUS_FAILED;
 }
 

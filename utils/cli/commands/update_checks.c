@@ -167,6 +167,7 @@ static Status run_update_checks(Call *call)
     const Source *rule_files = call_rule_files(call);
     if (!rule_files)
         return STATUS_FAILED;
+    batch.options.function = call->function;
     find_tests(call, &batch);
     diagnostics_flush(call->diagnostics);
 

@@ -114,7 +114,8 @@ static bool compare_function(Comparer *comparer, Columns columns, const Job **jo
                                                  [FORMAT_HTML] = put_outputs_html};
     const Comparison *comparison = comparer->comparison;
     ColumnOutput *outputs = ARENA_ARRAY(&comparer->arena, ColumnOutput, columns.count);
-    FunctionOutputs function = {jobs[0]->file->source, jobs[0]->file->functions.items[index].name, columns, outputs};
+    FunctionOutputs function = {jobs[0]->file->source, jobs[0]->file->functions.items[index].name,
+                                columns, outputs};
     const Document *document = NULL;
     for (unsigned i = 0; i < columns.count; i++) {
         if (i == 0 || jobs[i]->file != jobs[i - 1]->file)
