@@ -63,3 +63,5 @@ Query load_query(Opcode opcode, Type type, const Instr *load, Type in_memory);
 MemoryOperand *resized_access(Arena *arena, const MemoryOperand *memory, Type type);
 // Neither volatile nor atomic.
 bool is_simple_access(const MemoryOperand *memory);
+// Is `to` a little further down the block, with nothing between that may write memory?
+bool can_move_load(const Instr *from, const Instr *to);

@@ -53,6 +53,13 @@ static bool keeps_other_half(const Subtarget *subtarget)
 }
 
 RULE_FUNCTION(loads_keep_half, number, keeps_other_half(match->subtarget))
+// Would the load give the same value at the root?
+static RuleValue is_still_there(Match *match, const RuleValue *given)
+{
+    const Instr *load = load_of(FUNCTION, given[0].reg);
+    return (RuleValue){load && can_move_load(load, match->root)};
+}
+
 RULE_FUNCTION(in_vgpr, reg, build_in_vgpr(match->builder, given[0].reg))
 RULE_FUNCTION(original, reg, reg_through_copies(FUNCTION, given[0].reg))
 RULE_FUNCTION(is_copy_of, number, is_copied_float(FUNCTION, given[0].reg, given[1].real))
@@ -66,6 +73,7 @@ const RuleFunction bank_functions[] = {
     {"original", "r=r", original},
     {"is_copy_of", "c=rd", is_copy_of},
     {"loads_keep_other_half", "c=", loads_keep_half},
+    {"is_still_there", "c=r", is_still_there},
     {"loaded_bits", "n=r", loaded_bits},
     {"load_into", "!r=orr", load_into},
     {0},

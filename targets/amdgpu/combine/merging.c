@@ -6,7 +6,7 @@
 // How many instructions llc looks at between the two places.
 enum { MAX_DISTANCE = 20 };
 
-static bool can_move_load(const Instr *from, const Instr *to)
+bool can_move_load(const Instr *from, const Instr *to)
 {
     unsigned distance = 0;
     for (const Instr *instr = from; instr != to; instr = instr->next) {
@@ -152,7 +152,8 @@ static Outcome merge_loads(Combiner *c, Instr *root)
     const Instr *lowest = pieces[swaps ? leaves.count - 1 : 0].load;
     const MemoryOperand *memory = resized_access(b->arena, lowest->memory[0], type);
     if (!can_move_load(earliest, latest) ||
-        !is_allowed(c, load_query(G_LOAD, type, lowest, type)) || !is_fast(c, memory))
+        !is_allowed(c, load_query(G_LOAD, type, lowest, type)) || !is_fast(c, memory) ||
+        (type_bits(lowest->memory[0]->type) > 8 && !reproduces_fault(root, "merged_loads_overlap")))
         return OUTCOME_UNABLE;
     builder_at(b, latest);
     Reg loaded = swaps ? reg_create_like(b->function, instr_result(root)) : instr_result(root);

@@ -122,6 +122,8 @@ static bool is_worth_moving(const Instr *root, const Instr *def, const Negation 
     if (!is_used_once(def) && (users_take_modifiers(root, MAX_GROWING_USERS) ||
                                !users_take_modifiers(def, MAX_GROWING_USERS)))
         return false;
+    if (negation->intrinsic == INTRINSIC_AMDGCN_FMED3)
+        return (def->flags & FLAG_NNAN) || reproduces_fault(root, "negated_median_of_a_nan");
     if (negation->opposite)
         return !is_cheaper_as_it_is(def->function, instr_reg(def, 2));
     return !negation->changes_zero || (def->flags & FLAG_NSZ) ||

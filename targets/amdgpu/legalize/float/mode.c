@@ -24,34 +24,60 @@ static bool flushes_other_denormals(const FloatMode *mode)
     return !mode->fp64_fp16_input_denormals && !mode->fp64_fp16_output_denormals;
 }
 
-// As in denormal_fpenv(ieee, float: output|input), where one word may stand for both.
-static bool environment_flushes_inputs(const Function *function)
+// As in denormal_fpenv(ieee, float: output|input).
+static Text modes_in_environment(const Function *function, bool is_single)
 {
     Text rest = {0};
-    Text modes = {0};
+    Text general = {0};
     ir_attribute(function->ir, "denormal_fpenv", &rest);
     while (rest.size > 0) {
-        modes = text_trim(text_split(&rest, ','));
-        if (text_consume(&modes, "float:"))
-            break;
+        Text modes = text_trim(text_split(&rest, ','));
+        if (!text_consume(&modes, "float:"))
+            general = modes;
+        else if (is_single)
+            return modes;
     }
-    Text output = text_split(&modes, '|');
-    return text_is(text_trim(modes.size ? modes : output), "preservesign");
+    return general;
 }
 
-// Before LLVM 23 the attribute is "output,input", or one word for both.
-static bool declares_flushed_inputs(const Function *function)
+// Before LLVM 23 the attributes are "output,input".
+static Text modes_in_attributes(const Function *function, bool is_single)
 {
-    if (is_since_23(function))
-        return environment_flushes_inputs(function);
     const CodegenOptions *options = module_options(function->module);
-    Text modes = text_of(options->f32_denormal_mode ? options->f32_denormal_mode : "");
-    ir_attribute(function->ir, "denormal-fp-math-f32", &modes);
+    Text modes = text_of(is_single && options->f32_denormal_mode ? options->f32_denormal_mode : "");
+    if (is_single)
+        ir_attribute(function->ir, "denormal-fp-math-f32", &modes);
     if (modes.size == 0 && !ir_attribute(function->ir, "denormal-fp-math", &modes) &&
         options->denormal_mode)
         modes = text_of(options->denormal_mode);
-    Text output = text_split(&modes, ',');
-    return text_is(modes.size ? modes : output, "preserve-sign");
+    return modes;
+}
+
+typedef struct {
+    Text output;
+    Text input;
+} DeclaredModes;
+
+// One word may stand for both.
+static DeclaredModes declared_modes(const Function *function, bool is_single)
+{
+    Text modes =
+        (is_since_23(function) ? modes_in_environment : modes_in_attributes)(function, is_single);
+    Text output = text_trim(text_split(&modes, is_since_23(function) ? '|' : ','));
+    return (DeclaredModes){output, modes.size ? text_trim(modes) : output};
+}
+
+bool declares_ieee_denormals(const Function *function, bool is_single)
+{
+    DeclaredModes modes = declared_modes(function, is_single);
+    return modes.output.size == 0 ||
+           (text_is(modes.output, "ieee") && text_is(modes.input, "ieee"));
+}
+
+static bool declares_flushed_inputs(const Function *function)
+{
+    return text_is(declared_modes(function, true).input,
+                   is_since_23(function) ? "preservesign" : "preserve-sign");
 }
 
 static bool is_never_denormal(const Function *function, Reg x)

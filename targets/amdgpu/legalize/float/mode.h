@@ -10,3 +10,5 @@ void build_denormal_switch(Builder *b, bool keep);
 
 Outcome lower_multiply_add(Builder *b, Instr *instr);
 Outcome lower_min_max_number(Builder *b, Instr *instr);
+// By the attributes of its IR, does it keep denormals of single precision, or of the other sizes?
+bool declares_ieee_denormals(const Function *function, bool is_single);

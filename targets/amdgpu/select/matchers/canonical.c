@@ -2,6 +2,7 @@
 #include "targets/amdgpu/select/matchers/canonical.h"
 
 #include "legalizer/combiner/values.h"
+#include "targets/amdgpu/legalize/float/mode.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
@@ -57,12 +58,11 @@ static bool canonicalizes(const Instr *instr)
 
 static bool is_canonical_constant(const Function *function, Float value)
 {
-    FloatMode mode = amdgpu_function_info(function)->mode;
-    bool is_kept =
-        value.format == FLOAT_SINGLE ? mode.fp32_output_denormals : mode.fp64_fp16_output_denormals;
+
     double size = fabs(float_to_double(value));
     bool is_denormal = size > 0 && size < float_to_double(float_smallest_normal(value.format));
-    return !float_is_signaling(value) && (is_kept || !is_denormal);
+    return !float_is_signaling(value) &&
+           (!is_denormal || declares_ieee_denormals(function, value.format == FLOAT_SINGLE));
 }
 
 static bool keeps_denormals(const Function *function, unsigned bits)
