@@ -68,13 +68,27 @@ static void put_reg_input(Buffer *out, const InputValue *input, unsigned lanes)
     }
 }
 
+// Some special registers are named only as a whole.
+static bool has_name(Reg word)
+{
+    static const uint32_t specials[] = {
+#define SPECIAL(id, ...) REG_##id,
+#include "targets/amdgpu/subtarget/special_regs.def"
+#undef SPECIAL
+    };
+    bool is_found = amdgpu_reg_file(word) != FILE_SPECIAL;
+    for (size_t i = 0; i < COUNT_OF(specials); i++)
+        is_found |= specials[i] == word.id;
+    return is_found;
+}
+
 void put_inputs(Buffer *out, const Inputs *start)
 {
     if (start->lane_count > 1 && start->exec != low_bits_mask(start->lane_count))
         put_format(out, " --set exec=0x%" PRIx64, start->exec);
     for (unsigned i = start->inputs.count; i-- > 0;) {
         const InputValue *input = &start->inputs.items[i];
-        if (reg_is_valid(input->reg)) {
+        if (reg_is_valid(input->reg) && has_name(input->reg)) {
             put_reg_input(out, input, start->lane_count);
         } else if (text_starts_with(input->symbol, "@")) {
             put_string(out, " --set ");

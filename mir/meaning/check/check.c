@@ -18,6 +18,7 @@ typedef struct {
     const Semantics *semantics;
     CheckOptions options;
     unsigned rounds;
+    bool is_literal;
     const Inputs *start; // if set, nothing else is tried
 } Question;
 
@@ -35,6 +36,7 @@ static Refinement *run_both(Arena *arena, const Question *q)
 {
     Refinement *r = ARENA_NEW(arena, Refinement);
     r->world = world_create(arena, q->semantics, q->before->subtarget, false);
+    r->world->is_literal = q->is_literal;
     r->world->is_allocated = !has_virtual_regs(q->after) && q->after->properties.selected &&
                              q->after->properties.no_virtual_regs;
     r->world->has_two_frames = r->world->is_allocated && has_virtual_regs(q->before);
@@ -79,8 +81,8 @@ static void run_trials(const Question *q, Bench *bench, Verdict *verdict)
     Stimulus stimulus = stimulus_for(bench, q->options.seed);
     uint64_t trials = q->options.trials ? q->options.trials : DEFAULT_TRIALS;
     uint64_t elements = trials * MAX(bench->width / WAVE_TRIALS_PER_TRIAL, 1);
-    elements =
-        MIN(elements, trials * COST_PER_TRIAL / (bench->tape.cost + 40 * bench->sources.count + 1));
+    elements = MIN(elements,
+                   trials * COST_PER_TRIAL / (bench->tape.cost + 150 * bench->sources.count + 1));
     uint64_t batches = MAX(divide_ceil(elements, BATCH_SIZE), 2);
     for (uint64_t i = 0; i <= (verdict->conclusive ? batches : 4 * batches); i++) {
         (i == 0 ? stimulate_edges : stimulate)(&stimulus);
@@ -193,18 +195,29 @@ static Verdict answer(Question q)
 {
     Arena scratch = {0};
     Verdict best = {0};
+    bool is_undefined = false;
     for (q.rounds = FIRST_ROUNDS; q.rounds <= MOST_ROUNDS; q.rounds *= 8) {
         arena_reset(&scratch);
         Refinement *r = run_both(&scratch, &q);
         Verdict verdict = has_choices(r) ? judge_choices(&q, r) : judge(&q, r);
         if (q.rounds == FIRST_ROUNDS || verdict.kind != VERDICT_SKIPPED)
             best = verdict;
-        if (verdict.kind == VERDICT_WRONG || verdict.conclusive >= ENOUGH_TRIALS ||
+        is_undefined = verdict.kind == VERDICT_SKIPPED && !stopped_machine(r) &&
+                       verdict.reason != no_meaning &&
+                       (!is_cut_short(r) || term_is_ones(r->reference.undefined) ||
+                        r->reference.undefined == r->world->exec);
+        if (is_undefined || verdict.kind == VERDICT_WRONG || verdict.conclusive >= ENOUGH_TRIALS ||
             !is_cut_short(r) || verdict.reason == no_meaning)
             break;
     }
     arena_release(&scratch);
-    return best;
+    if (!is_undefined || q.is_literal || q.start)
+        return best;
+    // Any code refines a function that is never defined. It still says something if the two agree
+    // when they run as the hardware would run them.
+    q.is_literal = true;
+    Verdict literal = answer(q);
+    return verdict_holds(literal.kind) ? literal : best;
 }
 
 Verdict check_refinement(Arena *arena, const Function *before, const Function *after,

@@ -2,7 +2,7 @@
 // so that no imprecision of the marks can count against it.
 #include "mir/meaning/check/claims.h"
 
-enum { MAX_CLAIM_TERMS = 1 << 21 };
+enum { MAX_CLAIM_TERMS = 1 << 20 };
 
 static void add_claim(Refinement *r, Claim claim)
 {
@@ -16,7 +16,8 @@ static void add_claim(Refinement *r, Claim claim)
         Term poison = claim.expected.poison;
         Term counts =
             term_and(claim.when, term_is(term_or(term_plain(poison), term_loose_bits(poison)), 0));
-        Term spoilt = claim.actual.poison;
+        Term spoilt =
+            claim.actual.poison == term_plain(poison) ? term_like(poison, 0) : claim.actual.poison;
         if (!term_is_zero(spoilt))
             spoilt = term_and(spoilt, term_not(term_loose_bits(claim.expected.bits)));
         claim.fails = term_and(counts, term_or(term_any(spoilt), term_violates(claim.expected.bits,
@@ -146,6 +147,27 @@ static void claim_stores(Refinement *r, const Machine *writer)
     }
 }
 
+// Then it does not matter which of them overlap.
+static bool have_same_stores(Refinement *r)
+{
+    const StoreList *stores = &r->reference.stores;
+    Term judged = r->judged;
+    for (unsigned i = 0; i < stores->count && stores->count == r->candidate.stores.count; i++) {
+        const Store *a = &stores->items[i];
+        const Store *b = &r->candidate.stores.items[i];
+        if (a->memory != b->memory || a->address != b->address || a->when != b->when ||
+            size_of(a) != size_of(b) || a->value.bits->flags & TERM_HAS_FROZEN ||
+            !term_is_zero(term_may_violate(a->value.bits, b->value.bits)) ||
+            (!term_is_zero(b->value.poison) && a->value.poison != b->value.poison))
+            return false;
+        if (a->memory != FRAME_MEMORY)
+            judged = term_or(judged, term_and(a->when, term_is(term_plain(a->value.poison), 0)));
+    }
+    if (stores->count == r->candidate.stores.count)
+        r->judged = judged;
+    return stores->count == r->candidate.stores.count;
+}
+
 static Term stores_to_invariant_memory(const Machine *machine)
 {
     Term any = machine_number(machine, 1, 0);
@@ -166,26 +188,34 @@ static Term stores_to_invariant_memory(const Machine *machine)
     return any;
 }
 
+static bool has_effects(const Refinement *r)
+{
+    for (unsigned i = 0; i < r->claims.count; i++)
+        if (r->claims.items[i].expected.bits)
+            return true;
+    for (unsigned i = 0; i < r->reference.stores.count; i++)
+        if (r->reference.stores.items[i].memory != FRAME_MEMORY)
+            return true;
+    return false;
+}
+
 void state_claims(Refinement *r)
 {
     const Machine *reference = &r->reference;
     r->judged = r->fails = machine_number(reference, 1, 0);
-    r->excluded =
-        term_or(term_or(reference->undefined, stores_to_invariant_memory(reference)),
-                term_or(reference->races, term_or(reference->unfinished, r->candidate.unfinished)));
+    r->excluded = term_or(term_or(reference->undefined, stores_to_invariant_memory(reference)),
+                          term_or(term_or(reference->unmodelled, r->candidate.unmodelled),
+                                  term_or(reference->unfinished, r->candidate.unfinished)));
     for (unsigned i = 0; i < r->candidate.hazards.count; i++) {
         const Hazard *hazard = &r->candidate.hazards.items[i];
         forbid(r, hazard->when, hazard->reason, hazard->instr);
     }
     claim_results(r);
     claim_events(r);
-    claim_stores(r, &r->reference);
-    claim_stores(r, &r->candidate);
-    Term does_nothing = r->world->exec;
-    for (unsigned i = 0; i < r->claims.count; i++)
-        if (r->claims.items[i].expected.bits)
-            does_nothing = term_and(does_nothing, term_not(r->claims.items[i].when));
-    // A function whose effects all depend on a condition is judged only where that holds.
-    if (term_is_zero(r->judged))
-        r->judged = does_nothing;
+    if (!have_same_stores(r)) {
+        claim_stores(r, &r->reference);
+        claim_stores(r, &r->candidate);
+    }
+    if (term_is_zero(r->judged) && !has_effects(r))
+        r->judged = r->world->exec;
 }

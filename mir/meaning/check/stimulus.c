@@ -41,7 +41,8 @@ static void add_pieces(Stimulus *s, Field *field, Term x, unsigned at)
     for (unsigned i = 0; x->op == TERM_CONCAT && i < x->count; at += x->args[i++]->bits)
         add_pieces(s, field, x->args[i], at);
     Term source = x->op == TERM_EXTRACT ? x->args[0] : x;
-    if (!is_source(source) || source == s->bench->refinement->world->exec)
+    if (!is_source(source) || source == s->bench->refinement->world->exec ||
+        !map_get_number(&s->bench->batch.rows, source->id))
         return;
     VEC_PUSH(s->bench->batch.arena, &field->pieces,
              (Piece){source, batch_row(&s->bench->batch, source),

@@ -17,7 +17,7 @@ static bool get_pointer(Machine *machine, const Instr *instr, unsigned index, un
     *access = machine_access(machine, type_address_space(type), machine_get(machine, instr, index),
                              which);
     Term address = access->address;
-    uint64_t align = memory_align(instr->memory[which]);
+    uint64_t align = machine->world->is_literal ? 1 : memory_align(instr->memory[which]);
     machine_forbid(machine, term_any(term_and(address, term_like(address, (int64_t)align - 1))),
                    "an address lacks the alignment that its access states");
     if (machine->side != SIDE_CANDIDATE && bytes > align)

@@ -4,7 +4,7 @@
 
 #include "mir/analysis/cycles.h"
 
-enum { MAX_TERMS = 1 << 20, MAX_LOOP_TERMS = 1 << 17 };
+enum { MAX_TERMS = 1 << 19, MAX_LOOP_TERMS = 1 << 17 };
 
 typedef struct {
     Term waiting; // the lanes that are to run it, or NULL
@@ -50,6 +50,12 @@ void machine_forbid(Machine *machine, Term condition, const char *reason)
         return;
     VEC_PUSH(machine->arena, &machine->hazards, (Hazard){when, reason, machine->instr});
     machine->undefined = term_or(machine->undefined, when);
+}
+
+void machine_leave_out(Machine *machine, Term condition)
+{
+    machine->unmodelled =
+        term_or(machine->unmodelled, term_and(machine->active, term_plain(condition)));
 }
 
 Term machine_require(Machine *machine, Value value, const char *reason)
@@ -310,7 +316,7 @@ void machine_run(Machine *machine)
     machine->values = ARENA_ARRAY(arena, Value, function->regs.count);
     machine->incoming = ARENA_ARRAY(arena, Value, function->regs.count);
     machine->holdings = ARENA_ARRAY(arena, uint8_t, function->regs.count);
-    machine->undefined = machine->unfinished = machine->returned = machine->races =
+    machine->undefined = machine->unfinished = machine->returned = machine->unmodelled =
         term_constant(pool, 1, 0);
     machine->event_count = term_constant(pool, 16, 0);
     machine->exec = machine->world->exec;

@@ -57,9 +57,12 @@ typedef struct {
     Map symbols;
     VEC(NamedInput) inputs; // both, in the order in which they were first read
     bool is_started;
+    // Registers without a value hold zeros, and flags and alignments promise nothing.
+    bool is_literal;
     bool is_allocated;   // the candidate has no virtual registers
     bool has_two_frames; // one function has stack objects where the other has offsets
     TermList addresses;  // of all accesses
+    Map notes;           // what the target keeps from one run for the other
     Map contents;        // of tables that never change, by the id of their address
     Map bytes;           // in a concrete world, the memory that is set
 } World;
@@ -125,7 +128,7 @@ struct Machine {
     VEC(Hazard) hazards;
     Term unfinished; // a loop was cut short
     Term returned;
-    Term races;      // a load saw what the lane had stored, where another lane's store might count
+    Term unmodelled; // the inputs lead to what the model leaves out, such as a race between lanes
     bool is_lenient; // `undefined` may hold where the behaviour is in fact defined
     TermList frozen; // the result of each freeze
     bool has_return;
@@ -161,6 +164,8 @@ bool has_virtual_regs(const Function *function);
 void machine_refuse(Machine *machine, const char *obstacle);
 // In the active lanes where the condition holds.
 void machine_forbid(Machine *machine, Term condition, const char *reason);
+// Likewise, for what is defined but not modelled.
+void machine_leave_out(Machine *machine, Term condition);
 // Gives the bits. Poison or undefined ones are undefined behaviour.
 Term machine_require(Machine *machine, Value value, const char *reason);
 

@@ -198,7 +198,7 @@ static void note_race(Machine *machine, Term address, Value value)
     Term bits = term_plain(value.bits);
     Term differs = term_and(term_equal(address, term_read_lane(address, first)),
                             term_not(term_equal(bits, term_read_lane(bits, first))));
-    machine->races = term_or(machine->races, term_and(machine->active, differs));
+    machine_leave_out(machine, differs);
 }
 
 Value machine_load(Machine *machine, Access access, unsigned bits)

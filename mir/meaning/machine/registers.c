@@ -151,7 +151,10 @@ static Value read_operand(Machine *machine, const Operand *operand, Term assumin
         machine_refuse(machine, "a register is used before its definition");
     // Each use of an undefined register may see other bits.
     const Instr *def = reg_def(machine->function, operand->reg);
-    if (!value.bits || (def && def->opcode == G_IMPLICIT_DEF))
+    bool is_undefined = !value.bits || (def && def->opcode == G_IMPLICIT_DEF);
+    if (machine->world->is_literal && (is_undefined || (def && def->opcode == OP_IMPLICIT_DEF)))
+        return exact(machine_number(machine, bits, 0));
+    if (is_undefined)
         return exact(machine_undefined(machine, bits));
     value = value_assuming(value, assuming);
     return value_extract(machine_resize(machine, G_ANYEXT, value, low + bits), low, bits);
@@ -188,6 +191,7 @@ void machine_set_raw(Machine *machine, const Operand *operand, Value value, Term
 {
     if (!reg_is_valid(operand->reg))
         return;
+    value = machine->world->is_literal ? exact(value.bits) : value;
     value = machine_resize(machine, G_ANYEXT, value, machine_operand_bits(machine, operand));
     if (!reg_is_virtual(operand->reg)) {
         machine_write_reg(machine, operand->reg, value, when);

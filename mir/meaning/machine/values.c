@@ -59,6 +59,8 @@ Term machine_undefined(Machine *machine, unsigned bits)
 {
     if (machine->side != SIDE_CANDIDATE)
         return term_undefined(machine->pool, bits);
+    if (machine->world->is_literal)
+        return machine_number(machine, bits, 0);
     TermList words = {0};
     for (unsigned low = 0; low < bits; low += 64) {
         Term word = term_input(machine->pool, MIN(bits - low, 64), 0);

@@ -125,7 +125,8 @@ static void prove_claim(Prover *p, const Claim *claim)
         Value expected = value_extract(claim->expected, low, end - low);
         Value actual = value_extract(claim->actual, low, end - low);
         Term differs =
-            term_or(term_any(actual.poison), term_may_violate(expected.bits, actual.bits));
+            term_or(term_any(term_and(actual.poison, term_not(term_plain(expected.poison)))),
+                    term_may_violate(expected.bits, actual.bits));
         Term counts = term_and(claim->when, term_is(term_plain(expected.poison), 0));
         refute(p, term_and(counts, differs), expected.bits->flags & TERM_HAS_NEAR);
     }

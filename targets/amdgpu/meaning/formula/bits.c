@@ -117,6 +117,12 @@ static Term first(const Step *step)
     return term_read_lane(step->x[0], machine_first_lane(step->scope->machine));
 }
 
+static Term sources(const Step *step)
+{
+    return step->scope->source_count ? term_concat(step->scope->sources, step->scope->source_count)
+                                     : NULL;
+}
+
 static Term old(const Step *step)
 {
     return step->scope->old;
@@ -230,6 +236,7 @@ const Primitive bit_primitives[] = {
     {"wave_size", 0, wave_size},
     {"first", 1, first},
     {"old", 0, old},
+    {"sources", 0, sources},
     {"m0", 0, m0},
     {"operand", 0, operand},
     {"truth_table", 4, truth_table},

@@ -132,8 +132,11 @@ static bool run_flat(Machine *machine, const Instr *instr)
     bool is_scratch = isa_is(instr->opcode, TRAIT_SCRATCH);
     unsigned bits = is_scratch ? 32 : 64;
     Term address = role_bits(machine, instr, ROLE_VADDR, bits);
-    if (isa_operand(instr, ROLE_SADDR) && !is_scratch)
-        address = term_extend(term_zext(address, 32), is_since(machine, GENERATION_GFX1250), 64);
+    // For GFX1250, llc takes this index for signed and for unsigned alike.
+    if (isa_operand(instr, ROLE_SADDR) && !is_scratch && is_since(machine, GENERATION_GFX1250)) {
+        machine_leave_out(machine, term_bit(address, 31));
+        address = term_sext(term_zext(address, 32), 64);
+    }
     address = term_add(role_bits(machine, instr, ROLE_SADDR, bits),
                        scaled_index(instr, address, &transfer));
     transfer.access = access_at(machine,
@@ -154,10 +157,12 @@ static bool run_scalar_load(Machine *machine, const Instr *instr)
                                role_immediate(instr, ROLE_OFFSET) *
                                    (is_since(machine, GENERATION_GFX8) ? 1 : 4));
     transfer.access = access_at(machine, SPACE_CONSTANT, address);
-    machine_forbid(machine,
-                   term_any(term_and(transfer.access.address,
-                                     term_like(address, MIN(memory_bits(&transfer) / 8, 4) - 1))),
-                   "a scalar load disregards the low bits of its address");
+    if (!machine->world->is_literal)
+        machine_forbid(
+            machine,
+            term_any(term_and(transfer.access.address,
+                              term_like(address, MIN(memory_bits(&transfer) / 8, 4) - 1))),
+            "a scalar load disregards the low bits of its address");
     return transfer_at(machine, instr, transfer);
 }
 

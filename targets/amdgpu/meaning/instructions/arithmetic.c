@@ -321,6 +321,8 @@ static Term with_tolerance(Machine *machine, const Instr *instr, Term x, const F
 {
     IntrinsicId id = instr_intrinsic(instr);
     bool is_estimate = id == INTRINSIC_AMDGCN_RCP || id == INTRINSIC_AMDGCN_SQRT;
+    if (!is_float_size(x->bits))
+        return x;
     if (id == INTRINSIC_AMDGCN_FDIV_FAST)
         return approximately(machine, x, scope->sources, 2, 3);
     return is_estimate && instr->flags & FLAG_CONTRACT
@@ -328,40 +330,66 @@ static Term with_tolerance(Machine *machine, const Instr *instr, Term x, const F
                : x;
 }
 
-static bool run_generic(Machine *machine, const Instr *instr, const Formulas *formulas)
+// Gives the result and any carry, without bits if the sources do not suit.
+static Value generic_element(Machine *machine, const Instr *instr, const Formulas *formulas,
+                             const Value *sources, Value *carry)
 {
     FormulaScope scope = {machine, instr, formulas->variant};
     Term poison = machine_number(machine, 1, 0);
     bool only_moves =
         instr_intrinsic(instr) == INTRINSIC_AMDGCN_PERM || instr_result_count(instr) == 0;
     for (unsigned i = 0; i < source_count(instr); i++) {
-        Value source = source_value(machine, instr, i);
-        add_source(&scope, only_moves ? settled(machine, source) : source.bits);
-        poison = only_moves ? poison : term_or(poison, machine_is_poison(machine, source));
+        add_source(&scope, only_moves ? settled(machine, sources[i]) : sources[i].bits);
+        poison = only_moves ? poison : term_or(poison, machine_is_poison(machine, sources[i]));
     }
     Term x = formula_value(formulas->parts[PART_VALUE], &scope);
-    Term carry =
+    Term second =
         formulas->parts[PART_CARRY] ? formula_value(formulas->parts[PART_CARRY], &scope) : NULL;
-    if (!x || instr_result_count(instr) > 1U + (carry != NULL))
-        return false;
-    if (instr_result_count(instr) == 0)
-        return true;
-    bool has_float_sources = machine->side == SIDE_REFERENCE && !instr_has_word(instr, "ubyte0");
+    if (!x)
+        return (Value){0};
+    if (second)
+        *carry = value_poisoned(exact(term_zext(second, 32)), poison);
     unsigned floats = 0;
-    while (has_float_sources && floats < scope.source_count &&
+    while (machine->side == SIDE_REFERENCE && !text_contains(stem_of(instr), "CVT") &&
+           !instr_has_word(instr, "cvt") && floats < scope.source_count &&
            scope.sources[floats]->bits == x->bits)
         floats++;
-    x = term_zext(with_tolerance(machine, instr, x, &scope), result_bits(machine, instr, 0));
-    bool is_scalar_float =
-        !type_is_vector(instr_type(instr, 0)) && !instr_has_word(instr, "frexp.exp");
-    Value result = is_scalar_float
-                       ? with_float_flags(machine, instr->flags, exact(x), scope.sources, floats)
-                       : exact(x);
-    set_result(machine, instr, 0, value_poisoned(result, poison));
-    if (carry && instr_result_count(instr) > 1)
-        set_result(machine, instr, 1,
-                   value_poisoned(exact(term_zext(carry, result_bits(machine, instr, 1))), poison));
-    return true;
+    Value result = exact(with_tolerance(machine, instr, x, &scope));
+    if (instr_result_count(instr) > 0 && type_element_bits(instr_type(instr, 0)) == x->bits &&
+        !instr_has_word(instr, "frexp.exp"))
+        result = with_float_flags(machine, instr->flags, result, scope.sources, floats);
+    return value_poisoned(result, poison);
+}
+
+// A generic opcode works on each element of a vector, and an intrinsic on the whole.
+static bool run_generic(Machine *machine, const Instr *instr, const Formulas *formulas)
+{
+    unsigned results = instr_result_count(instr);
+    bool splits =
+        !instr_intrinsic(instr) && results > 0 && instr->opcode != G_AMDGPU_CVT_PK_I16_I32;
+    unsigned count = splits ? type_lanes(instr_type(instr, 0)) : 1;
+    Value *elements = ARENA_ARRAY(machine->arena, Value, count);
+    Value carry = {0};
+    if (source_count(instr) > MAX_FORMULA_SOURCES ||
+        (results > 0 && result_bits(machine, instr, 0) < count))
+        return false;
+    for (unsigned n = 0; n < count; n++) {
+        Value sources[MAX_FORMULA_SOURCES];
+        for (unsigned i = 0; i < source_count(instr); i++) {
+            Value whole = source_value(machine, instr, i);
+            unsigned bits = whole.bits->bits / count;
+            sources[i] = bits ? value_extract(whole, n * bits, bits) : whole;
+        }
+        if (!(elements[n] = generic_element(machine, instr, formulas, sources, &carry)).bits)
+            return false;
+        if (results > 0)
+            elements[n] = machine_resize(machine, G_ZEXT, elements[n],
+                                         result_bits(machine, instr, 0) / count);
+    }
+    if (results > 1U + (carry.bits != NULL))
+        return false;
+    return results == 0 || (set_result(machine, instr, 0, value_join(elements, count)) &&
+                            (results == 1 || set_result(machine, instr, 1, carry)));
 }
 
 bool run_formulas(Machine *machine, const Instr *instr, const Formulas *formulas)

@@ -18,10 +18,24 @@ typedef struct {
     unsigned stride; // of the components in the register
 } BufferAccess;
 
+// Its constant stays outermost, where memory can tell neighbours apart. That holds unless the sum
+// passes 2^31, as no offset within range does.
+static Term long_offset(Machine *machine, Term offset)
+{
+    uint64_t constant = 0;
+    Term base = term_base(offset, &constant);
+    if (!base || machine->pool->is_concrete)
+        return term_sext(offset, 64);
+    Term sum = term_offset(term_sext(base, 64), sign_extend(constant, 32));
+    if (constant)
+        machine_leave_out(machine, term_not(term_equal(sum, term_sext(offset, 64))));
+    return sum;
+}
+
 static Term buffer_address(Machine *machine, const BufferAccess *b)
 {
-    Term address =
-        term_add(term_zext(term_zext(b->descriptor, ADDRESS_BITS), 64), term_zext(b->offset, 64));
+    Term address = term_add(term_zext(term_zext(b->descriptor, ADDRESS_BITS), 64),
+                            long_offset(machine, b->offset));
     if (b->index)
         address = term_add(
             address, term_mul(term_zext(term_extract(b->descriptor, ADDRESS_BITS, STRIDE_BITS), 64),
@@ -55,13 +69,13 @@ static Value formatted(Machine *machine, const BufferAccess *b, bool loads)
     if (loads) {
         Term digest =
             machine_unknown(machine, hash_text(TEXT("format")), exact(term_concat(words, 2)));
-        Term result = machine_undefined(machine, b->transfer.bits);
+        Term result = machine_undefined(machine, MAX(b->transfer.bits, b->component_bits));
         for (unsigned i = 0; i * b->stride + b->component_bits <= result->bits; i++)
             result =
                 term_insert(result, machine_outcome(digest, i, b->component_bits), i * b->stride);
         return exact(result);
     }
-    Term data = term_zext(settled(machine, b->transfer.data), 128);
+    Term data = settled(machine, machine_resize(machine, G_ANYEXT, b->transfer.data, 128));
     for (unsigned i = 0; i < MIN(b->components, 4); i++)
         words[2 + i] = term_zext(term_extract(data, i * b->stride, b->component_bits), 32);
     machine_event(machine, hash_text(TEXT("format")),
@@ -106,9 +120,9 @@ static void describe_components(Machine *machine, const Instr *instr, Type type,
                         : instr_has_word(instr, "XYZ") ? 3
                                                        : 4;
     else
-        b->components =
-            type_bits(is_intrinsic || !instr->memory_count ? type : instr->memory[0]->type) /
-            b->component_bits;
+        b->components = (unsigned)divide_ceil(
+            type_bits(is_intrinsic || !instr->memory_count ? type : instr->memory[0]->type),
+            b->component_bits);
 }
 
 static Term next_word(Machine *machine, const Instr *instr, unsigned *next)

@@ -185,8 +185,8 @@ static bool is_argument(const Operand *operand)
            reg_is_physical(operand->reg) && amdgpu_reg_file(operand->reg) != FILE_SPECIAL;
 }
 
-// A call is an event, and so is each argument. It leaves memory, and all registers but its results,
-// as they were.
+// A call is an event, and so is each argument. It leaves memory as it was. What was written to
+// registers before it is no result.
 static bool run_call(Machine *machine, const Instr *instr)
 {
     Term callee = operand_bits(machine, source_operand(machine, instr, 0), 64);
@@ -204,6 +204,7 @@ static bool run_call(Machine *machine, const Instr *instr)
                                                   amdgpu_reg_number(operand->reg),
                                               amdgpu_reg_bits(operand->reg))));
     }
+    machine->written.count = 0;
     if (instr_is(instr, OPCODE_RETURN))
         machine_return(machine);
     return true;

@@ -38,7 +38,8 @@ Text stem_of(const Instr *instr);
 bool has_word(Text name, const char *word);
 static inline bool instr_has_word(const Instr *instr, const char *word)
 {
-    return has_word(stem_of(instr), word);
+    return has_word(instr_intrinsic(instr) ? stem_of(instr) : text_of(instr_info(instr)->name),
+                    word);
 }
 
 static inline bool is_since(const Machine *machine, Generation generation)

@@ -43,6 +43,11 @@ static bool execute(Machine *machine, const Instr *instr)
     const Formulas *formulas = formulas_named(stem);
     if (formulas)
         return run_formulas(machine, instr, formulas);
+    if (has_word(stem, "image"))
+        return run_image_access(machine, instr);
+    if (has_word(stem, "mfma") || has_word(stem, "smfmac") || has_word(stem, "wmma") ||
+        has_word(stem, "swmmac"))
+        return run_matrix_product(machine, instr);
     if (has_word(stem, "buffer") || has_word(stem, "tbuffer"))
         return run_buffer_access(machine, instr);
     return isa_is(instr->opcode,
@@ -90,8 +95,11 @@ static Holding holding(const Function *function, Reg reg)
                                                                             : HELD_PER_LANE;
 }
 
+// Selection replaces the stand-ins for the stack and frame pointers.
 static uint32_t reg_offset(Reg reg)
 {
+    if (reg.id == REG_SP_REG || reg.id == REG_FP_REG)
+        reg = amdgpu_sgprs(reg.id == REG_SP_REG ? 32 : 33, 1);
     return (uint32_t)amdgpu_reg_file(reg) << 20 | 16 * amdgpu_reg_first_half(reg);
 }
 
@@ -108,9 +116,7 @@ static bool holds_results(Reg reg)
 // Flat addresses are taken to lie outside the apertures of local and private memory.
 unsigned amdgpu_memory_of(unsigned space)
 {
-    return space == SPACE_FLAT || space == SPACE_CONSTANT || space == SPACE_CONSTANT_32BIT
-               ? SPACE_GLOBAL
-               : space;
+    return space_is_flat_or_global(space) || space == SPACE_CONSTANT_32BIT ? SPACE_GLOBAL : space;
 }
 
 // A kernel's private memory is all its own frame, once that is laid out.
