@@ -47,6 +47,12 @@ add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/
 add_test(NAME encode/finished COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/finished.py
                                       --values $<TARGET_FILE:encode_values> --mirlab ${mirlab})
 
+add_executable(meaning_cases meaning/cases.c)
+target_link_libraries(meaning_cases amdgpu)
+foreach(gpu gfx950 gfx1100)
+  add_test(NAME meaning/${gpu} COMMAND meaning_cases ${gpu} ${CMAKE_CURRENT_SOURCE_DIR}/meaning/Inputs/${gpu}.tsv)
+endforeach()
+
 if(MIRLAB_FUZZ)
   add_subdirectory(fuzz)
 endif()

@@ -3,10 +3,7 @@
 #include "mir/verify/verify.h"
 #include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/workbench/describe.h"
-
-// Each step is judged by a run of the whole function, so the search ends after this much work.
-enum { MAX_INSTRS_RERUN = 1 << 20 };
+#include "utils/workbench/blame.h"
 
 bool is_valid_output(const Function *function, Buffer *faults)
 {
@@ -18,17 +15,31 @@ bool is_valid_output(const Function *function, Buffer *faults)
     return is_valid;
 }
 
-Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics)
+Verdict judge_pair(const Trial *trial, const Function *before, const Function *after)
 {
     if (after->properties.failed_isel)
         return (Verdict){VERDICT_SKIPPED, .reason = "a pass gave up on it"};
     if (!is_valid_output(after, NULL))
         return (Verdict){VERDICT_SKIPPED, .reason = "the output is not valid MIR"};
-    const Function *before = worker_read(trial->worker, trial->job, trial->document, diagnostics);
     if (!before)
         return (Verdict){VERDICT_SKIPPED, .reason = "it cannot be read"};
     return check_refinement(&trial->worker->arena, before, after, &amdgpu_semantics,
                             trial->options);
+}
+
+Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics)
+{
+    return judge_pair(trial, worker_read(trial->worker, trial->job, trial->document, diagnostics),
+                      after);
+}
+
+Map functions_by_name(Arena *arena, const MirFile *file)
+{
+    Map entries = {0};
+    for (unsigned i = 0; i < file->functions.count; i++)
+        if (file->functions.items[i].text.size > 0)
+            map_put(arena, &entries, file->functions.items[i].name, &file->functions.items[i]);
+    return entries;
 }
 
 static void put_option(Buffer *out, const char *option, Text value)
@@ -135,73 +146,37 @@ static void put_difference(Buffer *out, const Difference *difference)
     put_char(out, '\n');
 }
 
-// Legalizes the function again, and tries the faulty inputs after each step.
-typedef struct {
-    LegalizeListener listener;
-    const Verdict *verdict;
-    const Function *before;
-    Buffer step;
-    uint64_t work;
-    bool is_found;
-} Search;
-
-static void describe_step(LegalizeListener *listener, Instr *instr, const Decision *decision)
-{
-    Search *search = CONTAINER_OF(listener, Search, listener);
-    if (search->is_found)
-        return;
-    search->step.size = 0;
-    put_instr(&search->step, instr);
-    if (!decision) {
-        put_string(&search->step, "\n    was combined with its source");
-        return;
-    }
-    put_string(&search->step, "\n    ");
-    put_decision(&search->step, decision);
-    put_string(&search->step, ", by ");
-    put_rule_place(&search->step, decision->origin);
-    put_string(&search->step, ": ");
-    put_rule_text(&search->step, decision->origin);
-}
-
-static void judge_step(LegalizeListener *listener, Instr *instr, Outcome outcome)
-{
-    Search *search = CONTAINER_OF(listener, Search, listener);
-    if (search->is_found || outcome == OUTCOME_LEGAL || outcome == OUTCOME_UNABLE ||
-        (search->work += instr->function->instr_id_count) > MAX_INSTRS_RERUN)
-        return;
-    search->is_found =
-        verdict_also_refutes(search->verdict, search->before, instr->function, &amdgpu_semantics);
-}
-
 static void put_first_wrong_step(Buffer *out, const Trial *trial, const Verdict *verdict)
 {
-    const Pipeline *pipeline = trial->job->pipeline;
     Diagnostics repeated = {0};
-    Search search = {{describe_step, judge_step},
-                     verdict,
-                     worker_read(trial->worker, trial->job, trial->document, &repeated)};
+    const Function *before = worker_read(trial->worker, trial->job, trial->document, &repeated);
     Function *function = worker_read(trial->worker, trial->job, trial->document, &repeated);
-    PassList passes = pipeline_schedule(pipeline, function);
-    bool starts_with_legalizer =
-        passes.count > 0 && strcmp(passes.items[0]->name, "legalizer") == 0;
-    if (starts_with_legalizer)
-        legalize_function(function, worker_rules(trial->worker), &search.listener);
-    if (search.is_found)
-        put_format(out, "  first wrong step: %.*s\n", TEXT_ARG(buffer_text(&search.step)));
-    else if (starts_with_legalizer && search.work <= MAX_INSTRS_RERUN && passes.count > 1)
-        put_string(out, "  it is still right after the legalizer\n");
-    buffer_release(&search.step);
+    PassList passes = pipeline_schedule(trial->job->pipeline, function);
+    Blame blame = {0};
+    for (unsigned i = 0; i < passes.count && !blame.step.size && !blame.is_cut_short; i++) {
+        blame = blame_step(trial, passes.items[i], before, function, verdict);
+        if (!blame.step.size && verdict_also_refutes(verdict, before, function, &amdgpu_semantics))
+            break;
+        if (!blame.step.size && i + 1 < passes.count &&
+            strcmp(passes.items[i]->name, "legalizer") == 0)
+            put_string(out, "  it is still right after the legalizer\n");
+    }
+    if (blame.step.size > 0)
+        put_format(out, "  first wrong step: %.*s\n", TEXT_ARG(blame.step));
     buffer_release(&repeated.text);
 }
 
-void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict)
+void put_verdict_word(Buffer *out, const Trial *trial, const Verdict *verdict)
 {
     static const char *const words[] = {[VERDICT_OK] = "ok",
                                         [VERDICT_WRONG] = "wrong",
                                         [VERDICT_SKIPPED] = "skipped",
                                         [VERDICT_PROVED] = "proved"};
     put_format(out, "%.*s: %s\n", TEXT_ARG(trial->document->name), words[verdict->kind]);
+}
+
+void put_verdict_details(Buffer *out, const Verdict *verdict)
+{
     if (verdict->reason) {
         put_string(out, verdict->kind == VERDICT_OK ? "  not proved: " : "  ");
         put_reason(out, verdict->reason, verdict->instr);
@@ -216,6 +191,14 @@ void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict)
     if (verdict->inputs.lane_count > 1)
         put_format(out, "  in lane %u\n", verdict->difference.lane);
     put_difference(out, &verdict->difference);
+}
+
+void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict)
+{
+    put_verdict_word(out, trial, verdict);
+    put_verdict_details(out, verdict);
+    if (verdict->kind != VERDICT_WRONG)
+        return;
     if (!trial->after_path && trial->job->pipeline->passes.count > 0)
         put_first_wrong_step(out, trial, verdict);
     if (trial->path)

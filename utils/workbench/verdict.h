@@ -20,5 +20,13 @@ typedef struct {
 bool is_valid_output(const Function *function, Buffer *faults);
 // `after` comes from the job's passes or from `after_path`.
 Verdict trial_judge(const Trial *trial, const Function *after, Diagnostics *diagnostics);
+// The same against any other function, which is NULL if it could not be read.
+Verdict judge_pair(const Trial *trial, const Function *before, const Function *after);
+// Gives FunctionEntry values.
+Map functions_by_name(Arena *arena, const MirFile *file);
+
 // "NAME: wrong", and the details, indented.
 void put_verdict(Buffer *out, const Trial *trial, const Verdict *verdict);
+// Two parts of that: the first line, and the reason or the example.
+void put_verdict_word(Buffer *out, const Trial *trial, const Verdict *verdict);
+void put_verdict_details(Buffer *out, const Verdict *verdict);

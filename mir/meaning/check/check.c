@@ -32,13 +32,24 @@ static const Machine *stopped_machine(const Refinement *r)
     return r->reference.obstacle ? &r->reference : r->candidate.obstacle ? &r->candidate : NULL;
 }
 
+static bool is_allocated(const Function *function)
+{
+    bool has_machine_code = function->properties.selected;
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(instr, block) {
+            has_machine_code |=
+                instr->opcode >= FIRST_TARGET_OPCODE && !instr_is(instr, OPCODE_RETURN);
+        }
+    }
+    return has_machine_code && !has_virtual_regs(function);
+}
+
 static Refinement *run_both(Arena *arena, const Question *q)
 {
     Refinement *r = ARENA_NEW(arena, Refinement);
     r->world = world_create(arena, q->semantics, q->before->subtarget, false);
     r->world->is_literal = q->is_literal;
-    r->world->is_allocated = !has_virtual_regs(q->after) && q->after->properties.selected &&
-                             q->after->properties.no_virtual_regs;
+    r->world->is_allocated = is_allocated(q->after);
     r->world->has_two_frames = r->world->is_allocated && has_virtual_regs(q->before);
     r->reference = (Machine){r->world, q->before, SIDE_REFERENCE, q->rounds, MAX_STEPS};
     r->candidate =

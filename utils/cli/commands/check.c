@@ -1,9 +1,13 @@
-// mirlab check: does legalization keep the meaning?
+// mirlab check and mirlab audit: do the passes keep the meaning, and which is the first that does
+// not?
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
+#include "utils/workbench/audit.h"
 #include "utils/workbench/known_faults.h"
 #include "utils/workbench/solver.h"
+
+enum { COMPILER_SECONDS = 600 };
 
 typedef struct {
     Trial model;
@@ -13,6 +17,8 @@ typedef struct {
     VerdictKind *verdicts;
     unsigned counts[VERDICT_COUNT];
     Prover prover;
+    bool audits;
+    Auditor llc; // without a program for our own passes
     Output output;
     Progress progress;
     unsigned error_count;
@@ -53,6 +59,26 @@ static Verdict judge(const Checker *checker, const Trial *trial, const Function 
                  : (Verdict){VERDICT_SKIPPED, .reason = "it cannot be read"};
 }
 
+static VerdictKind check_whole(const Checker *checker, const Trial *trial, TaskOutput *output)
+{
+    const Function *after = NULL;
+    Verdict verdict = judge(checker, trial, &after, &output->diagnostics);
+    put_verdict(&output->text, trial, &verdict);
+    if (verdict.kind == VERDICT_WRONG)
+        put_faults_behind(&output->text, faults_behind(trial, after));
+    return verdict.kind;
+}
+
+static VerdictKind check_each_pass(const Checker *checker, const Trial *trial, TaskOutput *output)
+{
+    Audit audit =
+        audit_function(trial, checker->llc.program ? &checker->llc : NULL, &output->diagnostics);
+    put_audit(&output->text, trial, &audit);
+    if (audit.verdict.kind == VERDICT_WRONG)
+        put_faults_behind(&output->text, faults_behind(trial, NULL));
+    return audit.verdict.kind;
+}
+
 static void check_function(void *context, unsigned thread, size_t index, TaskOutput *output)
 {
     const Checker *checker = context;
@@ -60,14 +86,9 @@ static void check_function(void *context, unsigned thread, size_t index, TaskOut
     trial.worker = &checker->workers[thread];
     if (trial.job->file->functions.items[index].text.size > 0 &&
         (trial.document =
-             document_read(&trial.worker->arena, trial.job->file, index, &output->diagnostics))) {
-        const Function *after = NULL;
-        Verdict verdict = judge(checker, &trial, &after, &output->diagnostics);
-        put_verdict(&output->text, &trial, &verdict);
-        if (verdict.kind == VERDICT_WRONG)
-            put_faults_behind(&output->text, faults_behind(&trial, after));
-        checker->verdicts[index] = verdict.kind;
-    }
+             document_read(&trial.worker->arena, trial.job->file, index, &output->diagnostics)))
+        checker->verdicts[index] =
+            (checker->audits ? check_each_pass : check_whole)(checker, &trial, output);
     arena_reset(&trial.worker->arena);
 }
 
@@ -93,12 +114,10 @@ static bool read_files(Call *call, const Pipeline *pipeline, Checker *checker)
         (model->after_path &&
          !(checker->after_job = call_read_job(call, pipeline, model->after_path))))
         return false;
-    for (unsigned i = 0; checker->after_job && i < checker->after_job->file->functions.count; i++) {
-        FunctionEntry *entry = &checker->after_job->file->functions.items[i];
-        if (entry->text.size > 0)
-            map_put(call->arena, &checker->after_entries, entry->name, entry);
-    }
-    return true;
+    if (checker->after_job)
+        checker->after_entries = functions_by_name(call->arena, checker->after_job->file);
+    return !checker->llc.program ||
+           auditor_prepare(&checker->llc, call->arena, model->job, call->diagnostics);
 }
 
 static Status check_all(Call *call, Checker *checker, const Source *rule_files)
@@ -130,44 +149,70 @@ static Status check_all(Call *call, Checker *checker, const Source *rule_files)
                                                                            : STATUS_FAILED;
 }
 
-static Status run_check(Call *call)
+// `own` is the command's one further option.
+static Status run_checker(Call *call, Checker *checker, Option own)
 {
-    Checker checker = {0};
     const char *last_pass = NULL;
     unsigned seed = 0;
     const Option options[] = {
         {"trials", "N", "how many random inputs to try on each function",
-         .number = &checker.model.options.trials},
+         .number = &checker->model.options.trials},
         {"seed", "N", "for those inputs", .number = &seed},
         {"stop-after", "PASS", "with one file: the last pass to run", .string = &last_pass},
-        PROOF_OPTIONS(&checker.prover),
+        PROOF_OPTIONS(&checker->prover),
         {"time-limit", "SECONDS", "with --prove: for each function",
-         .number = &checker.prover.seconds},
+         .number = &checker->prover.seconds},
         PIPELINE_OPTION(call),
+        own,
         {0},
     };
     Pipeline pipeline = {0};
     if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu))
         return call->status;
-    if (call->operands.count != 1 && call->operands.count != 2)
-        return call_refuse(call,
-                           "name a MIR file, or one from before a compiler and one from after");
+    if (call->operands.count != 1 && (call->operands.count != 2 || checker->audits))
+        return call_refuse(
+            call, checker->audits
+                      ? "name one MIR file"
+                      : "name a MIR file, or one from before a compiler and one from after");
     if (call->operands.count == 1 && !call_passes_until(call, last_pass, &pipeline))
         return call->status;
 
     pipeline.options = call->options;
-    checker.model.options.seed = seed;
+    checker->model.options.seed = seed;
     const Source *rule_files = call_rule_files(call);
-    return rule_files && read_files(call, &pipeline, &checker)
-               ? check_all(call, &checker, rule_files)
-               : STATUS_FAILED;
+    return rule_files && read_files(call, &pipeline, checker) ? check_all(call, checker, rule_files)
+                                                              : STATUS_FAILED;
+}
+
+static Status run_check(Call *call)
+{
+    return run_checker(call, &(Checker){0}, (Option){0});
+}
+
+static Status run_audit(Call *call)
+{
+    Checker checker = {.audits = true, .llc.limits = {COMPILER_SECONDS}};
+    call->pipeline = "llc";
+    return run_checker(call, &checker,
+                       (Option){"llc", "PROGRAM", "audit this compiler's passes in place of ours",
+                                .string = &checker.llc.program});
 }
 
 const Command check_command = {
     .name = "check",
     .usage = "-mcpu=GPU [OPTION...] FILE [AFTER]",
-    .summary = "Tests that legalization, ours or another compiler's, keeps each function's meaning",
+    .summary =
+        "Tests or proves that passes, ours or another compiler's, keep each function's meaning",
     .example = "mirlab check -mcpu=si test.mir",
     .run = run_check,
+    .is_tolerant = true,
+};
+
+const Command audit_command = {
+    .name = "audit",
+    .usage = "-mcpu=GPU [OPTION...] FILE",
+    .summary = "Checks each pass in turn, and names the first that changes a function's meaning",
+    .example = "mirlab audit -mcpu=gfx1030 --llc=llc-22 test.mir",
+    .run = run_audit,
     .is_tolerant = true,
 };

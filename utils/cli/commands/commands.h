@@ -10,6 +10,7 @@ extern const Command compare_command;
 extern const Command rules_command;
 extern const Command run_command;
 extern const Command check_command;
+extern const Command audit_command;
 extern const Command sweep_command;
 extern const Command update_checks_command;
 extern const Command encode_command;

@@ -203,17 +203,11 @@ static Term table_entry(Machine *machine, const IrValue *global)
 // from s_getpc to its literal is taken off.
 static int64_t distance_from_pc(const Operand *operand)
 {
-    int64_t distance = 0;
+    int64_t distance = 4;
     const Instr *instr = operand->parent;
-    for (; instr && distance <= 16 && !instr_has_word(instr, "GETPC"); instr = instr->previous)
-        distance += instr == operand->parent || instr->opcode == OP_S_SEXT_I32_I16 ||
-                            instr->opcode == OP_S_WAITCNT_DEPCTR
-                        ? 4
-                        : 8;
-    return instr && distance <= 24 && isa_is(operand->parent->opcode, TRAIT_SALU) &&
-                   !instr_has_word(operand->parent, "PC_ADD")
-               ? distance
-               : 0;
+    while (instr->in_bundle && !instr_has_word(instr = instr->previous, "GETPC"))
+        distance += instr->opcode == OP_S_ADD_U32 ? 8 : 4;
+    return instr_has_word(instr, "GETPC") ? distance : 0;
 }
 
 Term symbol_value(Machine *machine, const Operand *operand)
@@ -233,15 +227,22 @@ Term symbol_value(Machine *machine, const Operand *operand)
     return is_high ? term_extract(address, 32, 32) : address;
 }
 
-// Where the legalizer is yet to lay out local memory, no one address is right.
+// Has the variable no address yet, or is it a kernel's, of which a function may not make use?
+static bool awaits_layout(const Machine *machine, const Operand *symbol, Term address)
+{
+    const IrValue *variable = symbol->global;
+    bool is_shared = text_is(variable->name, "llvm.amdgcn.module.lds");
+    return (variable->address_space == SPACE_LOCAL || variable->address_space == SPACE_REGION) &&
+           !symbol->target_flags &&
+           (!term_is_constant(address) ||
+            (!is_shared && !amdgpu_function_info(machine->function)->is_entry_function));
+}
+
 static bool run_global_value(Machine *machine, const Instr *instr)
 {
     const Operand *symbol = &instr->operands[1];
     Term address = symbol_value(machine, symbol);
-    if (!machine->obstacle && !term_is_constant(address) &&
-        (symbol->global->address_space == SPACE_LOCAL ||
-         symbol->global->address_space == SPACE_REGION) &&
-        !symbol->target_flags)
+    if (!machine->obstacle && awaits_layout(machine, symbol, address))
         machine_note_stranger(machine, hash_text(symbol->global->name));
     return set_result(machine, instr, 0, exact(address));
 }

@@ -73,10 +73,9 @@ Term old_result(Machine *machine, const Instr *instr, const Operand *result);
 // Only where the instruction has a definition of it that is not dead.
 void set_implicit(Machine *machine, const Instr *instr, Reg reg, Term value);
 
-// What another lane holds. The reference knows nothing of a lane that is inactive.
-Term other_lane(Machine *machine, Term x, Term lane);
+
 // For a DPP instruction: the first source as it arrives, and whether the lane writes its result.
-Term dpp_source(Machine *machine, const Instr *instr, Term x, Term *writes);
+Term dpp_source(Machine *machine, const Operand *source, unsigned bits, Term *writes);
 
 // What a load, store or atomic operation does with the memory at an address.
 typedef struct {

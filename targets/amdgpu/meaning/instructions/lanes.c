@@ -35,7 +35,8 @@ static Term is_active(Machine *machine, Term lane)
     return term_read_lane(machine->exec, lane);
 }
 
-Term other_lane(Machine *machine, Term x, Term lane)
+// In SSA form, the reference knows nothing of a lane that is inactive.
+static Term other_lane(Machine *machine, Term x, Term lane)
 {
     Term value = term_read_lane(x, lane);
     return machine->has_virtual_regs && x->flags & TERM_VARIES
@@ -139,6 +140,7 @@ typedef struct {
     int64_t rows;
     int64_t banks;
     bool reads_zero; // from a lane that is out of reach
+bool fetches_inactive;
 } Dpp;
 
 static Term with_low_bits(Term x, Term low, unsigned bits)
@@ -197,9 +199,8 @@ static Term moved_by_dpp(Machine *machine, Term x, Dpp dpp, Term *writes)
 {
     Term lane = lane_id(machine);
     Term from = dpp_lane(machine, dpp.control);
-    Term is_there = term_and(term_less(from, term_like(from, machine->pool->wave_size), false),
-                             is_active(machine, from));
-    Term is_enabled = term_and(
+    Term is_there = term_and(term_less(from, term_like(from, machine->pool->wave_size), false), dpp.fetches_inactive ? machine_number(machine, 1, 1) : is_active(machine, from));
+ Term is_enabled = term_and(
         term_bit(term_shift(TERM_LSHR, term_like(lane, dpp.rows), term_extract(lane, 4, 2)), 0),
         term_bit(term_shift(TERM_LSHR, term_like(lane, dpp.banks), term_extract(lane, 2, 2)), 0));
     *writes = dpp.reads_zero ? is_enabled : term_and(is_enabled, is_there);
@@ -211,8 +212,10 @@ static Term read_or_zero(Machine *machine, Term x, Term lane)
     return term_select(is_active(machine, lane), term_read_lane(x, lane), term_like(x, 0));
 }
 
-Term dpp_source(Machine *machine, const Instr *instr, Term x, Term *writes)
+Term dpp_source(Machine *machine, const Operand *source, unsigned bits, Term *writes)
 {
+ const Instr *instr = source->parent;
+ Term x = term_zext(whole_operand(machine, source), bits);
     if (isa_operand(instr, ROLE_DPP8)) {
         Term from = looked_up(lane_id(machine),
                               machine_number(machine, 32, role_immediate(instr, ROLE_DPP8)), 3, 3);
@@ -223,7 +226,7 @@ Term dpp_source(Machine *machine, const Instr *instr, Term x, Term *writes)
     return moved_by_dpp(
         machine, x,
         (Dpp){role_immediate(instr, ROLE_DPP_CTRL), role_immediate(instr, ROLE_ROW_MASK),
-              role_immediate(instr, ROLE_BANK_MASK), role_immediate(instr, ROLE_BOUND_CTRL)},
+              role_immediate(instr, ROLE_BANK_MASK), role_immediate(instr, ROLE_BOUND_CTRL), role_immediate(instr, ROLE_FI)},
         writes);
 }
 
@@ -280,8 +283,13 @@ static bool permute_in_rows(Machine *machine, const Instr *instr)
                                               reads_zero ? term_like(x, 0) : old)));
 }
 
+// In a wave of 32 it does nothing.
 static bool swap_halves(Machine *machine, const Instr *instr)
 {
+    if (machine->pool->wave_size == 32)
+        return result_bits(machine, instr, 0) &&
+               (machine->obstacle ||
+                set_result(machine, instr, 0, exact(old_result(machine, instr, instr->operands))));
     Term from = term_xor(lane_id(machine), machine_number(machine, 32, 32));
     return set_result(machine, instr, 0,
                       exact(other_lane(machine, whole_source(machine, instr, 0), from)));

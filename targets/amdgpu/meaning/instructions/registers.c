@@ -21,6 +21,8 @@ static bool run_copy(Machine *machine, const Instr *instr)
         Value x = operand_value(machine, from);
         machine_set(machine, instr, 0,
                     (Value){term_zext(term_any(x.bits), 32), term_sext(term_bit(x.poison, 0), 32)});
+    } else if (reg_equal(from->reg, (Reg){REG_PRIVATE_RSRC_REG})) {
+        machine_set(machine, instr, 0, exact(machine_undefined(machine, 128)));
     } else if (reg_equal(from->reg, (Reg){REG_SCC})) {
         machine_set(
             machine, instr, 0,

@@ -40,7 +40,8 @@ static bool execute(Machine *machine, const Instr *instr)
         return false;
     if (isa_is(instr->opcode, TRAIT_DUAL))
         return run_dual(machine, instr);
-    const Formulas *formulas = formulas_named(stem);
+    const Formulas *formulas = formulas_named(text_of(instr_info(instr)->name));
+    formulas = formulas ? formulas : formulas_named(stem);
     if (formulas)
         return run_formulas(machine, instr, formulas);
     if (has_word(stem, "image"))
