@@ -113,6 +113,8 @@ static Operand parse_source(Text text, unsigned type, int64_t *modifiers)
     unsigned bits = type == VALUE_F16 || type == VALUE_V2F16            ? 16
                     : isa_value_bits(type) == 64 && type != VALUE_V2F32 ? 64
                                                                         : 32;
+    if (type == VALUE_F64 && text_starts_with(text, "0x"))
+        return imm_operand((int64_t)(strtoull(text.data, NULL, 0) << 32));
     return imm_operand(text_contains(text, ".")
                            ? (int64_t)bits_of_real(strtod(text.data, NULL), bits)
                            : strtoll(text.data, NULL, 0));
@@ -300,6 +302,9 @@ int main(int argc, char **argv)
         if (assembly.size == 0 || assembly.data[0] == '#')
             continue;
         Assembly a = parse_assembly(assembly);
+        // In MIR, DPP has no operand for this.
+        if (find_option(&a, "fi") && find_option(&a, "row_mask"))
+            continue;
         Text inputs = text_split(&rest, '\t');
         Function *function = function_create(&arena, &subtarget);
         function->target_info =

@@ -24,6 +24,7 @@ static void add_claim(Refinement *r, Claim claim)
                                                                                claim.actual.bits)));
         r->judged = term_or(r->judged, counts);
     }
+    claim.fails = term_plain(claim.fails);
     r->fails = term_or(r->fails, claim.fails);
     VEC_PUSH(r->reference.arena, &r->claims, claim);
     if (r->reference.pool->count > MAX_CLAIM_TERMS)
@@ -216,6 +217,8 @@ void state_claims(Refinement *r)
         claim_stores(r, &r->reference);
         claim_stores(r, &r->candidate);
     }
+    r->judged = term_plain(r->judged);
+    r->excluded = term_plain(r->excluded);
     if (term_is_zero(r->judged) && !has_effects(r))
         r->judged = r->world->exec;
 }

@@ -31,6 +31,7 @@ World *world_create(Arena *arena, const Semantics *semantics, const Subtarget *s
     world->semantics = semantics;
     world->exec = is_concrete ? term_constant(&world->terms, 1, 1)
                               : term_input(&world->terms, 1, TERM_VARIES);
+    world->terms.some_lane = world->exec;
     return world;
 }
 

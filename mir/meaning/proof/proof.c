@@ -23,6 +23,7 @@ typedef struct {
 static Term in_active_lane(const Prover *p, Term goal)
 {
     Term exec = p->bench->refinement->world->exec;
+    goal = term_plain(goal);
     return goal->flags & TERM_CROSSES ? term_and(goal, exec)
                                       : term_substitute(goal, exec, term_like(exec, 1));
 }

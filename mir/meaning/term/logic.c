@@ -261,6 +261,8 @@ Term term_equal(Term x, Term y)
         return term_equal(y, x);
     if (x->bits == 1)
         return term_not(term_xor(x, y));
+    if (x->op == TERM_BALLOT && x->args[0] == x->pool->some_lane && term_is_zero(y))
+        return term_constant(x->pool, 1, 0);
     if (x->op == TERM_XOR && term_is_zero(y))
         return term_equal(x->args[0], x->args[1]);
     if (x->op == TERM_REPEAT && term_is_constant(y))

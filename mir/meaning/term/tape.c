@@ -2,6 +2,8 @@
 // keeps a run within the cache.
 #include "mir/meaning/term/tape.h"
 
+#include "mir/meaning/term/loose.h"
+
 struct TapeStep {
     Term term;
     const uint64_t **args;
@@ -39,10 +41,13 @@ uint64_t *batch_row(Batch *batch, Term source)
     return row;
 }
 
-Tape tape_compile(Batch *batch, const Term *roots, unsigned count)
+Tape tape_compile(Batch *batch, const Term *marked, unsigned count)
 {
     Arena *arena = batch->arena;
     Tape tape = {.results = ARENA_ARRAY(arena, const uint64_t *, count), .batch = batch};
+    Term *roots = ARENA_ARRAY(arena, Term, count);
+    for (unsigned i = 0; i < count; i++)
+        roots[i] = term_plain(marked[i]);
     TermList order = tape.terms = terms_in_order(arena, roots, count);
     uint32_t *uses = ARENA_ARRAY(arena, uint32_t, order.count);
     uint64_t **places = ARENA_ARRAY(arena, uint64_t *, order.count);

@@ -19,7 +19,7 @@ uint64_t *batch_row(Batch *batch, Term source);
 
 typedef struct TapeStep TapeStep;
 
-// One thread's own. The terms have no marks.
+// One thread's own. It disregards the marks of terms.
 typedef struct {
     VEC(TapeStep) steps;
     const uint64_t **results; // for each root, as compute.h lays them out
@@ -28,5 +28,5 @@ typedef struct {
     uint64_t cost; // of a run, in simple operations on one element
 } Tape;
 
-Tape tape_compile(Batch *batch, const Term *roots, unsigned count);
+Tape tape_compile(Batch *batch, const Term *marked, unsigned count);
 void tape_run(const Tape *tape);

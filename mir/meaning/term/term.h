@@ -80,6 +80,7 @@ typedef struct {
     Arena *arena;
     unsigned wave_size;
     bool is_concrete; // there are no inputs, and a lane's number is a constant
+    Term some_lane;   // a condition that holds in at least one lane; may be NULL
     Term *table;
     uint32_t capacity;
     uint32_t count;

@@ -122,7 +122,8 @@ static Term machine_source(Operation *op, const Operand *source)
     bool is_half = bits == 16 && operand_is_reg(source) && reg_is_valid(source->reg) &&
                    machine_operand_bits(machine, source) == 16;
     Term x = operand_bits(machine, source, is_half ? 16 : MAX(bits, 32));
-    if ((isa_is(instr->opcode, TRAIT_DPP) || isa_operand(instr, ROLE_DPP_CTRL)) && info_of(source)->target_role == ROLE_SRC0)
+    if ((isa_is(instr->opcode, TRAIT_DPP) || isa_operand(instr, ROLE_DPP_CTRL)) &&
+        info_of(source)->target_role == ROLE_SRC0)
         x = dpp_source(machine, source, x->bits, &op->writes);
     if (is_pair_type(type) && works_by_element(instr))
         return packed_element(machine, source, x, op->half);

@@ -73,7 +73,6 @@ Term old_result(Machine *machine, const Instr *instr, const Operand *result);
 // Only where the instruction has a definition of it that is not dead.
 void set_implicit(Machine *machine, const Instr *instr, Reg reg, Term value);
 
-
 // For a DPP instruction: the first source as it arrives, and whether the lane writes its result.
 Term dpp_source(Machine *machine, const Operand *source, unsigned bits, Term *writes);
 

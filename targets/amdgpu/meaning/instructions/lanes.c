@@ -140,7 +140,6 @@ typedef struct {
     int64_t rows;
     int64_t banks;
     bool reads_zero; // from a lane that is out of reach
-bool fetches_inactive;
 } Dpp;
 
 static Term with_low_bits(Term x, Term low, unsigned bits)
@@ -199,8 +198,9 @@ static Term moved_by_dpp(Machine *machine, Term x, Dpp dpp, Term *writes)
 {
     Term lane = lane_id(machine);
     Term from = dpp_lane(machine, dpp.control);
-    Term is_there = term_and(term_less(from, term_like(from, machine->pool->wave_size), false), dpp.fetches_inactive ? machine_number(machine, 1, 1) : is_active(machine, from));
- Term is_enabled = term_and(
+    Term is_there = term_and(term_less(from, term_like(from, machine->pool->wave_size), false),
+                             is_active(machine, from));
+    Term is_enabled = term_and(
         term_bit(term_shift(TERM_LSHR, term_like(lane, dpp.rows), term_extract(lane, 4, 2)), 0),
         term_bit(term_shift(TERM_LSHR, term_like(lane, dpp.banks), term_extract(lane, 2, 2)), 0));
     *writes = dpp.reads_zero ? is_enabled : term_and(is_enabled, is_there);
@@ -214,8 +214,8 @@ static Term read_or_zero(Machine *machine, Term x, Term lane)
 
 Term dpp_source(Machine *machine, const Operand *source, unsigned bits, Term *writes)
 {
- const Instr *instr = source->parent;
- Term x = term_zext(whole_operand(machine, source), bits);
+    const Instr *instr = source->parent;
+    Term x = term_zext(whole_operand(machine, source), bits);
     if (isa_operand(instr, ROLE_DPP8)) {
         Term from = looked_up(lane_id(machine),
                               machine_number(machine, 32, role_immediate(instr, ROLE_DPP8)), 3, 3);
@@ -226,7 +226,7 @@ Term dpp_source(Machine *machine, const Operand *source, unsigned bits, Term *wr
     return moved_by_dpp(
         machine, x,
         (Dpp){role_immediate(instr, ROLE_DPP_CTRL), role_immediate(instr, ROLE_ROW_MASK),
-              role_immediate(instr, ROLE_BANK_MASK), role_immediate(instr, ROLE_BOUND_CTRL), role_immediate(instr, ROLE_FI)},
+              role_immediate(instr, ROLE_BANK_MASK), role_immediate(instr, ROLE_BOUND_CTRL)},
         writes);
 }
 
