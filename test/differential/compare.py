@@ -20,6 +20,8 @@ from trees import generate_tree
 BATCH_SIZE = 100
 GAVE_UP = "failedISel:      true"
 PIPELINE = ["-global-isel", "-start-after=irtranslator", "-stop-after=instruction-select"]
+# llc's bank selector writes this for a value whose size no register has. It is no valid MIR.
+EMPTY_MERGE = re.compile(r"= G_(MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)\n")
 Functions = dict[str, str]
 
 
@@ -119,8 +121,7 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
                      *passes, *options.flags.split(), "-global-isel-abort=0", "-o", "-"]
         expected = run_cached([options.llc, *arguments], functions, options.cache)
-        # llc's bank selector writes a merge of nothing for a value whose size no register has.
-        expected = {name: text for name, text in expected.items() if "G_MERGE_VALUES\n" not in text}
+        expected = {name: text for name, text in expected.items() if not EMPTY_MERGE.search(text)}
         if options.successes_only:
             expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
         actual = run([options.mirlab, "llc", *arguments], {n: functions[n] for n in expected})
