@@ -29,6 +29,8 @@ add_differential_test(stuck --passes legalizer,regbankselect,instruction-select 
 add_test(NAME differential/verifier
          COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/mutants.py --mirlab ${mirlab})
 
+add_differential_test(combiner --passes amdgpu-prelegalizer-combiner --idioms --gpus gfx900 --count 1000)
+add_differential_test(pipeline --passes all --idioms --gpus fiji,gfx1030 --count 300)
 add_differential_test(localizer --passes localizer --flow 64 --gpus gfx900 --count 200)
 add_differential_test(uniformity --passes amdgpu-regbankselect --flow 32 --gpus gfx1030)
 add_differential_test(lane-masks --passes amdgpu-global-isel-divergence-lowering --flow 32

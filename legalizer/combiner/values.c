@@ -1,5 +1,7 @@
 #include "legalizer/combiner/values.h"
 
+#include "mir/core/limits.h"
+
 bool reg_is_undef(const Function *function, Reg reg)
 {
     return def_with_opcode(function, reg, G_IMPLICIT_DEF) != NULL;
@@ -115,7 +117,10 @@ bool reg_float_splat(const Function *function, Reg reg, bool allows_undef, Float
 {
     if (type_is_vector(reg_type(function, reg)))
         reg = splat_element(function, reg, allows_undef);
-    return reg_float_constant(function, reg_through_copies(function, reg), value) &&
+    const Instr *def = reg_def(function, reg);
+    for (unsigned left = MAX_NESTING; def && def->opcode == OP_COPY && left > 0; left--)
+        def = reg_def(function, instr_reg(def, 1));
+    return def && reg_float_constant(function, instr_result(def), value) &&
            float_has_arithmetic(value->format);
 }
 

@@ -7,6 +7,9 @@
 #include "targets/amdgpu/combine/combine.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
+// A search along users or a chain ends here, where llc would take quadratic time.
+enum { MAX_SEARCHED = 512 };
+
 extern const RuleFunction address_functions[];
 extern const RuleFunction bank_functions[];
 extern const RuleFunction constant_functions[];

@@ -4,16 +4,44 @@
 
 #define FUNCTION (match->function)
 
-// A copy that is there already serves.
-static Reg build_in_vgpr(Builder *b, Reg value)
+static bool is_available(const Instr *copy, const Instr *root)
 {
-    if (is_vgpr(b->function, value))
+    return reg_is_virtual(instr_result(copy)) && copy->block == root->block &&
+           instr_comes_before(copy, root);
+}
+
+// A copy that is there already serves.
+static Reg build_in_vgpr(Match *match, Reg value)
+{
+    if (is_vgpr(FUNCTION, value))
         return value;
-    FOR_EACH_USE(use, b->function, value)
-        if (use->parent->opcode == OP_COPY && reg_is_virtual(instr_result(use->parent)) &&
-            is_vgpr(b->function, instr_result(use->parent)))
-            return instr_result(use->parent);
-    return build_copy(b, VGPR(type_of(b, value)), value);
+    unsigned searched = 0;
+    FOR_EACH_USE(use, FUNCTION, value) {
+        const Instr *copy = use->parent;
+        if (++searched > MAX_SEARCHED)
+            break;
+        if (copy->opcode == OP_COPY && is_vgpr(FUNCTION, instr_result(copy)) &&
+            (is_available(copy, match->root) ||
+             reproduces_fault(match->root, "median_takes_any_copy")))
+            return instr_result(copy);
+    }
+    return build_copy(match->builder, VGPR(reg_type(FUNCTION, value)), value);
+}
+
+// An opcode of three sources, which must be in VGPRs.
+static RuleValue median(Match *match, const RuleValue *given)
+{
+    Opcode opcode = (Opcode)given[0].number;
+    Dest dest = match_dest(match, reg_type(FUNCTION, given[1].reg));
+    bool fits = strcmp(target_opcode_info(FUNCTION->target, opcode)->signature, "0=000") == 0;
+    Reg x[3];
+    for (unsigned i = 0; i < 3 && fits; i++) {
+        fits = type_equal(reg_type(FUNCTION, given[1 + i].reg), dest_type(match->builder, dest));
+        x[i] = build_in_vgpr(match, given[1 + i].reg);
+    }
+    return (RuleValue){.reg = fits ? build_flagged(match->builder, opcode, dest, match->root->flags,
+                                                   x[0], x[1], x[2])
+                                   : NO_REG};
 }
 
 static bool is_copied_float(const Function *function, Reg reg, double wanted)
@@ -60,7 +88,6 @@ static RuleValue is_still_there(Match *match, const RuleValue *given)
     return (RuleValue){load && can_move_load(load, match->root)};
 }
 
-RULE_FUNCTION(in_vgpr, reg, build_in_vgpr(match->builder, given[0].reg))
 RULE_FUNCTION(original, reg, reg_through_copies(FUNCTION, given[0].reg))
 RULE_FUNCTION(is_copy_of, number, is_copied_float(FUNCTION, given[0].reg, given[1].real))
 RULE_FUNCTION(loaded_bits, number,
@@ -69,7 +96,7 @@ RULE_FUNCTION(loaded_bits, number,
                   : 0)
 
 const RuleFunction bank_functions[] = {
-    {"in_vgpr", "!r=r", in_vgpr},
+    {"median", "!r=orrr", median},
     {"original", "r=r", original},
     {"is_copy_of", "c=rd", is_copy_of},
     {"loads_keep_other_half", "c=", loads_keep_half},

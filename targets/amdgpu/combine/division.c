@@ -246,11 +246,15 @@ const RuleFunction division_functions[] = {
     {0},
 };
 
-static Instr *find_partner(const Instr *root, Opcode opcode)
+// Among the first users of the dividend, or of the divisor.
+static Instr *find_partner(const Instr *root, Opcode opcode, unsigned source)
 {
     const Function *function = root->function;
-    FOR_EACH_USE(use, function, instr_reg(root, 1)) {
+    unsigned searched = 0;
+    FOR_EACH_USE(use, function, instr_reg(root, source)) {
         Instr *other = use->parent;
+        if (++searched > MAX_SEARCHED)
+            break;
         if (other->opcode == opcode && other->block == root->block &&
             regs_have_same_value(function, instr_reg(root, 2), instr_reg(other, 2)) &&
             regs_have_same_value(function, instr_reg(root, 1), instr_reg(other, 1)))
@@ -264,7 +268,9 @@ static Outcome pair_division(Combiner *c, Instr *root)
     bool is_signed = root->opcode == G_SDIV || root->opcode == G_SREM;
     Opcode divide = is_signed ? G_SDIV : G_UDIV;
     bool divides = root->opcode == divide;
-    Instr *other = find_partner(root, !divides ? divide : is_signed ? G_SREM : G_UREM);
+    Opcode wanted = !divides ? divide : is_signed ? G_SREM : G_UREM;
+    Instr *other = find_partner(root, wanted, 1);
+    other = other ? other : find_partner(root, wanted, 2);
     if (!other)
         return OUTCOME_UNABLE;
     Instr *first = instr_comes_before(root, other) ? root : other;

@@ -100,7 +100,8 @@ static Outcome build_from_inserts(Combiner *c, Instr *root)
     RegList elements = no_regs(b, type_lanes(type));
     unsigned missing = elements.count;
     const Instr *link = root;
-    for (; link && link->opcode == G_INSERT_VECTOR_ELT;
+    for (unsigned left = elements.count + MAX_SEARCHED;
+         link && link->opcode == G_INSERT_VECTOR_ELT && left-- > 0;
          link = reg_def(b->function, instr_reg(link, 1))) {
         unsigned index = element_index(link);
         if (index == elements.count)

@@ -126,6 +126,9 @@ bool widen_arithmetic(Builder *b, Mapped *mapped)
     if (!type_equal(type, S16))
         return true;
     bool is_shift = instr->opcode == G_SHL || instr->opcode == G_LSHR || instr->opcode == G_ASHR;
-    bool has_short_amount = is_shift && type_bits(instr_type(instr, 2)) < 32;
-    return widen_to_word(b, instr, 0) && (!has_short_amount || widen_to_word(b, instr, 1));
+    unsigned amount_bits = is_shift ? type_bits(instr_type(instr, 2)) : UINT32_MAX;
+    bool extends_amount =
+        amount_bits < 32 ||
+        (amount_bits == 32 && reproduces_fault(instr, "amount_is_extended_to_its_own_size"));
+    return widen_to_word(b, instr, 0) && (!extends_amount || widen_to_word(b, instr, 1));
 }
