@@ -105,7 +105,7 @@ static Outcome extend_load(Combiner *c, Instr *root)
 static Outcome narrow_load(Combiner *c, Instr *root, Opcode opcode, unsigned bits)
 {
     Builder *b = &c->builder;
-    Instr *load = reg_def(b->function, instr_reg(root, 1));
+    Instr *load = def_through_copies(b->function, instr_reg(root, 1));
     Type type = instr_type(root, 0);
     if (!load || !opcode_is_load(load->opcode) || load->memory_count != 1 || !is_used_once(load))
         return OUTCOME_UNABLE;
