@@ -116,7 +116,7 @@ static void prepare_phis(Machine *machine, const Block *to, Term lanes)
         value = machine_resize(machine, G_ANYEXT, value_assuming(value, when),
                                machine_operand_bits(machine, &phi->operands[0]));
         Value *old = &machine->incoming[reg_index(result)];
-        *old = old->bits ? value_select(when, value, *old) : value;
+        *old = old->bits ? value_overwrite(when, value, *old) : value;
     }
 }
 

@@ -155,6 +155,7 @@ struct Machine {
     Map bytes_by_place;
     bool has_mixed_bases;
     struct Walk *walk;
+    void *target_state;
     uint64_t steps;
 };
 
@@ -185,6 +186,7 @@ Value value_extract(Value x, unsigned low, unsigned bits);
 Value value_insert(Value x, Value piece, unsigned low);
 Value value_join(const Value *pieces, unsigned count);
 Value value_select(Term condition, Value x, Value y);
+Value value_overwrite(Term condition, Value x, Value old);
 Value value_assuming(Value x, Term condition);
 Value value_read_lane(Value x, Term lane);
 Value value_poisoned(Value x, Term condition);

@@ -132,7 +132,7 @@ void machine_write_reg(Machine *machine, Reg reg, Value value, Term when)
         if (word.bits->bits < 32)
             word = value_insert(value_assuming(word_at(machine, offset), when), word, first % 32);
         if (!term_is_ones(when))
-            word = value_select(when, word, word_at(machine, offset));
+            word = value_overwrite(when, word, word_at(machine, offset));
         map_put_number(machine->arena, &machine->words, offset,
                        arena_copy(machine->arena, &word, sizeof word));
     }
@@ -211,7 +211,7 @@ void machine_set_raw(Machine *machine, const Operand *operand, Value value, Term
                                        : exact(machine_undefined(machine, bits)),
                              value, low);
     }
-    *old = old->bits ? value_select(when, value, *old) : value;
+    *old = old->bits ? value_overwrite(when, value, *old) : value;
 }
 
 // A register that holds one value for the wave gets that of the first active lane.

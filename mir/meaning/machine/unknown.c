@@ -24,7 +24,7 @@ Term machine_event(Machine *machine, uint64_t name, Value operands)
     VEC_PUSH(machine->arena, &machine->events,
              (Event){machine->instr, NO_REG, name, machine->active, ordinal, operands});
     machine->event_count =
-        term_select(machine->active, term_offset(ordinal, 1), machine->event_count);
+        term_overwrite(machine->active, term_offset(ordinal, 1), machine->event_count);
     if (machine->pool->is_concrete && name)
         machine_refuse(machine, no_meaning);
     return term_node(machine->pool, TERM_UNKNOWN, 64, name, &ordinal, 1);

@@ -34,6 +34,12 @@ Value value_select(Term condition, Value x, Value y)
                    term_select(condition, x.poison, y.poison)};
 }
 
+Value value_overwrite(Term condition, Value x, Value old)
+{
+    return (Value){term_overwrite(condition, x.bits, old.bits),
+                   term_overwrite(condition, x.poison, old.poison)};
+}
+
 Value value_assuming(Value x, Term condition)
 {
     return (Value){term_assuming(x.bits, condition), term_assuming(x.poison, condition)};

@@ -108,6 +108,24 @@ bool term_implies(Term x, Term y)
     return (c.tables[0] & ~c.tables[1]) == 0;
 }
 
+Term term_overwrite(Term condition, Term x, Term old)
+{
+    if (old->op == TERM_SELECT && old->args[0] == condition)
+        old = old->args[2];
+    bool is_plain =
+        condition->op <= TERM_LANES || x == old || (x->op == TERM_BALLOT && old->op == TERM_BALLOT);
+    return is_plain ? term_select(condition, x, old)
+                    : term_node(x->pool, TERM_SELECT, x->bits, 0, TERMS(condition, x, old));
+}
+
+// Choices between wide values are slow, and hide their pieces.
+static Term by_words(Term x, unsigned depth)
+{
+    return x->op == TERM_SELECT && x->bits > 64 && depth > 0
+               ? term_select(x->args[0], x->args[1], by_words(x->args[2], depth - 1))
+               : x;
+}
+
 Term term_assuming(Term x, Term condition)
 {
     for (unsigned depth = 0; x->op == TERM_SELECT && depth < 16; depth++) {
@@ -118,7 +136,7 @@ Term term_assuming(Term x, Term condition)
         else
             break;
     }
-    return x;
+    return by_words(x, 64);
 }
 
 Term term_not(Term x)

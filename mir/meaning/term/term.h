@@ -175,6 +175,8 @@ Term term_any(Term x);
 Term term_all(Term x);
 // False where it cannot tell.
 bool term_implies(Term x, Term y);
+// A choice that is left as it is, so that term_assuming can undo it.
+Term term_overwrite(Term condition, Term x, Term old);
 // `x` without the outer choices that the condition settles.
 Term term_assuming(Term x, Term condition);
 

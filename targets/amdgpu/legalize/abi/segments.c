@@ -1,6 +1,8 @@
 // Casts between address spaces. Local and private memory each appear in the flat space as a
 // segment, whose aperture is the high word that all its addresses share.
 #include "mir/analysis/query.h"
+
+#include "mir/core/known_faults.h"
 #include "mir/support/bits.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
 
@@ -15,6 +17,7 @@ typedef struct {
     unsigned to;
     unsigned from;
     bool may_be_null;
+    const Instr *instr;
 } Cast;
 
 static bool is_segment(unsigned space)
@@ -52,7 +55,7 @@ static Reg build_scratch_base(Builder *b, uint32_t part)
 }
 
 // NO_REG where it is out of reach.
-static Reg build_aperture(Builder *b, unsigned space)
+static Reg build_aperture(Builder *b, const Instr *user, unsigned space)
 {
     bool is_local = space == SPACE_LOCAL;
     if (builds_for(b, FEATURE_APERTURE_REGS)) {
@@ -63,13 +66,20 @@ static Reg build_aperture(Builder *b, unsigned space)
     bool in_queue = amdgpu_code_object_version(b->function) < 5;
     Reg address = new_reg(b, CONSTANT_POINTER);
     Reg base = new_reg(b, CONSTANT_POINTER);
-    if (!build_input(b, base, in_queue ? INPUT_QUEUE_PTR : INPUT_KERNARG_SEGMENT_PTR))
+    bool has_own_pointer = !in_queue && !amdgpu_function_info(b->function)->is_entry_function &&
+                           !reproduces_fault(user, "aperture_is_read_from_address_zero");
+    if (!build_input(b, base,
+                     in_queue          ? INPUT_QUEUE_PTR
+                     : has_own_pointer ? INPUT_IMPLICIT_ARG_PTR
+                                       : INPUT_KERNARG_SEGMENT_PTR))
         return NO_REG;
     int64_t offset = is_local ? QUEUE_SHARED_APERTURE : QUEUE_PRIVATE_APERTURE;
     if (!in_queue)
         offset = implicit_argument_offset(b->function,
                                           is_local ? IMPLICIT_SHARED_BASE : IMPLICIT_PRIVATE_BASE);
-    MemoryOperand memory = kernel_argument_memory(I32, offset, 64);
+    if (has_own_pointer)
+        offset -= implicit_argument_offset(b->function, IMPLICIT_FIRST);
+    MemoryOperand memory = kernel_argument_memory(I32, offset, has_own_pointer ? 4 : 64);
     if (in_queue)
         memory.base.kind = BASE_UNKNOWN;
     return build_constant_load(b, DEST(I32), address, base, memory);
@@ -116,7 +126,7 @@ static Reg build_flat_address(Builder *b, Dest dest, const Cast *cast)
     Reg offset = build_ptrtoint(b, I32, cast->source);
     if (is_global_scratch(b, cast->from))
         return build_global_scratch_address(b, dest, offset);
-    Reg aperture = build_aperture(b, cast->from);
+    Reg aperture = build_aperture(b, cast->instr, cast->from);
     return reg_is_valid(aperture) ? build_merge(b, dest, REGS(offset, aperture)) : NO_REG;
 }
 
@@ -148,7 +158,9 @@ Outcome lower_address_space_cast(Builder *b, Instr *instr)
     bool is_intrinsic = instr->opcode != G_ADDRSPACE_CAST;
     if (is_intrinsic && !intrinsic_has_shape(instr, "p=p"))
         return OUTCOME_UNABLE;
-    Cast cast = {.result = instr_result(instr), .source = instr_reg(instr, is_intrinsic ? 2 : 1)};
+    Cast cast = {.instr = instr,
+                 .result = instr_result(instr),
+                 .source = instr_reg(instr, is_intrinsic ? 2 : 1)};
     Type to = type_of(b, cast.result);
     Type from = type_of(b, cast.source);
     cast.to = type_address_space(to);
@@ -188,7 +200,7 @@ Outcome lower_segment_test(Builder *b, Instr *instr)
         build_icmp(b, ICMP_ULT, instr_result(instr), change, limit);
         return OUTCOME_REPLACED;
     }
-    Reg aperture = build_aperture(b, space);
+    Reg aperture = build_aperture(b, instr, space);
     if (!reg_is_valid(aperture))
         return OUTCOME_UNABLE;
     build_icmp(b, ICMP_EQ, instr_result(instr), high, aperture);

@@ -3,9 +3,8 @@
 
 #include "targets/amdgpu/meaning/instructions/instructions.h"
 
-#include <inttypes.h>
-
-enum { QUEUE_SHARED_APERTURE = 0x40, QUEUE_PRIVATE_APERTURE = 0x44, POINTER_ALIGN_BITS = 6 };
+enum { QUEUE_SHARED_APERTURE = 0x40, QUEUE_PRIVATE_APERTURE = 0x44 };
+enum { POINTER_BITS = 47, POINTER_ALIGN = 64, STACK_ALIGN = 4096 };
 
 static const InputLocation *location_of(const Machine *machine, PreloadedInput input)
 {
@@ -35,11 +34,11 @@ static Term preloaded(Machine *machine, PreloadedInput input)
         field_of(world_reg(machine->world, &amdgpu_target, location->reg), location->mask), 64);
 }
 
-static void clear_low_bits(Machine *machine, Reg reg, unsigned bits)
+static void keep_only_bits(Machine *machine, Reg reg, uint64_t mask)
 {
     Term value = world_reg(machine->world, &amdgpu_target, reg);
     world_set_reg(machine->world, &amdgpu_target, reg,
-                  term_insert(value, machine_number(machine, bits, 0), 0));
+                  term_and(value, term_like(value, (int64_t)mask)));
 }
 
 static void bound_workitem_id(Machine *machine, unsigned dimension)
@@ -100,11 +99,12 @@ void keep_calling_convention(Machine *machine)
         for (unsigned i = 0; i < COUNT_OF(pointers); i++)
             if (location_of(machine, pointers[i])->is_present &&
                 reg_is_valid(location_of(machine, pointers[i])->reg))
-                clear_low_bits(machine, location_of(machine, pointers[i])->reg, POINTER_ALIGN_BITS);
+                keep_only_bits(machine, location_of(machine, pointers[i])->reg,
+                               low_bits_mask(POINTER_BITS) & -(uint64_t)POINTER_ALIGN);
         for (unsigned i = 0; i < 3; i++)
             bound_workitem_id(machine, i);
         if (!amdgpu_function_info(machine->function)->is_entry_function)
-            clear_low_bits(machine, amdgpu_sgprs(32, 1), 12);
+            keep_only_bits(machine, amdgpu_sgprs(32, 1), INT32_MAX & -STACK_ALIGN);
     }
     place_stack(machine);
 }

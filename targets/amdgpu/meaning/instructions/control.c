@@ -144,6 +144,47 @@ void restore_lanes_on_entry(Machine *machine, const Block *block)
     }
 }
 
+static bool ends_whole_wave_mode(const Instr *instr)
+{
+    return instr->opcode == OP_STRICT_WWM || instr_intrinsic(instr) == INTRINSIC_AMDGCN_WWM ||
+           instr_intrinsic(instr) == INTRINSIC_AMDGCN_STRICT_WWM;
+}
+
+static void mark_sources(Machine *machine, const Instr *user, bool *marks)
+{
+    InstrList waiting = {0};
+    for (; user; user = waiting.count ? VEC_POP(&waiting) : NULL) {
+        for (unsigned i = 0; i < user->operand_count; i++) {
+            Instr *def = operand_is_use(&user->operands[i])
+                             ? reg_def(user->function, instr_reg(user, i))
+                             : NULL;
+            if (!def || marks[def->id] || instr_has_word(def, "inactive") ||
+                def->memory_count > 0 ||
+                instr_is(def, OPCODE_SIDE_EFFECTS | OPCODE_PHI | OPCODE_TERMINATOR))
+                continue;
+            marks[def->id] = true;
+            VEC_PUSH(machine->arena, &waiting, def);
+        }
+    }
+}
+
+// Until llc changes exec around them, these are known only by what their results lead to.
+bool runs_in_whole_wave(Machine *machine, const Instr *instr)
+{
+    const Function *function = machine->function;
+    bool *marks = machine->target_state;
+    if (marks)
+        return marks[instr->id];
+    marks = machine->target_state = ARENA_ARRAY(machine->arena, bool, function->instr_id_count);
+    FOR_EACH_BLOCK(block, function) {
+        FOR_EACH_INSTR(user, block) {
+            if (ends_whole_wave_mode(user))
+                mark_sources(machine, user, marks);
+        }
+    }
+    return marks[instr->id];
+}
+
 static bool run_branch(Machine *machine, const Instr *instr)
 {
     Opcode opcode = instr->opcode;

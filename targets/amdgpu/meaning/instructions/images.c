@@ -211,7 +211,8 @@ static unsigned channel_count(const Image *image)
 {
     bool gathers = has_word(image->name, "gather4") ||
                    (has_word(image->name, "msaa") && !has_word(image->name, "x"));
-    return gathers ? MAX_CHANNELS : (unsigned)__builtin_popcountll(image->dmask & 15);
+    return gathers ? MAX_CHANNELS
+                   : MIN((unsigned)__builtin_popcountll((uint64_t)image->dmask), MAX_CHANNELS);
 }
 
 static unsigned channel_bits(const Image *image)
@@ -254,8 +255,8 @@ static Value operands_of(const Image *image)
     int64_t dimension = is_since(machine, GENERATION_GFX10) ? image->dimension - dimensions
                                                             : image->dimension->is_array;
     Term flags = machine_number(machine, 32,
-                                image->dmask | dimension << 4 | image->a16 << 8 | image->d16 << 9 |
-                                    image->unorm << 10 | image->has_status << 11);
+                                image->dmask << 16 | dimension << 4 | image->a16 << 8 |
+                                    image->d16 << 9 | image->unorm << 10 | image->has_status << 11);
     VEC_PUSH(machine->arena, &words, flags);
     return exact(term_concat(words.items, words.count));
 }

@@ -29,6 +29,8 @@ bool run_matrix_product(Machine *machine, const Instr *instr);
 void restore_lanes_on_entry(Machine *machine, const Block *block);
 // Is it the mask of a control-flow intrinsic, or on its way to one?
 bool holds_saved_lanes(const Function *function, Reg reg);
+// Does it compute something for strict whole-wave mode?
+bool runs_in_whole_wave(Machine *machine, const Instr *instr);
 void keep_calling_convention(Machine *machine);
 Term symbol_value(Machine *machine, const Operand *operand);
 

@@ -28,7 +28,7 @@ static void index_handlers(void)
             expand_names(&handlers.arena, text_of(handlers.current->names), add_handler, &handlers);
 }
 
-static bool execute(Machine *machine, const Instr *instr)
+static bool run_instr(Machine *machine, const Instr *instr)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, index_handlers);
@@ -54,6 +54,17 @@ static bool execute(Machine *machine, const Instr *instr)
     return isa_is(instr->opcode,
                   TRAIT_SMEM | TRAIT_DS | TRAIT_FLAT | TRAIT_GLOBAL | TRAIT_SCRATCH) &&
            run_access(machine, instr);
+}
+
+static bool execute(Machine *machine, const Instr *instr)
+{
+    if (!runs_in_whole_wave(machine, instr))
+        return run_instr(machine, instr);
+    Term exec = machine->exec;
+    machine_set_exec(machine, machine_number(machine, 1, 1));
+    bool has_meaning = run_instr(machine, instr) || execute_generic(machine, instr);
+    machine_set_exec(machine, exec);
+    return has_meaning;
 }
 
 // From bit 4, two bits for single precision and two for the others: the lower of each allows

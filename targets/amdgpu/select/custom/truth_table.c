@@ -2,6 +2,7 @@
 #include "targets/amdgpu/select/custom/custom.h"
 
 #include "mir/analysis/query.h"
+#include "mir/core/known_faults.h"
 
 enum { MAX_INPUTS = 3, MAX_DEPTH = 8, NO_TABLE = -1 };
 
@@ -84,6 +85,26 @@ static Logic absorb(const Function *function, Inputs *inputs, Reg reg, unsigned 
                    count};
 }
 
+// What the tree really computes from the inputs that it ended with.
+static int true_table(const Function *function, const Inputs *inputs, Reg reg, unsigned depth)
+{
+    const Instr *instr = reg_def(function, reg);
+    WideInt value;
+    if (reg_constant(function, reg, &value) && (wide_is_zero(value) || wide_is_all_ones(value)))
+        return wide_is_zero(value) ? 0 : UINT8_MAX;
+    if (table_of_input(inputs, reg) != NO_TABLE || !instr || depth > MAX_DEPTH ||
+        (instr->opcode != G_AND && instr->opcode != G_OR && instr->opcode != G_XOR))
+        return table_of_input(inputs, reg);
+    int x = true_table(function, inputs, reg_through_copies(function, instr_source(instr, 0)),
+                       depth + 1);
+    int y = true_table(function, inputs, reg_through_copies(function, instr_source(instr, 1)),
+                       depth + 1);
+    return x == NO_TABLE || y == NO_TABLE ? NO_TABLE
+           : instr->opcode == G_AND       ? x & y
+           : instr->opcode == G_OR        ? x | y
+                                          : x ^ y;
+}
+
 // llc leaves these trees to the patterns for XOR3, OR3 and AND_OR.
 static bool has_own_instruction(const Instr *instr)
 {
@@ -105,6 +126,9 @@ bool select_truth_table(Selector *s, Instr *instr)
     bool pays = logic.operation_count == 2 ? !is_half && !has_own_instruction(instr)
                                            : logic.operation_count > 3;
     if (!pays || inputs.count == 0)
+        return false;
+    if (logic.table != true_table(s->function, &inputs, instr_result(instr), 0) &&
+        !reproduces_fault(instr, "truth_table_forgets_a_shared_value"))
         return false;
 
     unsigned room = isa_constant_bus_limit(s->function->subtarget, OP_V_BITOP3_B32_e64);

@@ -69,6 +69,10 @@ static bool fold_into_group(const Match *match, Group *group, Folds folds)
 
 bool match_mods(const Match *match, Group *group)
 {
+    if (opcode_is(match->root->opcode, OPCODE_INTEGER) &&
+        fold_modifiers(match->function, group_reg(group), FOLD_ALL).modifiers &&
+        !reproduces_fault(match->root, "absolute_value_is_lost_in_an_integer_source"))
+        return true;
     return fold_into_group(match, group, FOLD_ALL);
 }
 

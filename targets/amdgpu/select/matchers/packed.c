@@ -2,6 +2,7 @@
 #include "targets/amdgpu/select/matchers/matchers.h"
 
 #include "mir/analysis/query.h"
+#include "mir/core/known_faults.h"
 
 enum { SEARCH_DEPTH = 3 }; // llc's
 
@@ -129,6 +130,14 @@ static void build_vector_copy(Match *match, Group *group)
     group->arguments[0].operand.reg = copy;
 }
 
+static bool takes_integers(const Instr *instr)
+{
+    Text name = text_of(
+        instr_intrinsic(instr) ? amdgpu_target.intrinsics[instr_intrinsic(instr)].name : "");
+    return opcode_is(instr->opcode, OPCODE_INTEGER) || text_contains(name, ".pk.add.") ||
+           text_contains(name, ".sdot") || text_contains(name, ".udot");
+}
+
 static bool fold_pair(const Match *match, Group *group, bool may_choose_halves)
 {
     const Function *function = match->function;
@@ -147,6 +156,12 @@ static bool fold_pair(const Match *match, Group *group, bool may_choose_halves)
     if (!build || build->opcode != G_BUILD_VECTOR || build->operand_count != 3 ||
         !may_choose_halves || !fold_lanes(function, build, source))
         source->modifiers |= SOURCE_OP_SEL_HI;
+
+    if (source->modifiers & (SOURCE_NEG | SOURCE_NEG_HI) && takes_integers(match->root) &&
+        !reproduces_fault(match->root, "packed_integers_get_a_float_negation")) {
+        source->operand.reg = original;
+        source->modifiers = SOURCE_OP_SEL_HI;
+    }
 
     if (!is_vgpr(function, original) || is_vgpr(function, source->operand.reg))
         return true;
