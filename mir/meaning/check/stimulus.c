@@ -6,7 +6,7 @@
 
 #include <stdlib.h>
 
-enum { MAX_CONSTANTS = 128, PAGE_SIZE = 4096 };
+enum { MAX_CONSTANTS = 128, PAGE_SIZE = 4096, MIN_ADDRESS_BITS = 24 };
 enum { AS_INTEGER = 1 << 0, AS_FLOAT = 1 << 1, AS_ADDRESS = 1 << 2 };
 
 typedef struct {
@@ -61,7 +61,9 @@ static void add_field(Stimulus *s, Term x, unsigned uses)
     for (unsigned i = 0; i < field.pieces.count; i++)
         field.pieces.items[i].at -= shift;
     field.bits = uses & AS_FLOAT && !shift && is_float_size(x->bits) ? x->bits : field.bits - shift;
-    field.uses = shift ? AS_INTEGER : field.bits < 24 ? uses & ~(unsigned)AS_ADDRESS : uses;
+    field.uses = shift                           ? AS_INTEGER
+                 : field.bits < MIN_ADDRESS_BITS ? uses & ~(unsigned)AS_ADDRESS
+                                                 : uses;
     field.order = field.pieces.items[0].source->id * 64 + field.pieces.items[0].low;
     VEC_PUSH(s->bench->batch.arena, &s->fields, field);
 }
@@ -77,6 +79,8 @@ static unsigned use_of(Term x, unsigned index, unsigned own)
         return index ? own : AS_INTEGER;
     if (x->op == TERM_CONCAT)
         return index ? own & AS_FLOAT : own;
+    if (x->op == TERM_EXTRACT && x->bits < MIN_ADDRESS_BITS)
+        return own & ~(unsigned)AS_ADDRESS;
     if (only_moves(x) || (x->op == TERM_READ_LANE && index == 0))
         return own;
     return AS_INTEGER |

@@ -129,7 +129,8 @@ static Term with_power_scale(Element *e, Term result)
     return result;
 }
 
-// A signaling NaN may or may not count as a quiet one.
+// A signaling NaN may or may not count as a quiet one. G_FPOWI may multiply in any order, so near
+// the ends of the range its steps may overflow.
 static Term power(Element *e)
 {
     Term exponent =
@@ -138,6 +139,13 @@ static Term power(Element *e)
     e->open =
         term_or(term_is_signaling(e->x[0]),
                 e->opcode == G_FPOW ? term_is_signaling(e->x[1]) : term_like(term_sign(result), 0));
+    Term size = term_fabs(result);
+    double least = ldexp(4, 1 - float_bias(e->bits[0]));
+    if (e->opcode == G_FPOWI)
+        e->open =
+            term_or(e->open, term_and(term_and(term_is_finite(size), term_not(term_is_fzero(size))),
+                                      term_or(term_fless(size, term_float(size, least)),
+                                              term_fless(term_float(size, 1 / least), size))));
     return with_power_scale(e, term_convert(result, e->bits[0]));
 }
 

@@ -2,6 +2,7 @@
 #include "targets/amdgpu/regbank/pieces.h"
 
 #include "mir/analysis/query.h"
+#include "mir/core/known_faults.h"
 #include "mir/support/bits.h"
 #include "regbank/repair.h"
 
@@ -68,7 +69,11 @@ bool unpack_operation(Builder *b, Instr *instr, Unpacker unpack)
     for (unsigned i = 0; i < count; i++) {
         if (!type_equal(instr_type(instr, 1 + i), V2S16))
             return false;
-        RegPair lanes = unpack(b, operand_extension(instr->opcode), instr_source(instr, i));
+        Opcode extension = operand_extension(instr->opcode);
+        if (i == 1 && instr->opcode == G_SHL &&
+            !reproduces_fault(instr, "packed_shift_amount_keeps_its_neighbour"))
+            extension = G_ZEXT;
+        RegPair lanes = unpack(b, extension, instr_source(instr, i));
         lows[i] = lanes.first;
         highs[i] = lanes.second;
     }
@@ -94,8 +99,17 @@ bool read_bit_field(const Instr *instr, BitField *field)
 
 Reg build_field_selector(Builder *b, const BitField *field)
 {
+    const Instr *instr = reg_def(b->function, field->result);
+    unsigned bits = type_bits(type_of(b, field->result));
+    WideInt known;
+    bool is_in_range = reg_constant(b->function, field->width, &known) && known.word < bits;
+    bool masks = instr && instr_intrinsic(instr) && !is_in_range &&
+                 !reproduces_fault(instr, "scalar_field_reads_a_wider_width");
     Reg offset = build_and(b, SGPR(S32), field->offset, build_constant(b, SGPR(S32), 63));
-    Reg width = build_shl(b, SGPR(S32), field->width, build_constant(b, SGPR(S32), 16));
+    Reg width = masks
+                    ? build_and(b, SGPR(S32), field->width, build_constant(b, SGPR(S32), bits - 1))
+                    : field->width;
+    width = build_shl(b, SGPR(S32), width, build_constant(b, SGPR(S32), 16));
     return build_or(b, SGPR(S32), offset, width);
 }
 

@@ -126,9 +126,37 @@ static Term scaled_index(const Instr *instr, Term index, const Transfer *transfe
                : index;
 }
 
+// Each lane's piece goes to its own words, behind the wave's address in local memory.
+bool copy_to_local(Machine *machine, Access from, Term local, unsigned bytes)
+{
+    unsigned stride = bytes > 4 ? 16 : 4;
+    if (bytes == 0 || bytes > stride)
+        return false;
+    Value data =
+        machine_resize(machine, G_ZEXT, machine_load(machine, from, 8 * bytes), 8 * MAX(bytes, 4));
+    Term place = term_add(term_read_lane(local, machine_first_lane(machine)),
+                          term_mul(term_lane_id(machine->pool), term_like(local, stride)));
+    machine_store(machine, machine_access(machine, SPACE_LOCAL, exact(place), 1), data,
+                  machine->active);
+    return true;
+}
+
+bool copy_to_m0(Machine *machine, const Instr *instr, Access from)
+{
+    Transfer sized = {.name = stem_of(instr),
+                      .bits = instr_has_word(instr, "DWORDX4")   ? 128
+                              : instr_has_word(instr, "DWORDX3") ? 96
+                                                                 : 32};
+    Term m0 = settled(machine, machine_read_reg(machine, (Reg){REG_M0}, machine->reached));
+    return instr_has_word(instr, "LOAD") && !instr_has_word(instr, "ASYNC") &&
+           copy_to_local(machine, from, term_offset(m0, role_immediate(instr, ROLE_OFFSET)),
+                         memory_bits(&sized) / 8);
+}
+
 static bool run_flat(Machine *machine, const Instr *instr)
 {
-    Transfer transfer = transfer_of(machine, instr, ROLE_VDATA);
+    bool is_direct = isa_is(instr->opcode, TRAIT_DIRECT);
+    Transfer transfer = is_direct ? (Transfer){0} : transfer_of(machine, instr, ROLE_VDATA);
     bool is_scratch = isa_is(instr->opcode, TRAIT_SCRATCH);
     unsigned bits = is_scratch ? 32 : 64;
     Term address = role_bits(machine, instr, ROLE_VADDR, bits);
@@ -144,7 +172,8 @@ static bool run_flat(Machine *machine, const Instr *instr)
                                 : isa_is(instr->opcode, TRAIT_GLOBAL) ? SPACE_GLOBAL
                                                                       : SPACE_FLAT,
                                 term_offset(address, role_immediate(instr, ROLE_OFFSET)));
-    return transfer_at(machine, instr, transfer);
+    return is_direct ? copy_to_m0(machine, instr, transfer.access)
+                     : transfer_at(machine, instr, transfer);
 }
 
 // It disregards the low bits of the address. Before GFX8 the offset counts words.
@@ -207,8 +236,7 @@ static bool run_local(Machine *machine, const Instr *instr)
 
 bool run_access(Machine *machine, const Instr *instr)
 {
-    if (isa_is(instr->opcode, TRAIT_DIRECT) || instr_is(instr, OPCODE_SIDE_EFFECTS) ||
-        !instr_is(instr, OPCODE_LOADS | OPCODE_STORES) ||
+    if (instr_is(instr, OPCODE_SIDE_EFFECTS) || !instr_is(instr, OPCODE_LOADS | OPCODE_STORES) ||
         has_any_word(stem_of(instr), "TR TR4 TR6 TR8 TR16 ADDTID BLOCK CLUSTER"))
         return false;
     if (isa_is(instr->opcode, TRAIT_SMEM))
@@ -260,7 +288,21 @@ static bool run_generic_store(Machine *machine, const Instr *instr)
     return true;
 }
 
+static bool run_generic_copy(Machine *machine, const Instr *instr)
+{
+    int64_t offset = source_immediate(machine, instr, 3);
+    Value pointer = source_value(machine, instr, 0);
+    return pointer.bits->bits == 64 &&
+           copy_to_local(
+               machine,
+               machine_access(machine, SPACE_GLOBAL,
+                              (Value){term_offset(pointer.bits, offset), pointer.poison}, 0),
+               term_offset(operand_bits(machine, source_operand(machine, instr, 1), 32), offset),
+               (unsigned)source_immediate(machine, instr, 2));
+}
+
 const Handler access_handlers[] = {
+    {"amdgcn.{global.load,load.to}.lds", run_generic_copy},
     {"G_AMDGPU_ATOMIC_CMPXCHG amdgcn.{global,flat}.atomic.{fmin,fmax}.num", run_generic_atomic},
     {"G_AMDGPU_LOAD_D16_{LO,HI}{,_U8,_I8} amdgcn.{global,flat}.load.monitor.b{32,64,128} "
      "amdgcn.cooperative.atomic.load.{32x4B,16x8B,8x16B}",

@@ -49,6 +49,13 @@ static Term buffer_address(Machine *machine, const BufferAccess *b)
                                          ADDRESS_BITS));
 }
 
+static Access access_of(Machine *machine, const BufferAccess *b)
+{
+    return b->transfer.access.address
+               ? b->transfer.access
+               : machine_access(machine, SPACE_GLOBAL, exact(buffer_address(machine, b)), 0);
+}
+
 static Value with_status(Machine *machine, const BufferAccess *b, Value data)
 {
     if (!b->has_status)
@@ -88,9 +95,7 @@ static Value perform(Machine *machine, const Instr *instr, BufferAccess *b)
 {
     Transfer *transfer = &b->transfer;
     bool loads = instr_has_word(instr, "load");
-    if (!transfer->access.address)
-        transfer->access =
-            machine_access(machine, SPACE_GLOBAL, exact(buffer_address(machine, b)), 0);
+    transfer->access = access_of(machine, b);
     if (b->component_bits)
         return with_status(machine, b, formatted(machine, b, loads));
     if (loads)
@@ -251,6 +256,28 @@ static bool run_instruction(Machine *machine, const Instr *instr)
     return result.bits && (!has_result || set_result(machine, instr, 0, result));
 }
 
+// The intrinsic has descriptor, local address, size, any index, and three offsets.
+static bool run_copy_to_local(Machine *machine, const Instr *instr)
+{
+    BufferAccess b = {0};
+    if (!instr_intrinsic(instr)) {
+        find_vector_address(machine, instr, &b);
+        return !instr_has_word(instr, "FORMAT") &&
+               copy_to_m0(machine, instr, access_of(machine, &b));
+    }
+    unsigned next = 3;
+    b.descriptor = operand_bits(machine, source_operand(machine, instr, 0), 128);
+    b.index = instr_has_word(instr, "struct") ? next_word(machine, instr, &next) : NULL;
+    b.offset = next_word(machine, instr, &next);
+    b.offset = term_add(b.offset, next_word(machine, instr, &next));
+    int64_t offset = source_immediate(machine, instr, next);
+    b.offset = term_offset(b.offset, offset);
+    return copy_to_local(
+        machine, access_of(machine, &b),
+        term_offset(operand_bits(machine, source_operand(machine, instr, 1), 32), offset),
+        (unsigned)source_immediate(machine, instr, 2));
+}
+
 static bool make_descriptor(Machine *machine, const Instr *instr)
 {
     static const unsigned sizes[] = {ADDRESS_BITS, 16, 32, 32};
@@ -265,8 +292,9 @@ bool run_buffer_access(Machine *machine, const Instr *instr)
 {
     if (instr_intrinsic(instr) == INTRINSIC_AMDGCN_MAKE_BUFFER_RSRC)
         return make_descriptor(machine, instr);
-    if (instr_has_word(instr, "lds") ||
-        !(instr_has_word(instr, "load") || instr_has_word(instr, "store") ||
+    if (instr_has_word(instr, "lds"))
+        return run_copy_to_local(machine, instr);
+    if (!(instr_has_word(instr, "load") || instr_has_word(instr, "store") ||
           instr_has_word(instr, "atomic")))
         return false;
     return (instr_is(instr, OPCODE_GENERIC) ? run_generic : run_instruction)(machine, instr);

@@ -91,3 +91,6 @@ Value load_for(Machine *machine, const Transfer *transfer);
 void store_for(Machine *machine, const Transfer *transfer);
 // Without bits if the operation is not known.
 Value atomic_for(Machine *machine, const Transfer *transfer);
+bool copy_to_local(Machine *machine, Access from, Term local, unsigned bytes);
+// The same for an instruction, which has the local address in m0.
+bool copy_to_m0(Machine *machine, const Instr *instr, Access from);

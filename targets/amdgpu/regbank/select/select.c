@@ -1,5 +1,7 @@
 // What the tests and demands in the rules of regbankselect mean.
 #include "targets/amdgpu/regbank/regbank.h"
+
+#include "mir/core/known_faults.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/waterfall.h"
 
@@ -158,12 +160,39 @@ static bool has_one_kind_of_bank(const Instr *phi)
     return first_bank(phi) && (first_bank(phi) != BANK_SGPR || is_all_scalar(phi));
 }
 
+static bool restores_lanes(const Instr *instr)
+{
+    return instr->opcode == OP_SI_ELSE || instr->opcode == OP_SI_END_CF ||
+           instr_intrinsic(instr) == INTRINSIC_AMDGCN_END_CF;
+}
+
+// Do lanes that went different ways bring different values to it?
+static bool joins_lanes(const Instr *phi)
+{
+    unsigned defined = 0;
+    for (unsigned i = 1; i < phi->operand_count; i += 2) {
+        const Instr *def = reg_def(phi->function, instr_reg(phi, i));
+        defined += def && def->opcode != G_IMPLICIT_DEF;
+    }
+    FOR_EACH_USE(use, phi->function, instr_result(phi)) {
+        if (restores_lanes(use->parent))
+            return false;
+    }
+    for (const Instr *instr = phi; defined > 1 && instr; instr = instr->next)
+        if (restores_lanes(instr))
+            return true;
+    return false;
+}
+
 // A value that comes round a loop has no bank yet, and may turn out to differ between lanes.
 static RegBankId merged_bank(const Instr *phi)
 {
     if (banks_from(phi, 1) & (bank_bit(BANK_NONE) | bank_bit(BANK_VGPR)))
         return BANK_VGPR;
     unsigned banks = banks_from(phi, 0);
+    if (banks_from(phi, 1) == bank_bit(BANK_SGPR) && joins_lanes(phi) &&
+        !reproduces_fault(phi, "join_of_lanes_stays_scalar"))
+        return type_bits(instr_type(phi, 0)) == 1 ? BANK_VCC : BANK_VGPR;
     return banks & bank_bit(BANK_VCC) ? BANK_VCC : united_bank(banks);
 }
 

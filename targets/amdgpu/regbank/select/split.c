@@ -1,6 +1,8 @@
 // What the vector unit lacks: most 64-bit operations, which are done a half at a time.
 #include "targets/amdgpu/regbank/select/rewrites.h"
 
+#include "mir/core/known_faults.h"
+
 bool rewrite_lane_select(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
@@ -8,8 +10,12 @@ bool rewrite_lane_select(Builder *b, Mapped *mapped)
         return true;
     const RegPair *h = mapped->halves;
     Reg condition = instr_reg(instr, 1);
-    build_flagged(b, G_SELECT, h[0].first, instr->flags, condition, h[2].first, h[3].first);
-    build_flagged(b, G_SELECT, h[0].second, instr->flags, condition, h[2].second, h[3].second);
+    InstrFlags flags = instr->flags;
+    InstrFlags of_floats = FLAG_NNAN | FLAG_NINF | FLAG_NSZ;
+    if (flags & of_floats && !reproduces_fault(instr, "halves_of_a_select_keep_nnan"))
+        flags &= ~of_floats;
+    build_flagged(b, G_SELECT, h[0].first, flags, condition, h[2].first, h[3].first);
+    build_flagged(b, G_SELECT, h[0].second, flags, condition, h[2].second, h[3].second);
     return replaced(instr);
 }
 
