@@ -39,15 +39,13 @@ foreach(name net coverage swaps)
   add_test(NAME rules/${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/${name}.py --mirlab ${mirlab})
 endforeach()
 
-foreach(name rows values)
-  add_executable(encode_${name} encode/${name}.c)
-  target_link_libraries(encode_${name} amdgpu)
-  set_target_properties(encode_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-endforeach()
+add_executable(encode_rows encode/rows.c)
+target_link_libraries(encode_rows amdgpu)
+set_target_properties(encode_rows PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/rows.py
                                   --rows $<TARGET_FILE:encode_rows> --mirlab ${mirlab})
 add_test(NAME encode/finished COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/finished.py
-                                      --values $<TARGET_FILE:encode_values> --mirlab ${mirlab})
+                                      --mirlab ${mirlab})
 
 add_executable(meaning_cases meaning/cases.c)
 target_link_libraries(meaning_cases amdgpu)

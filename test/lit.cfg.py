@@ -16,7 +16,7 @@ build = Path(lit_config.params.get("build", tests.parent / "build")).resolve()  
 settings = config  # noqa: F821
 settings.name = "mirlab"
 settings.test_format = lit.formats.ShTest(execute_external=True)
-settings.suffixes = [".mir", ".test"]
+settings.suffixes = [".mir", ".test", ".ll"]
 settings.excludes = ["Inputs"]
 settings.test_source_root = str(tests)
 settings.test_exec_root = str(build / "test")

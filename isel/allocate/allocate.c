@@ -1,5 +1,6 @@
 // Registers that a copy connects join one group if they are never live together. Each group then
-// gets the physical register that it is copied from or to, or else the first free one.
+// gets the physical register that it is copied from or to, or else the first free one. What finds
+// none is spilled, and all starts again.
 #include "isel/allocate/liveness.h"
 #include "mir/core/edit.h"
 #include "mir/support/bits.h"
@@ -12,6 +13,9 @@ typedef struct Member {
     unsigned offset;       // in units, within the leader
     Units units;           // in the liveness
     RegPlacement placement;
+    bool is_temporary; // a spill made it, so it cannot be spilled
+    unsigned accesses;
+    const Instr *instr; // the first that names it
     bool is_assigned;
     unsigned assigned; // the first physical unit
 } Member;
@@ -20,8 +24,9 @@ typedef struct {
     Function *function;
     const AllocatorTarget *target;
     Liveness liveness;
-    bool *is_reserved;
+    UnitPrice *prices;
     Member *members;
+    bool is_crowded; // an earlier attempt has run out of registers
 } Allocator;
 
 // Where an operand lies within its group.
@@ -90,23 +95,26 @@ static void coalesce(Allocator *allocator, Position outer, Position inner)
     Member *host = outer.leader;
     Member *guest = inner.leader;
     int offset = outer.offset - inner.offset;
-    if (host == guest || host->placement.range.first != guest->placement.range.first ||
-        offset < 0 || (unsigned)offset + guest->units.count > host->units.count ||
+    if (host == guest || host->is_temporary || guest->is_temporary ||
+        host->placement.range.first != guest->placement.range.first || offset < 0 ||
+        (unsigned)offset + guest->units.count > host->units.count ||
         (unsigned)offset % guest->placement.align != 0 ||
         collides(allocator, guest, host->units.first + (unsigned)offset))
         return;
     occupy(allocator, guest, host->units.first + (unsigned)offset);
     guest->leader = host;
     guest->offset = (unsigned)offset;
+    host->accesses += guest->accesses;
+    host->placement.range.count = MIN(host->placement.range.count, guest->placement.range.count);
     host->placement.align = MAX(host->placement.align, guest->placement.align);
     host->placement.spare.count = MIN(host->placement.spare.count, guest->placement.spare.count);
     host->placement.prefers_spare |= guest->placement.prefers_spare;
 }
 
-static bool try_units(Allocator *allocator, Member *group, unsigned first)
+static bool try_units(Allocator *allocator, Member *group, unsigned first, UnitPrice price)
 {
     for (unsigned i = 0; i < group->units.count; i++)
-        if (allocator->is_reserved[first + i])
+        if (allocator->prices[first + i] > price)
             return false;
     if (collides(allocator, group, first))
         return false;
@@ -133,7 +141,7 @@ static void follow_hint(Allocator *allocator, const Operand *operand, const Oper
     Units wanted = operand_units(&allocator->liveness, allocator->target, other);
     int first = (int)wanted.first - position.offset;
     if (wanted.count && !position.leader->is_assigned && is_allowed(position.leader, first))
-        try_units(allocator, position.leader, (unsigned)first);
+        try_units(allocator, position.leader, (unsigned)first, UNIT_COSTLY);
 }
 
 static void visit_copies(Allocator *allocator, bool follows_hints)
@@ -157,41 +165,96 @@ static void visit_copies(Allocator *allocator, bool follows_hints)
 static bool assign_first_free(Allocator *allocator, Member *group)
 {
     const RegPlacement *placement = &group->placement;
-    if (placement->prefers_spare && placement->spare.count == group->units.count &&
-        try_units(allocator, group, placement->spare.first))
-        return true;
-    for (unsigned offset = 0; offset + group->units.count <= placement->range.count;
-         offset += placement->align)
-        if (try_units(allocator, group, placement->range.first + offset))
-            return true;
+    for (UnitPrice price = UNIT_FREE; price < UNIT_RESERVED; price++)
+        for (unsigned offset = 0; offset + group->units.count <= placement->range.count;
+             offset += placement->align)
+            if (try_units(allocator, group, placement->range.first + offset, price))
+                return true;
     return false;
 }
 
-// Large groups go first, as small ones would leave no gap for them; then in order of appearance.
-static const Instr *assign_groups(Allocator *allocator)
+// Groups get their registers in order of these.
+typedef struct {
+    Member *group;
+    uint64_t rank;
+    uint32_t index;
+} Turn;
+
+typedef VEC(Turn) Turns;
+typedef uint64_t Ranking(const Allocator *allocator, const Member *group);
+
+static int compare_turns(const void *left, const void *right)
 {
-    const Function *function = allocator->function;
-    enum { LARGEST = 64 };
-    VEC(const Operand *) by_size[LARGEST + 1] = {0};
-    FOR_EACH_BLOCK(block, function) {
-        FOR_EACH_INSTR(instr, block) {
-            for (unsigned i = 0; i < instr->operand_count; i++) {
-                const Operand *operand = &instr->operands[i];
-                if (!operand_is_reg(operand) || !reg_is_virtual(operand->reg))
-                    continue;
-                unsigned size = MIN(position_of(allocator, operand).leader->units.count, LARGEST);
-                VEC_PUSH(function->arena, &by_size[size], operand);
-            }
-        }
+    const Turn *a = left;
+    const Turn *b = right;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+// The time that it is live for each access.
+static uint64_t rank_by_sparseness(const Allocator *allocator, const Member *group)
+{
+    const LiveRange *range = &allocator->liveness.ranges[group->units.first];
+    uint64_t length = 0;
+    for (uint32_t i = 0; i < range->count; i++)
+        length += range->items[i].end - range->items[i].start;
+    return 16 * length / group->accesses;
+}
+
+// Large groups go first, as small ones would leave no gap for them; then in order of appearance.
+static uint64_t rank_by_size(const Allocator *allocator, const Member *group)
+{
+    const LiveRange *range = &allocator->liveness.ranges[group->units.first];
+    return (uint64_t)~group->units.count << 32 | (range->count ? range->items[0].start : 0);
+}
+
+static Turns unassigned_groups(const Allocator *allocator, Ranking *rank)
+{
+    Turns turns = {0};
+    for (uint32_t i = 0; i < allocator->function->regs.count; i++) {
+        Member *group = &allocator->members[i];
+        if (group->units.count && !group->leader && !group->is_assigned)
+            VEC_PUSH(allocator->function->arena, &turns, (Turn){group, rank(allocator, group), i});
     }
-    for (unsigned size = LARGEST; size > 0; size--) {
-        for (uint32_t i = 0; i < by_size[size].count; i++) {
-            Member *group = position_of(allocator, by_size[size].items[i]).leader;
-            if (!group->is_assigned && !assign_first_free(allocator, group))
-                return by_size[size].items[i]->parent;
-        }
+    if (turns.count)
+        qsort(turns.items, turns.count, sizeof(Turn), compare_turns);
+    return turns;
+}
+
+static void assign_spares(Allocator *allocator)
+{
+    Turns turns = unassigned_groups(allocator, rank_by_sparseness);
+    for (uint32_t i = 0; i < turns.count; i++) {
+        Member *group = turns.items[i].group;
+        if (group->placement.prefers_spare && group->placement.spare.count == group->units.count)
+            try_units(allocator, group, group->placement.spare.first, UNIT_FREE);
     }
+}
+
+// Gives an instruction whose temporary finds no register, or NULL.
+static const Instr *assign_temporaries(Allocator *allocator)
+{
+    Turns turns = unassigned_groups(allocator, rank_by_size);
+    for (uint32_t i = 0; i < turns.count; i++)
+        if (turns.items[i].group->is_temporary &&
+            !assign_first_free(allocator, turns.items[i].group))
+            return turns.items[i].group->instr;
     return NULL;
+}
+
+// Gives the registers that are left without a place.
+static RegList assign_groups(Allocator *allocator)
+{
+    Turns turns =
+        unassigned_groups(allocator, allocator->is_crowded ? rank_by_sparseness : rank_by_size);
+    for (uint32_t i = 0; i < turns.count; i++)
+        assign_first_free(allocator, turns.items[i].group);
+    RegList left = {0};
+    for (uint32_t i = 0; i < allocator->function->regs.count; i++)
+        if (allocator->members[i].units.count && !find_leader(&allocator->members[i])->is_assigned)
+            VEC_PUSH(allocator->function->arena, &left, virtual_reg(i));
+    return left;
 }
 
 static void rewrite_operands(const Allocator *allocator, Instr *instr)
@@ -228,24 +291,46 @@ static void rewrite_function(const Allocator *allocator)
     function->properties.tracks_liveness = false;
 }
 
+static void add_members(Allocator *allocator, uint32_t first_temporary)
+{
+    const Function *function = allocator->function;
+    allocator->members = ARENA_ARRAY(function->arena, Member, function->regs.count);
+    for (uint32_t i = 0; i < function->regs.count; i++) {
+        Member *member = &allocator->members[i];
+        member->units = allocator->liveness.reg_units[i];
+        if (!member->units.count)
+            continue;
+        member->placement = allocator->target->placement(function, virtual_reg(i));
+        member->is_temporary = i >= first_temporary;
+        const Operand *operand = function->regs.items[i].first_operand;
+        for (member->instr = operand->parent; operand; operand = operand->next_of_reg)
+            member->accesses++;
+    }
+}
+
 Allocation allocate_registers(Function *function, const AllocatorTarget *target)
 {
-    Allocator allocator = {function, target, compute_liveness(function, target)};
-    if (allocator.liveness.undefined_read)
-        return (Allocation){READS_UNDEFINED_VALUE, allocator.liveness.undefined_read};
-    allocator.is_reserved = ARENA_ARRAY(function->arena, bool, target->unit_count);
-    target->reserve(function, allocator.is_reserved);
-    allocator.members = ARENA_ARRAY(function->arena, Member, function->regs.count);
-    for (uint32_t i = 0; i < function->regs.count; i++) {
-        allocator.members[i].units = allocator.liveness.reg_units[i];
-        if (allocator.members[i].units.count)
-            allocator.members[i].placement = target->placement(function, virtual_reg(i));
+    uint32_t first_temporary = function->regs.count;
+    for (bool is_crowded = false;; is_crowded = true) {
+        Allocator allocator = {function, target, compute_liveness(function, target),
+                               .is_crowded = is_crowded};
+        if (allocator.liveness.undefined_read)
+            return (Allocation){READS_UNDEFINED_VALUE, allocator.liveness.undefined_read};
+        allocator.prices = ARENA_ARRAY(function->arena, UnitPrice, target->unit_count);
+        target->price_units(function, allocator.prices);
+        add_members(&allocator, first_temporary);
+        const Instr *stuck = assign_temporaries(&allocator);
+        if (stuck)
+            return (Allocation){OUT_OF_REGISTERS, stuck};
+        visit_copies(&allocator, false);
+        visit_copies(&allocator, true);
+        assign_spares(&allocator);
+        RegList left = assign_groups(&allocator);
+        if (left.count == 0) {
+            rewrite_function(&allocator);
+            return (Allocation){ALLOCATED};
+        }
+        if (is_crowded)
+            spill_registers(function, target, left);
     }
-    visit_copies(&allocator, false);
-    visit_copies(&allocator, true);
-    const Instr *unassigned = assign_groups(&allocator);
-    if (unassigned)
-        return (Allocation){OUT_OF_REGISTERS, unassigned};
-    rewrite_function(&allocator);
-    return (Allocation){ALLOCATED};
 }

@@ -1,10 +1,10 @@
-// Takes a selected function out of SSA form, and gives it physical registers. It never spills.
+// Takes a selected function out of SSA form, and gives it physical registers.
 //
 // A target numbers the smallest pieces of its registers in one row of units. A register is a run of
 // units, and each unit of a virtual register has its own liveness.
 #pragma once
 
-#include "mir/core/function.h"
+#include "mir/build/builder.h"
 
 typedef struct {
     unsigned first;
@@ -19,16 +19,31 @@ typedef struct {
     bool prefers_spare;
 } RegPlacement;
 
+// A costly unit is taken only when no other is free, as the function then has to save it.
+typedef enum { UNIT_FREE, UNIT_COSTLY, UNIT_RESERVED } UnitPrice;
+
+// A part of a spill slot, and the register that goes to it or comes from it.
+typedef struct {
+    Reg reg;
+    unsigned slot;
+    unsigned first_bit;
+    bool is_reload;
+} Spill;
+
 typedef struct {
     unsigned unit_count;
     unsigned unit_bits;
+    unsigned spill_bits; // the least that a spill moves
     // Empty for a register that the allocator need not know about.
     Units (*units_of)(Reg physical);
     Reg (*reg_of)(Units units);
     RegPlacement (*placement)(const Function *function, Reg reg);
-    // Marks the units that no virtual register may get.
-    void (*reserve)(const Function *function, bool *is_reserved);
+    void (*price_units)(const Function *function, UnitPrice *prices);
+    // Does a call with this mask change the unit?
+    bool (*is_clobbered)(const RegMask *mask, unsigned unit);
     SubRegId (*compose_sub_regs)(SubRegId outer, SubRegId inner);
+    unsigned (*new_spill_slot)(Function *function, Reg reg);
+    void (*build_spill)(Builder *b, Spill spill);
 } AllocatorTarget;
 
 // Leaves COPY and IMPLICIT_DEF in place of PHIs and of the opcodes that join and split registers,
@@ -43,6 +58,9 @@ typedef struct {
     const Instr *instr; // that has the register at fault
 } Allocation;
 
-// A physical register that the function writes counts as read where the function ends. Copies stay,
-// even those that now copy a register to itself.
+// Each of the registers then lives in a slot, and in a new register around each of its operands.
+void spill_registers(Function *function, const AllocatorTarget *target, RegList regs);
+
+// In a function without calls, a physical register that it writes counts as read where it ends.
+// Copies stay, even those that now copy a register to itself.
 Allocation allocate_registers(Function *function, const AllocatorTarget *target);

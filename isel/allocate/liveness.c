@@ -22,6 +22,7 @@ typedef struct {
     Span *block_spans;     // by block number
     uint32_t *live_out_of; // by block number: 1 + the last unit found to be live at its end
     BlockList pending;
+    bool has_calls;
     LiveRange pieces; // of the unit in hand, before they are joined
 } Analysis;
 
@@ -53,6 +54,20 @@ static void note_operands(Analysis *analysis, const Instr *instr, uint32_t time,
     }
 }
 
+// What a call changes, it writes along with its results.
+static void note_clobbers(Analysis *analysis, const Instr *instr, uint32_t time)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        if (instr->operands[i].kind != OPERAND_REG_MASK || instr_is(instr, OPCODE_RETURN))
+            continue;
+        analysis->has_calls = true;
+        for (unsigned unit = 0; unit < analysis->target->unit_count; unit++)
+            if (analysis->target->is_clobbered(instr->operands[i].reg_mask, unit))
+                VEC_PUSH(analysis->function->arena, &analysis->accesses[unit],
+                         (Access){time + 1, true, instr->block, instr});
+    }
+}
+
 static void mark_outputs(const Analysis *analysis, const Instr *instr, bool *is_output)
 {
     for (unsigned i = 0; i < instr_result_count(instr); i++) {
@@ -77,10 +92,11 @@ static void collect_accesses(Analysis *analysis)
         FOR_EACH_INSTR(instr, block) {
             note_operands(analysis, instr, time, false);
             note_operands(analysis, instr, time, true);
+            note_clobbers(analysis, instr, time);
             time += 2;
         }
-        for (unsigned unit = 0; !block->successors.count && unit < analysis->target->unit_count;
-             unit++)
+        bool shows_outputs = !block->successors.count && !analysis->has_calls;
+        for (unsigned unit = 0; shows_outputs && unit < analysis->target->unit_count; unit++)
             if (is_output[unit])
                 VEC_PUSH(function->arena, &analysis->accesses[unit], (Access){time, false, block});
         time += 2;

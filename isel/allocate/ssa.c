@@ -1,5 +1,6 @@
 // Leaves SSA form. Every step only adds copies; the allocator makes most of them needless.
 #include "isel/allocate/allocate.h"
+#include "mir/analysis/dominators.h"
 #include "mir/build/builder.h"
 
 static Operand part_operand(Reg reg, SubRegId sub_reg, unsigned flags)
@@ -18,53 +19,6 @@ static void build_move(Builder *b, Reg to, SubRegId part, Operand from)
         instr_add(move, part_operand(from.reg, from.sub_reg, 0));
 }
 
-static bool has_one_def(const Function *function, Reg reg)
-{
-    const Operand *first = reg_first_operand(function, reg);
-    return first && operand_is_def(first) &&
-           !(first->next_of_reg && operand_is_def(first->next_of_reg));
-}
-
-// Can the users of the copy's result read its source instead?
-static bool is_needless_copy(const Instr *copy, const AllocatorTarget *target)
-{
-    const Function *function = copy->function;
-    const Operand *to = &copy->operands[0];
-    const Operand *from = &copy->operands[1];
-    if (!has_one_def(function, to->reg) || !has_one_def(function, from->reg) || to->sub_reg)
-        return false;
-    const Instr *source = reg_def(function, from->reg);
-    if (source->block == copy->block && !instr_comes_before(source, copy))
-        return false;
-    const Target *tables = function->target;
-    RegClassId from_class =
-        tables->class_of_part(reg_info(function, from->reg)->reg_class, from->sub_reg);
-    unsigned bits = tables->reg_classes[reg_info(function, to->reg)->reg_class].bits;
-    return tables->reg_classes[from_class].bits == bits &&
-           target->placement(function, to->reg).range.first ==
-               target->placement(function, from->reg).range.first;
-}
-
-static void propagate_copy(Instr *copy, const AllocatorTarget *target)
-{
-    Operand from = copy->operands[1];
-    bool is_read = false;
-    for (Operand *use = reg_first_use(copy->function, instr_result(copy)), *next; use; use = next) {
-        next = use->next_of_reg;
-        Operand replacement = *use;
-        replacement.reg = from.reg;
-        replacement.sub_reg = target->compose_sub_regs(from.sub_reg, use->sub_reg);
-        // A use that comes too early must stay one, to be found later.
-        if (use->parent->block == copy->block && !instr_is(use->parent, OPCODE_PHI) &&
-            instr_comes_before(use->parent, copy))
-            is_read = true;
-        else
-            instr_set_operand(use->parent, operand_index(use), replacement);
-    }
-    if (!is_read)
-        instr_erase(copy);
-}
-
 static Instr *place_for_phi_copy(Block *predecessor, Reg value)
 {
     Instr *def = reg_def(predecessor->function, value);
@@ -73,14 +27,45 @@ static Instr *place_for_phi_copy(Block *predecessor, Reg value)
     return block_first_terminator(predecessor);
 }
 
+// Is the value made in the predecessor, and does no other predecessor come only after that?
+static bool stays_in_incoming(const Dominators *dominators, const Instr *phi, unsigned index)
+{
+    const Function *function = phi->function;
+    const Operand *value = &phi->operands[index];
+    if (!reg_is_virtual(value->reg) || value->sub_reg || (value->reg_flags & REG_UNDEF) ||
+        reg_info(function, value->reg)->reg_class !=
+            reg_info(function, instr_result(phi))->reg_class)
+        return false;
+    for (const Operand *other = reg_first_operand(function, value->reg); other;
+         other = other->next_of_reg)
+        if (operand_is_def(other) && other->parent->block != value[1].block)
+            return false;
+    for (unsigned i = 1; i < phi->operand_count; i += 2)
+        if (i != index && block_dominates(dominators, value[1].block, phi->operands[i + 1].block))
+            return false;
+    return true;
+}
+
+// Later blocks read the copy, so that a loop's value and its copy are not live side by side.
+static void read_copy_after(const Block *block, Reg value, Reg copy)
+{
+    for (Operand *use = reg_first_operand(block->function, value), *next; use; use = next) {
+        next = use->next_of_reg;
+        if (use->parent->block != block && use->parent->opcode != OP_PHI)
+            instr_set_reg(use->parent, operand_index(use), copy);
+    }
+}
+
 // A register of its own for each PHI keeps critical edges and swaps right.
-static void lower_phi(Builder *b, Instr *phi)
+static void lower_phi(Builder *b, const Dominators *dominators, Instr *phi)
 {
     Reg incoming = reg_create_like(b->function, instr_result(phi));
     for (unsigned i = 1; i < phi->operand_count; i += 2) {
         Block *predecessor = phi->operands[i + 1].block;
         builder_move(b, predecessor, place_for_phi_copy(predecessor, instr_reg(phi, i)));
         build_move(b, incoming, 0, phi->operands[i]);
+        if (stays_in_incoming(dominators, phi, i))
+            read_copy_after(predecessor, instr_reg(phi, i), incoming);
     }
     builder_at(b, phi);
     build_move(b, instr_result(phi), 0, use_operand(incoming));
@@ -106,9 +91,6 @@ static bool lower_to_copies(Builder *b, Instr *instr, const AllocatorTarget *tar
 {
     Operand source = instr->operand_count > 1 ? instr->operands[1] : (Operand){0};
     switch (instr->opcode) {
-    case OP_PHI:
-        lower_phi(b, instr);
-        return true;
     case OP_REG_SEQUENCE:
         lower_sequence(b, instr);
         return true;
@@ -145,20 +127,14 @@ static void tie_sources(Builder *b, Instr *instr)
 
 void leave_ssa(Function *function, const AllocatorTarget *target)
 {
-    FOR_EACH_BLOCK(block, function) {
-        for (Instr *instr = block->first, *next; instr; instr = next) {
-            next = instr->next;
-            if (instr_is(instr, OPCODE_DEBUG))
-                instr_erase(instr);
-            else if (instr->opcode == OP_COPY && is_needless_copy(instr, target))
-                propagate_copy(instr, target);
-        }
-    }
     Builder b = plain_builder(function);
+    Dominators dominators = find_dominators(function);
     FOR_EACH_BLOCK(block, function) {
         for (Instr *instr = block->first, *next; instr; instr = next) {
             builder_at(&b, instr);
-            bool is_replaced = lower_to_copies(&b, instr, target);
+            if (instr->opcode == OP_PHI)
+                lower_phi(&b, &dominators, instr);
+            bool is_replaced = instr->opcode == OP_PHI || lower_to_copies(&b, instr, target);
             next = instr->next;
             if (is_replaced)
                 instr_erase(instr);

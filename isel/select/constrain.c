@@ -53,7 +53,7 @@ static RegClassId class_for_operand(const Selector *s, const Instr *instr, unsig
     return s->target->allocatable_class(common ? common : wanted);
 }
 
-void constrain_instr(Selector *s, Instr *instr)
+static void constrain_operands(Selector *s, Instr *instr, bool with_parts)
 {
     const OpcodeInfo *info = instr_info(instr);
     if (!info->operands)
@@ -63,7 +63,17 @@ void constrain_instr(Selector *s, Instr *instr)
         if (!operand_is_reg(&instr->operands[i]) || !reg_is_virtual(instr_reg(instr, i)))
             continue;
         RegClassId reg_class = class_for_operand(s, instr, i);
-        if (reg_class)
+        if (reg_class && (with_parts || !instr->operands[i].sub_reg))
             constrain_operand(s, instr, i, reg_class);
     }
+}
+
+void constrain_instr(Selector *s, Instr *instr)
+{
+    constrain_operands(s, instr, true);
+}
+
+void constrain_whole_regs(Selector *s, Instr *instr)
+{
+    constrain_operands(s, instr, false);
 }

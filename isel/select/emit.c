@@ -30,8 +30,9 @@ static Outcome call_custom(Match *match, const RuleProcedure *procedure)
     return is_selected ? OUTCOME_SETTLED : OUTCOME_UNABLE;
 }
 
-// The root's results go to the last instruction. Any further result of that one is dead.
-static void add_results(const Match *match, Opcode opcode, bool is_last, ArgumentList *arguments)
+// The root's results go to the last instruction. Any further result without a name is dead.
+static void add_results(const Match *match, Opcode opcode, bool is_last, unsigned named_count,
+                        ArgumentList *arguments)
 {
     Function *function = match->function;
     unsigned count = opcode_result_count(target_opcode_info(function->target, opcode));
@@ -43,7 +44,7 @@ static void add_results(const Match *match, Opcode opcode, bool is_last, Argumen
         Argument result = def(is_given ? instr_reg(match->root, i) : reg_create(function, type));
         if (i == 0 && (match->rule->options & PATTERN_EARLY_CLOBBER))
             result.operand.reg_flags |= REG_EARLY_CLOBBER;
-        if (!is_given && (is_last || i > 0))
+        if (!is_given && (is_last || (i > 0 && i >= named_count)))
             result.operand.reg_flags |= REG_DEAD;
         arguments->items[i] = result;
     }
@@ -142,7 +143,7 @@ static Reg emit(Match *match, const Node *node, const RuleValue *values, RegList
     const Node *const *operands = node->operands.items;
     bool is_last = dests.items && (dests.count == 0 || reg_is_valid(dests.items[0]));
     ArgumentList arguments;
-    add_results(match, syntax->opcode, is_last, &arguments);
+    add_results(match, syntax->opcode, is_last, dests.count, &arguments);
     for (unsigned i = 0; i < node->operands.count; i++)
         add_operand(match, syntax->opcode, operands[i], values[i], &arguments);
     if (match->error)
@@ -156,7 +157,8 @@ static Reg emit(Match *match, const Node *node, const RuleValue *values, RegList
         if (operands[i]->op == NODE_OPERAND && operands[i]->operand.reg_class)
             give_class(match, operands[i], instr, instr_result_count(instr) + i,
                        operands[i]->operand.reg_class);
-    constrain_instr(s, instr);
+    (match->rule->kind == RULES_FOLD ? constrain_whole_regs : constrain_instr)(s, instr);
+    match->results = instr_results(instr);
     if (instr_result_count(instr) == 0)
         return NO_REG;
     if (!is_last && reg_is_virtual(instr_result(instr)))
@@ -175,6 +177,23 @@ const RuleDialect selection_dialect = {
     .options = (const char *const[]){"no-flags", "live-defs", "early-clobber", NULL},
     .commutes = true,
     .can_fold = can_fold,
+    .call = call_custom,
+    .replace_result = copy_result,
+    .emit = emit,
+};
+
+static bool can_fold_selected(const Instr *instr, const Instr *root)
+{
+    for (unsigned i = 0; i < instr_explicit_count(instr); i++)
+        if (operand_is_reg(&instr->operands[i]) && !reg_is_virtual(instr_reg(instr, i)))
+            return false;
+    return instr->block == root->block &&
+           !instr_is(instr, OPCODE_LOADS | OPCODE_STORES | OPCODE_SIDE_EFFECTS | OPCODE_CONVERGENT);
+}
+
+const RuleDialect fold_dialect = {
+    .options = (const char *const[]){"no-flags", "live-defs", "early-clobber", NULL},
+    .can_fold = can_fold_selected,
     .call = call_custom,
     .replace_result = copy_result,
     .emit = emit,

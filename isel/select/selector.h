@@ -47,6 +47,8 @@ bool constrain_reg(Function *function, Reg reg, RegClassId reg_class);
 void constrain_operand(Selector *s, Instr *instr, unsigned index, RegClassId reg_class);
 // Each explicit operand as the opcode asks.
 void constrain_instr(Selector *s, Instr *instr);
+// Likewise, but an operand that names a part of a register stays as it is.
+void constrain_whole_regs(Selector *s, Instr *instr);
 
 // Arguments without a role fill the operands that are no immediates, results first; any more of
 // them fill immediates on the way. The other immediates are 0. Nothing is constrained yet.

@@ -67,6 +67,8 @@ void instr_set_memory(Instr *instr, const MemoryOperand *memory);
 
 // After `position`, or at the function's end if that is NULL.
 Block *block_create(Function *function, Block *position);
+// Puts it at the function's end.
+void block_move_to_end(Block *block);
 void block_add_successor(Block *block, Block *successor, uint32_t probability);
 void block_remove_successor(Block *block, Block *successor);
 // Hands all of `from`'s successors to `to`, and corrects their PHIs.

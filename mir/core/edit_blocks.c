@@ -14,6 +14,19 @@ Block *block_create(Function *function, Block *position)
     return block;
 }
 
+void block_move_to_end(Block *block)
+{
+    Function *function = block->function;
+    if (!block->next)
+        return;
+    *(block->previous ? &block->previous->next : &function->first_block) = block->next;
+    block->next->previous = block->previous;
+    block->previous = function->last_block;
+    block->previous->next = block;
+    block->next = NULL;
+    function->last_block = block;
+}
+
 void block_add_successor(Block *block, Block *successor, uint32_t probability)
 {
     VEC_PUSH(block->function->arena, &block->successors, (Successor){successor, probability});

@@ -113,7 +113,7 @@ static const Instr *defining_instr(const Search *search, unsigned index, const O
         reg = reg_through_copies(match->function, reg);
     const Instr *instr = reg_def(match->function, reg);
     const char *reason = NULL;
-    if (!instr || !reg_equal(instr_result(instr), reg) ||
+    if (!instr || !reg_equal(instr_result(instr), reg) || operand->sub_reg ||
         (node->intrinsic ? instr_intrinsic(instr) != node->intrinsic
                          : instr->opcode != node->opcode))
         reason = "is defined by something else";

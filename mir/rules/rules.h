@@ -11,6 +11,7 @@ typedef enum {
     RULES_BANKS,
     RULES_UNIFORM_BANKS,
     RULES_SELECTION,
+    RULES_FOLD,
     RULE_KIND_COUNT
 } RuleKind;
 

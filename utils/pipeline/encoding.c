@@ -23,6 +23,7 @@ static bool run_missing_passes(Worker *worker, const Pipeline *given, Function *
     pipeline.passes = (PassList){0};
     pipeline.on_failure = ON_FAILURE_EXPLAIN;
     pipeline.skips_past_stages = true;
+    pipeline.needs_lane_masks = true;
     function->properties.selected = false;
     const Pass *selector = pass_named("instruction-select", function->diagnostics);
     pipeline_add_until(function->arena, &pipeline, selector,
@@ -49,7 +50,7 @@ bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *
     if (!amdgpu_is_allocated(function)) {
         if (!is_selected(function) && !run_missing_passes(worker, pipeline, function))
             return false;
-        if (!amdgpu_finish(function, &amdgpu_allocator))
+        if (!amdgpu_finish(function, worker_rules(worker), &amdgpu_allocator))
             return false;
     }
     return amdgpu_encode(function, section_size, code);

@@ -51,6 +51,7 @@ typedef struct {
     PipelineKind kind;
     bool picks_bank_selector; // the list has both, of which one is to run
     bool skips_past_stages;   // those whose property a function has already
+    bool needs_lane_masks;    // even the plain pipeline lowers divergent conditions
     BankSelector bank_selector;
     const Pass *named_bank_pass; // by -start-* or -stop-*, so that its selector must be the one
     BankMode bank_mode;

@@ -68,7 +68,8 @@ static bool is_left_out(const Pipeline *pipeline, const Pass *pass, const Functi
         return true;
     if (pipeline->kind != PIPELINE_PLAIN || pass == VEC_LAST(&pipeline->passes))
         return false;
-    return pass->is_optional || (pass->makes_lane_masks && selector == BANK_SELECTOR_CLASSIC);
+    return pass->is_optional || (pass->makes_lane_masks && selector == BANK_SELECTOR_CLASSIC &&
+                                 !pipeline->needs_lane_masks);
 }
 
 PassList pipeline_schedule(const Pipeline *pipeline, const Function *function)

@@ -10,6 +10,7 @@ const RuleKindInfo rule_kinds[RULE_KIND_COUNT] = {
     [RULES_BANKS] = {"banks", "regbankselect/", "banks"},
     [RULES_UNIFORM_BANKS] = {"uniform-banks", "regbanklegalize/", "uniform_banks"},
     [RULES_SELECTION] = {"selection", "select/", "select", NULL, true},
+    [RULES_FOLD] = {"fold", "folds/", "fold", NULL, true},
 };
 
 // Files outside all kinds' folders, which describe the faults, belong to none.

@@ -69,7 +69,7 @@ static const Node *parse_binding(Parser *p)
     VEC_PUSH(p->arena, &operands, value);
     bool is_number =
         value->kind == RULE_NUMBER || value->kind == RULE_REAL || value->kind == RULE_CONSTANT;
-    if (names.count > MAX_NAMES_IN_STATEMENT || (names.count > 1 && p->compilation->dialect->emit))
+    if (names.count > MAX_NAMES_IN_STATEMENT)
         parser_fail(p, (Text){start, 0}, "these are too many names");
     for (unsigned i = 0; i < names.count; i++) {
         const Node *target = bind_name(p, names.items[i], value->kind, false);

@@ -4,6 +4,8 @@
 #include "mir/core/name_index.h"
 #include "targets/amdgpu/tables/instructions.inc"
 
+#include <stdio.h>
+
 Opcode isa_opcode_named(Text name)
 {
     unsigned row = find_named_row(&isa_opcodes_index, isa_opcodes, sizeof(OpcodeInfo), name);
@@ -55,6 +57,17 @@ Opcode isa_short_form(Opcode opcode)
     bool is_same_row =
         strncmp(name, isa_info((Opcode)(opcode - 1))->name, strlen(name) - strlen("64")) == 0;
     return is_same_row ? (Opcode)(opcode - 1) : NO_OPCODE;
+}
+
+Opcode isa_respelt(Opcode opcode, const char *from, const char *to)
+{
+    const char *name = isa_info(opcode)->name;
+    const char *at = strstr(name, from);
+    if (!at)
+        return NO_OPCODE;
+    char respelt[128];
+    snprintf(respelt, sizeof respelt, "%.*s%s%s", (int)(at - name), name, to, at + strlen(from));
+    return isa_opcode_named(text_of(respelt));
 }
 
 int isa_operand_index(Opcode opcode, Role role)

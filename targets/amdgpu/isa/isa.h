@@ -91,6 +91,14 @@ static inline bool isa_has_short_fields(Opcode opcode)
 // The _e32 opcode of an _e64 one, or NO_OPCODE. The subtarget may lack it.
 Opcode isa_short_form(Opcode opcode);
 
+// The opcode whose name has `to` in the place of the first `from`, or NO_OPCODE.
+Opcode isa_respelt(Opcode opcode, const char *from, const char *to);
+
+static inline bool isa_name_has(Opcode opcode, const char *part)
+{
+    return strstr(isa_info(opcode)->name, part) != NULL;
+}
+
 // -1 and NULL where the opcode has no operand of that name.
 int isa_operand_index(Opcode opcode, Role role);
 Operand *isa_operand(const Instr *instr, Role role);

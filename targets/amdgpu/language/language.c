@@ -3,6 +3,7 @@
 
 #include "isel/select/isel.h"
 #include "legalizer/legalizer.h"
+#include "targets/amdgpu/codegen/finish/finish.h"
 #include "targets/amdgpu/combine/combine.h"
 #include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/legalize.h"
@@ -51,6 +52,7 @@ const RuleLanguage amdgpu_language = {
             [RULES_BANKS] = &bank_dialect,
             [RULES_UNIFORM_BANKS] = &bank_dialect,
             [RULES_SELECTION] = &selection_dialect,
+            [RULES_FOLD] = &fold_dialect,
         },
     .vocabularies =
         {
@@ -60,6 +62,7 @@ const RuleLanguage amdgpu_language = {
             [RULES_BANKS] = &amdgpu_bank_vocabulary,
             [RULES_UNIFORM_BANKS] = &amdgpu_uniform_bank_vocabulary,
             [RULES_SELECTION] = &amdgpu_selection_vocabulary,
+            [RULES_FOLD] = &amdgpu_fold_vocabulary,
         },
     .common = &(const Vocabulary){(const RuleFunction *const[]){common_functions, NULL}},
     .bank_of = amdgpu_bank_of,

@@ -38,8 +38,7 @@ static uint64_t attribute_number(const Function *function, const char *name)
                : 0;
 }
 
-// Does the runtime hand the function its scratch memory?
-static bool has_runtime(const Function *function)
+bool has_runtime(const Function *function)
 {
     return has(function, FEATURE_AMDHSA_OS) ||
            (has(function, FEATURE_MESA3D_OS) && !amdgpu_is_shader(function->ir));
@@ -76,7 +75,7 @@ static unsigned sgpr_share(const Function *function)
     return is_large ? MIN(share / 16 * 16, 112) : MIN(share / 8 * 8, 104);
 }
 
-static unsigned usable_sgpr_count(const Function *function)
+unsigned usable_sgpr_count(const Function *function)
 {
     unsigned share = sgpr_share(function);
     unsigned special = special_sgpr_count(function);

@@ -9,3 +9,6 @@ bool has_flat_scratch(const Subtarget *subtarget);
 bool may_replay(const Subtarget *subtarget);
 // Also puts them, and the right part of vcc, in place of their stand-ins.
 void settle_registers(Function *function);
+// Does the runtime hand the function its scratch memory?
+bool has_runtime(const Function *function);
+unsigned usable_sgpr_count(const Function *function);

@@ -26,7 +26,7 @@ static bool is_graphics_stage(const IrValue *function)
     return false;
 }
 
-static bool is_chain_function(const IrValue *function)
+bool amdgpu_is_chain_function(const IrValue *function)
 {
     return text_starts_with(function->calling_convention, "amdgpu_cs_chain");
 }
@@ -142,19 +142,67 @@ uint32_t amdgpu_best_occupancy(const Function *function)
     return (uint32_t)MAX(divide_ceil(waves, unit.simds), 1);
 }
 
-// The last VGPR that is left with as many waves as the function must be able to run.
-Reg amdgpu_last_usable_vgpr(const Function *function)
+// The vector registers of one lane of a SIMD, which waves take in granules.
+typedef struct {
+    unsigned count;
+    unsigned granule;
+} VectorFile;
+
+static VectorFile vector_file(const Subtarget *subtarget)
 {
-    enum { VGPR_COUNT = 256, GRANULE = 4 };
+    if (!has_feature(subtarget, FEATURE_GFX10_INSTS))
+        return has_feature(subtarget, FEATURE_GFX90A_INSTS) ? (VectorFile){512, 8}
+                                                            : (VectorFile){256, 4};
+    unsigned scale = 64 / amdgpu_wave_size(subtarget);
+    if (has_feature(subtarget, FEATURE_ALLOCATE1_5XVGPRS))
+        return (VectorFile){768 * scale, 12 * scale};
+    return (VectorFile){512 * scale,
+                        (has_feature(subtarget, FEATURE_GFX10_3_INSTS) ? 8 : 4) * scale};
+}
+
+static unsigned waves_by_sgprs(const Subtarget *subtarget, unsigned sgprs)
+{
+    enum { VCC_SGPRS = 2 };
+    if (has_feature(subtarget, FEATURE_FIXED_SGPR_SHARE))
+        return UINT32_MAX;
+    return has_feature(subtarget, FEATURE_GFX8_INSTS)
+               ? 800 / (sgprs + VCC_SGPRS)
+               : 512 / (unsigned)round_up(sgprs + VCC_SGPRS, 8);
+}
+
+uint32_t amdgpu_occupancy(const Function *function, unsigned sgprs, unsigned vgprs, unsigned agprs)
+{
+    const Subtarget *subtarget = function->subtarget;
+    VectorFile file = vector_file(subtarget);
+    bool is_shared = agprs && has_feature(subtarget, FEATURE_GFX90A_INSTS);
+    uint64_t count = is_shared ? round_up(vgprs, 4) + agprs : MAX(MAX(vgprs, agprs), 1);
+    unsigned waves =
+        MIN(file.count / (unsigned)round_up(count, file.granule), waves_by_sgprs(subtarget, sgprs));
+    return MAX(MIN(waves, amdgpu_best_occupancy(function)), 1);
+}
+
+static unsigned vgpr_share(const Function *function, VectorFile file)
+{
     ComputeUnit unit = compute_unit(function->subtarget);
     uint64_t waves = divide_ceil(workgroup_sizes(function).max,
                                  amdgpu_wave_size(function->subtarget) * unit.simds);
     uint64_t asked = amdgpu_number_attribute(function->ir, "amdgpu-waves-per-eu");
     if (asked <= unit.waves_per_simd)
         waves = MAX(waves, asked);
-    uint64_t count = VGPR_COUNT / waves / GRANULE * GRANULE;
+    uint64_t count = file.count / waves / file.granule * file.granule;
     asked = amdgpu_number_attribute(function->ir, "amdgpu-num-vgpr");
-    return amdgpu_vgprs((unsigned)(asked > 0 ? MIN(asked, count) : count) - 1, 1);
+    return (unsigned)(asked > 0 ? MIN(asked, count) : count);
+}
+
+unsigned amdgpu_vgpr_budget(const Function *function)
+{
+    return vgpr_share(function, vector_file(function->subtarget));
+}
+
+// As in llc, the file has 256 registers whatever the GPU.
+Reg amdgpu_last_usable_vgpr(const Function *function)
+{
+    return amdgpu_vgprs(vgpr_share(function, (VectorFile){256, 4}) - 1, 1);
 }
 
 static void place_input(FunctionInfo *info, PreloadedInput input, Reg reg, uint32_t mask)
@@ -196,7 +244,7 @@ static void set_up_callee(FunctionInfo *info, const Function *function)
 void amdgpu_set_up_function_info(const Function *function, FunctionInfo *info)
 {
     const IrValue *ir = function->ir;
-    info->is_chain_function = is_chain_function(ir);
+    info->is_chain_function = amdgpu_is_chain_function(ir);
     info->is_entry_function =
         amdgpu_is_kernel(ir) || (amdgpu_is_shader(ir) && !info->is_chain_function);
     info->mode.ieee = !amdgpu_is_shader(ir);

@@ -66,6 +66,11 @@ typedef struct {
     uint64_t static_lds_size;
     uint64_t static_gds_size;
     Map variable_offsets;
+    // Nor is what allocation keeps: the stack frame so far, and the lanes of VGPRs that hold SGPRs.
+    bool has_accumulators;
+    uint32_t frame_bytes;
+    uint32_t spilled_sgprs;
+    RegList lane_vgprs;
 } FunctionInfo;
 
 extern const FunctionInfoFormat amdgpu_function_info_format;
@@ -79,11 +84,17 @@ static inline FunctionInfo *amdgpu_function_info(const Function *function)
 bool amdgpu_is_kernel(const IrValue *function);
 // One of the graphics calling conventions, amdgpu_cs among them.
 bool amdgpu_is_shader(const IrValue *function);
+bool amdgpu_is_chain_function(const IrValue *function);
 // The largest work-item id in dimension 0, 1 or 2.
 unsigned amdgpu_max_workitem_id(const Function *function, unsigned dimension);
 unsigned amdgpu_code_object_version(const Function *function);
 // The most waves that can run on a SIMD, as far as workgroup size and local memory decide.
 uint32_t amdgpu_best_occupancy(const Function *function);
+// The same for a function that names this many registers.
+uint32_t amdgpu_occupancy(const Function *function, unsigned sgprs, unsigned vgprs, unsigned agprs);
+// How many vector registers leave room for as many waves as the function must be able to run. From
+// gfx90a on, that is for VGPRs and AGPRs together.
+unsigned amdgpu_vgpr_budget(const Function *function);
 // Fills in what the calling convention implies.
 void amdgpu_set_up_function_info(const Function *function, FunctionInfo *info);
 // The bytes that a workgroup can address.

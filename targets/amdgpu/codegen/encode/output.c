@@ -2,6 +2,7 @@
 #include "mir/core/module.h"
 #include "mir/support/bits.h"
 #include "targets/amdgpu/codegen/encode/pack.h"
+#include "targets/amdgpu/subtarget/function_info.h"
 
 #include <elf.h>
 
@@ -21,12 +22,14 @@ static uint8_t symbol_visibility(const IrValue *global)
                                                       : STV_DEFAULT;
 }
 
-static void put_size(Buffer *out, CodeSize size)
+static void put_size(Buffer *out, const MachineCode *code)
 {
+    CodeSize size = code->size;
     put_format(out, "; %u bytes, %u SGPRs, %u VGPRs", size.bytes, size.sgprs, size.vgprs);
     if (size.agprs)
         put_format(out, ", %u AGPRs", size.agprs);
-    put_char(out, '\n');
+    put_format(out, ", occupancy %u\n",
+               amdgpu_occupancy(code->function, size.sgprs, size.vgprs, size.agprs));
 }
 
 // The offset, and then the words as llvm-objdump shows them.
@@ -82,7 +85,7 @@ void put_listing(Buffer *out, const MachineCode *code)
 {
     put_code(out, code, true);
     put_string(out, "  ");
-    put_size(out, code->size);
+    put_size(out, code);
     put_char(out, '\n');
 }
 
@@ -108,7 +111,7 @@ void put_assembly(Buffer *out, const MachineCode *code)
     put_string(out, "\t.size ");
     put_symbol_name(out, function->name);
     put_format(out, ", %u\n\t", code->size.bytes);
-    put_size(out, code->size);
+    put_size(out, code);
     put_char(out, '\n');
 }
 

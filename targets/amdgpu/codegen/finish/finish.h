@@ -2,11 +2,13 @@
 #pragma once
 
 #include "isel/allocate/allocate.h"
+#include "mir/rules/rules.h"
 
 extern const AllocatorTarget amdgpu_allocator;
+extern const Vocabulary amdgpu_fold_vocabulary;
 
 // Reports, by name, anything in the function that these steps cannot do correctly. The function
 // may be at any stage.
 bool amdgpu_can_finish(const Function *function);
 // False after a refusal, which the function's diagnostics then hold.
-bool amdgpu_finish(Function *function, const AllocatorTarget *allocator);
+bool amdgpu_finish(Function *function, Rulebook *rules, const AllocatorTarget *allocator);

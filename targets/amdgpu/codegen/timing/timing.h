@@ -1,0 +1,101 @@
+// What the steps share that make the hardware wait.
+#pragma once
+
+#include "targets/amdgpu/codegen/finish/steps.h"
+
+// What an instruction leaves for memory or another unit to finish.
+typedef enum {
+    EVENT_LOAD,
+    EVENT_SAMPLE,
+    EVENT_RAY,
+    EVENT_STORE,
+    EVENT_FLAT_LOAD, // where the two memories that it may go to answer out of turn
+    EVENT_FLAT_SHARE,
+    EVENT_LOCAL_SHARE,
+    EVENT_GLOBAL_SHARE,
+    EVENT_SCALAR_LOAD,
+    EVENT_MESSAGE,
+    EVENT_LATE_READ, // of the VGPRs of an export, or of some stores
+    EVENT_PARAMETER,
+    EVENT_COUNT
+} Event;
+
+// Before GFX12, loads of all kinds count together, and so do the data shares and scalar memory.
+// Before GFX10, stores count with loads.
+typedef enum {
+    COUNTER_LOAD,
+    COUNTER_STORE,
+    COUNTER_EXPORT,
+    COUNTER_SAMPLE,
+    COUNTER_RAY,
+    COUNTER_SHARE,
+    COUNTER_SCALAR,
+    COUNTER_COUNT
+} Counter;
+
+enum { NO_WAIT = 63 };
+
+// How many operations of each counter may stay outstanding.
+typedef struct {
+    uint8_t counts[COUNTER_COUNT];
+} Wait;
+
+// counters.c. A set of events has a bit for each.
+unsigned instr_events(const Instr *instr);
+Counter event_counter(const Subtarget *subtarget, Event event);
+unsigned counter_events(const Subtarget *subtarget, Counter counter);
+// Do these events of one counter finish in the order in which they began?
+bool are_in_order(unsigned events);
+void build_wait(Selector *s, Wait wait);
+
+// Stands for a wait for whatever is outstanding, until insert_waits knows what that is.
+#define OP_FULL_WAIT OP_S_WAITCNT_soft
+
+// Does `later` depend on `earlier` in a way that the hardware does not check?
+typedef bool Dependence(const Instr *earlier, const Instr *later);
+
+#define ANY FEATURE_COUNT
+
+// Mended by letting time pass. A table of these ends in a NULL dependence.
+typedef struct {
+    Dependence *holds;
+    unsigned distance; // the wait states that must lie between the two
+    FeatureId with;    // or ANY
+    FeatureId without; // likewise
+    bool adds_passes;  // those of the earlier instruction, a matrix one
+} Hazard;
+
+extern const Hazard matrix_hazards[];
+unsigned matrix_passes(const Instr *instr);
+
+// Does it write a register of these groups that the reader reads?
+bool feeds(const Instr *writer, const Instr *reader, unsigned groups);
+// Does it write one that the other writes too?
+bool overwrites(const Instr *writer, const Instr *other, unsigned groups);
+bool writes_operand(const Instr *instr, const Operand *operand);
+
+enum { GROUP_VECTOR = GROUP_VGPR | GROUP_AGPR };
+
+// Operands of S_WAITCNT_DEPCTR, each of which waits for one thing. `&` combines them.
+enum {
+    AWAIT_SCALAR_WRITES = 0xfffe,
+    AWAIT_VCC_WRITES = 0xfffd,
+    AWAIT_MEMORY_READS = 0xffe3,
+    AWAIT_MASK_WRITES = 0xf1ff,
+    AWAIT_VECTOR_WRITES = 0x0fff,
+    AWAIT_NOTHING = 0xffff,
+};
+
+static inline bool awaits(const Instr *instr, unsigned what)
+{
+    return instr->opcode == OP_S_WAITCNT_DEPCTR && !(instr_imm(instr, 0) & ~what & AWAIT_NOTHING);
+}
+
+static inline bool is_valu(const Instr *instr)
+{
+    return isa_is(instr->opcode, TRAIT_VALU);
+}
+
+// The steps of mend_hazards.
+void apply_workarounds(Function *function);
+void guard_scalar_reads(Function *function);
