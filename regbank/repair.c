@@ -4,7 +4,7 @@
 Type half_type(Type type)
 {
     return type_is_vector(type) ? vector_type(type_lanes(type) / 2, type)
-                                : scalar_type(type_bits(type) / 2);
+                                : type_resized(type, type_bits(type) / 2);
 }
 
 void builder_move_past(Builder *b, Instr *instr)

@@ -280,6 +280,7 @@ static FaultFinder *const finders[FIRST_TARGET_OPCODE] = {
     [G_CTTZ] = check_same_shape,
     [G_CTTZ_ZERO_UNDEF] = check_same_shape,
     [G_CTLZ] = check_same_shape,
+    [G_CTLS] = check_same_shape,
     [G_CTLZ_ZERO_UNDEF] = check_same_shape,
     [G_CTPOP] = check_same_shape,
     [G_FPTOSI] = check_same_shape,

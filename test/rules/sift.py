@@ -16,7 +16,8 @@ from net import NET, Lines, Section, read_sections, split_documents
 
 BATCH_SIZE = 64
 OPCODE = re.compile(r"@llvm\.[\w.]+|\b[A-Z]\w+(?! intrinsic)\b")
-STEP = re.compile(r"^  (\S.*)\n    \S*?([\w.-]+:\d+).*\n((?:    \+ .*\n)*)", re.M)
+STEP = re.compile(r"^  (\S.*)\n((?:    [^+].*\n)+)((?:    \+ .*\n)*)", re.M)
+RULE = re.compile(r"[\w.-]+\.rules:\d+")
 Firings = set[tuple[str, str]]
 
 
@@ -39,9 +40,10 @@ def firings_in(trace: str) -> dict[str, Firings]:
     firings: dict[str, Firings] = defaultdict(set)
     pieces = re.split(r"^([\w-]+), in function (\w+):\n", trace, flags=re.M)
     for pass_name, name, steps in zip(pieces[1::3], pieces[2::3], pieces[3::3]):
-        for before, rule, after in STEP.findall(steps):
+        for before, rules, after in STEP.findall(steps):
             selected = after if pass_name == "instruction-select" else ""
-            firings[name] |= {(rule, opcode) for opcode in OPCODE.findall(f"{before} {selected}")}
+            firings[name] |= {(rule, opcode) for rule in RULE.findall(rules)
+                              for opcode in OPCODE.findall(f"{before} {selected}")}
     return firings
 
 

@@ -22,11 +22,11 @@ static Outcome widen_saturating(Builder *b, Instr *instr, unsigned type_index, T
     WideInt greatest = wide_mask(b->arena, type_element_bits(type), 0, bits - is_signed);
 
     Reg value = build_op(b, instr->opcode, type, instr_source(instr, 0));
-    value = build_op(b, is_signed ? G_SMIN : G_UMIN, type, value,
-                     build_wide_constant(b, type, greatest));
+    Reg high = build_wide_constant(b, type, greatest);
+    Reg low = is_signed ? build_wide_constant(b, type, wide_not(b->arena, greatest)) : NO_REG;
+    value = build_op(b, is_signed ? G_SMIN : G_UMIN, type, value, high);
     if (is_signed)
-        value = build_op(b, G_SMAX, type, value,
-                         build_wide_constant(b, type, wide_not(b->arena, greatest)));
+        value = build_op(b, G_SMAX, type, value, low);
     build_trunc(b, instr_result(instr), value);
     return OUTCOME_REPLACED;
 }

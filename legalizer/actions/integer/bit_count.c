@@ -12,7 +12,11 @@ static Outcome widen_count(Builder *b, Instr *count, unsigned type_index, Type t
     unsigned added = type_element_bits(type) - bits;
 
     bool is_trailing = opcode == G_CTTZ || opcode == G_CTTZ_ZERO_UNDEF;
-    Reg x = build_op(b, is_trailing ? G_ANYEXT : G_ZEXT, type, instr_reg(count, 1));
+    Reg x = build_op(b,
+                     is_trailing        ? G_ANYEXT
+                     : opcode == G_CTLS ? G_SEXT
+                                        : G_ZEXT,
+                     type, instr_reg(count, 1));
     if (opcode == G_CTTZ) {
         WideInt stop = wide_mask(b->arena, bits + added, bits, bits + 1);
         x = build_or(b, type, x, build_wide_constant(b, type, stop));
@@ -21,9 +25,9 @@ static Outcome widen_count(Builder *b, Instr *count, unsigned type_index, Type t
         x = build_shl(b, type, x, build_constant(b, type, added));
     }
     Reg result = build_op(b, opcode, type, x);
-    if (opcode == G_CTLZ)
-        result = build_flagged(b, G_SUB, type, is_since_23(b->function) ? FLAG_NUW : NO_FLAGS,
-                               result, build_constant(b, type, added));
+    InstrFlags flags = opcode == G_CTLZ && is_since_23(b->function) ? FLAG_NUW : NO_FLAGS;
+    if (opcode == G_CTLZ || opcode == G_CTLS)
+        result = build_flagged(b, G_SUB, type, flags, result, build_constant(b, type, added));
     build_resize(b, G_ZEXT, instr_result(count), result);
     return OUTCOME_REPLACED;
 }
@@ -50,7 +54,8 @@ static Outcome narrow_count(Builder *b, Instr *count, unsigned type_index, Type 
         convert_result(b, count, 0, G_ZEXT, type);
         return OUTCOME_CHANGED;
     }
-    if (!type_equal(instr_type(count, 1), scalar_type(2 * type_bits(type))))
+    if (count->opcode == G_CTLS ||
+        !type_equal(instr_type(count, 1), scalar_type(2 * type_bits(type))))
         return OUTCOME_UNABLE;
 
     RegList halves = build_unmerge(b, type, instr_reg(count, 1));
@@ -65,7 +70,7 @@ static Outcome narrow_count(Builder *b, Instr *count, unsigned type_index, Type 
 }
 
 const ActionRow bit_count_actions[] = {
-    {{G_CTLZ, G_CTLZ_ZERO_UNDEF, G_CTTZ, G_CTTZ_ZERO_UNDEF, G_CTPOP},
+    {{G_CTLS, G_CTLZ, G_CTLZ_ZERO_UNDEF, G_CTTZ, G_CTTZ_ZERO_UNDEF, G_CTPOP},
      .widen = widen_count,
      .narrow = narrow_count},
     {{0}},

@@ -11,7 +11,7 @@ static void build_products(Builder *b, RegList *terms, Opcode half, RegList xs, 
     Type type = type_of(b, xs.items[0]);
     for (unsigned i = place < xs.count ? 0 : place - xs.count + 1; i <= MIN(place, ys.count - 1);
          i++) {
-        unsigned k = is_since_23(b->function) ? place - i : i;
+        unsigned k = is_since_23(b->function) && half == G_MUL ? place - i : i;
         VEC_PUSH(b->arena, terms, build_op(b, half, type, xs.items[place - k], ys.items[k]));
     }
 }

@@ -24,6 +24,11 @@ typedef struct {
     bool may_overlap;    // may the last chunk repeat some bytes?
 } Destination;
 
+static bool is_fill(const Instr *instr)
+{
+    return instr->opcode == G_MEMSET || instr->opcode == G_MEMSET_INLINE;
+}
+
 static StackObject *movable_stack_object(Function *function, Reg pointer)
 {
     const Instr *def = def_with_opcode(function, pointer, G_FRAME_INDEX);
@@ -106,8 +111,8 @@ static Reg build_chunk_load(Builder *b, const Instr *instr, Chunk chunk, Reg off
 static void build_chunk_store(Builder *b, const Instr *instr, Chunk chunk, Reg offset, Reg value)
 {
     Reg address = build_chunk_address(b, instr_reg(instr, 0), offset);
-    build_store(b, value, address,
-                memory_piece(b->arena, instr->memory[0], chunk.offset, type_as_scalar(chunk.type)));
+    Type type = is_fill(instr) ? chunk.type : type_as_scalar(chunk.type);
+    build_store(b, value, address, memory_piece(b->arena, instr->memory[0], chunk.offset, type));
 }
 
 // As in llc, the source's offset serves the destination too, whatever the size of its pointer.
@@ -164,7 +169,7 @@ static void build_block_fill(Builder *b, const Instr *instr, ChunkList chunks)
 Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test)
 {
     WideInt constant;
-    if (instr->memory_count != (instr->opcode == G_MEMSET ? 1 : 2) ||
+    if (instr->memory_count != (is_fill(instr) ? 1 : 2) ||
         !reg_constant_through_casts(b->function, instr_reg(instr, 2), &constant))
         return OUTCOME_UNABLE;
     uint64_t length = wide_limited(constant, MAX_EXPANSION);
@@ -182,7 +187,7 @@ Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test)
     if (chunks.count * 8 > MAX_EXPANSION)
         return OUTCOME_UNABLE;
     raise_alignment(&b->function->frame, &to, type_bytes(chunks.items[0].type));
-    if (instr->opcode == G_MEMSET)
+    if (is_fill(instr))
         build_block_fill(b, instr, chunks);
     else if (instr->opcode == G_MEMMOVE)
         build_block_move(b, instr, chunks);

@@ -40,7 +40,7 @@ static void build_regrouped_merge(Builder *b, const Instr *merge, Type part_type
     }
     // llc compares the number of pieces with that of bits, and so makes padding that nothing uses.
     if (pieces.count != padded_bits) {
-        Reg undef = build_undef(b, scalar_type(piece_bits));
+        Reg undef = build_undef(b, integer_type(piece_bits));
         while (pieces.count < padded_bits / piece_bits)
             VEC_PUSH(b->arena, &pieces, undef);
     }

@@ -76,3 +76,15 @@ bool is_scalar_load(const Instr *load)
     return (memory_align(memory) >= 4 || is_scalar_subword(load->function, memory)) &&
            reads_unchanging_memory(memory) && is_uniform_access(load->function, memory);
 }
+
+bool is_descriptor(const Instr *image, unsigned index)
+{
+    unsigned later = 0;
+    bool samples = false;
+    for (unsigned i = 0; i < image->operand_count; i++) {
+        later += i > index && operand_is_reg(&image->operands[i]);
+        if (image->operands[i].kind == OPERAND_INTRINSIC)
+            samples = intrinsic_samples(image->operands[i].intrinsic);
+    }
+    return later < (samples ? 2U : 1U);
+}

@@ -50,3 +50,6 @@ bool replaced(Instr *instr);
 bool is_scalar_load(const Instr *load);
 // Has it an instruction for this access of one or two bytes?
 bool is_scalar_subword(const Function *function, const MemoryOperand *memory);
+
+// An image operation's last register is its descriptor, or the last two if it has a sampler.
+bool is_descriptor(const Instr *image, unsigned index);

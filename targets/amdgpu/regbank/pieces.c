@@ -21,13 +21,18 @@ RegPair build_halves(Builder *b, RegBankId bank, Reg value)
     return build_pair(b, G_UNMERGE_VALUES, half, half, value);
 }
 
+RegPair build_words_in_bank(Builder *b, RegBankId bank, Reg value)
+{
+    return build_pair(b, G_UNMERGE_VALUES, bank_dest(bank, I32), bank_dest(bank, I32), value);
+}
+
 Reg build_high_word(Builder *b, Dest dest, Opcode extension, Reg low, RegBankId constant_bank)
 {
     if (extension == G_ZEXT)
         return build_constant(b, dest, 0);
     if (extension == G_ANYEXT)
         return build_undef(b, dest);
-    return build_ashr(b, dest, low, build_constant(b, bank_dest(constant_bank, S32), 31));
+    return build_ashr(b, dest, low, build_constant(b, bank_dest(constant_bank, I32), 31));
 }
 
 // How an operation's 16-bit operands must be extended for it to work on 32 bits.
@@ -50,14 +55,14 @@ static Opcode operand_extension(Opcode opcode)
 
 RegPair build_unpacked(Builder *b, Opcode extension, Reg packed)
 {
-    Reg word = build_bitcast(b, SGPR(S32), packed);
+    Reg word = build_bitcast(b, SGPR(I32), packed);
     if (extension == G_SEXT) {
-        Reg low = build_sext_inreg(b, SGPR(S32), word, 16);
-        return (RegPair){low, build_ashr(b, SGPR(S32), word, build_constant(b, SGPR(S32), 16))};
+        Reg low = build_sext_inreg(b, SGPR(I32), word, 16);
+        return (RegPair){low, build_ashr(b, SGPR(I32), word, build_constant(b, SGPR(I32), 16))};
     }
-    Reg high = build_lshr(b, SGPR(S32), word, build_constant(b, SGPR(S32), 16));
+    Reg high = build_lshr(b, SGPR(I32), word, build_constant(b, SGPR(I32), 16));
     if (extension == G_ZEXT)
-        word = build_and(b, SGPR(S32), word, build_constant(b, SGPR(S32), 0xffff));
+        word = build_and(b, SGPR(I32), word, build_constant(b, SGPR(I32), 0xffff));
     return (RegPair){word, high};
 }
 
@@ -77,8 +82,8 @@ bool unpack_operation(Builder *b, Instr *instr, Unpacker unpack)
         lows[i] = lanes.first;
         highs[i] = lanes.second;
     }
-    Reg low = build_single(b, instr->opcode, SGPR(S32), NO_FLAGS, (RegList){lows, count, 0});
-    Reg high = build_single(b, instr->opcode, SGPR(S32), NO_FLAGS, (RegList){highs, count, 0});
+    Reg low = build_single(b, instr->opcode, SGPR(I32), NO_FLAGS, (RegList){lows, count, 0});
+    Reg high = build_single(b, instr->opcode, SGPR(I32), NO_FLAGS, (RegList){highs, count, 0});
     build_op(b, G_BUILD_VECTOR_TRUNC, instr_result(instr), low, high);
     return replaced(instr);
 }
@@ -105,12 +110,12 @@ Reg build_field_selector(Builder *b, const BitField *field)
     bool is_in_range = reg_constant(b->function, field->width, &known) && known.word < bits;
     bool masks = instr && instr_intrinsic(instr) && !is_in_range &&
                  !reproduces_fault(instr, "scalar_field_reads_a_wider_width");
-    Reg offset = build_and(b, SGPR(S32), field->offset, build_constant(b, SGPR(S32), 63));
+    Reg offset = build_and(b, SGPR(I32), field->offset, build_constant(b, SGPR(I32), 63));
     Reg width = masks
-                    ? build_and(b, SGPR(S32), field->width, build_constant(b, SGPR(S32), bits - 1))
+                    ? build_and(b, SGPR(I32), field->width, build_constant(b, SGPR(I32), bits - 1))
                     : field->width;
-    width = build_shl(b, SGPR(S32), width, build_constant(b, SGPR(S32), 16));
-    return build_or(b, SGPR(S32), offset, width);
+    width = build_shl(b, SGPR(I32), width, build_constant(b, SGPR(I32), 16));
+    return build_or(b, SGPR(I32), offset, width);
 }
 
 void build_scalar_field(Builder *b, const BitField *field, Reg selector)
@@ -133,7 +138,7 @@ static Opcode shift_down(const BitField *field)
 
 Reg build_shifted_field(Builder *b, const BitField *field)
 {
-    return build_op(b, shift_down(field), VGPR(S64), field->value, field->offset);
+    return build_op(b, shift_down(field), VGPR(I64), field->value, field->offset);
 }
 
 bool has_constant_width(const Builder *b, const BitField *field, uint64_t *width)
@@ -147,14 +152,14 @@ bool has_constant_width(const Builder *b, const BitField *field, uint64_t *width
 void build_field_of_width(Builder *b, const BitField *field, RegPair words, uint64_t width)
 {
     Opcode extract = field->is_signed ? G_SBFX : G_UBFX;
-    Reg zero = build_constant(b, VGPR(S32), 0);
+    Reg zero = build_constant(b, VGPR(I32), 0);
     if (width > 32) {
-        Reg rest = build_constant(b, VGPR(S32), (int64_t)width - 32);
-        words.second = build_op(b, extract, VGPR(S32), words.second, zero, rest);
+        Reg rest = build_constant(b, VGPR(I32), (int64_t)width - 32);
+        words.second = build_op(b, extract, VGPR(I32), words.second, zero, rest);
     } else {
-        words.first = build_op(b, extract, VGPR(S32), words.first, zero, field->width);
+        words.first = build_op(b, extract, VGPR(I32), words.first, zero, field->width);
         words.second =
-            field->is_signed ? build_high_word(b, VGPR(S32), G_SEXT, words.first, BANK_VGPR) : zero;
+            field->is_signed ? build_high_word(b, VGPR(I32), G_SEXT, words.first, BANK_VGPR) : zero;
     }
     build_merge(b, field->result, REGS(words.first, words.second));
 }
@@ -162,14 +167,15 @@ void build_field_of_width(Builder *b, const BitField *field, RegPair words, uint
 void build_field_by_shifts(Builder *b, Dest dest, const BitField *field, Reg shifted,
                            RegBankId constant_bank)
 {
-    Reg bits = build_constant(b, bank_dest(constant_bank, S32), 64);
-    Reg spare = build_sub(b, VGPR(S32), bits, field->width);
-    build_op(b, shift_down(field), dest, build_shl(b, VGPR(S64), shifted, spare), spare);
+    Reg bits = build_constant(b, bank_dest(constant_bank, I32), 64);
+    Reg spare = build_sub(b, VGPR(I32), bits, field->width);
+    build_op(b, shift_down(field), dest, build_shl(b, VGPR(I64), shifted, spare), spare);
 }
 
 Reg build_wider_load(Builder *b, Dest dest, const Instr *load)
 {
-    MemoryOperand *memory = memory_piece(b->arena, load->memory[0], 0, dest_type(b, dest));
+    MemoryOperand *memory =
+        memory_piece(b->arena, load->memory[0], 0, type_with_kind(dest_type(b, dest), TYPE_ANY));
     if (memory->base.kind == BASE_CONSTANT_POOL) // whatever the input said
         memory->address_space = SPACE_CONSTANT;
     return build_load(b, dest, instr_reg(load, 1), memory);
@@ -179,9 +185,9 @@ void build_word_load(Builder *b, const Instr *load)
 {
     Reg result = instr_result(load);
     unsigned bits = 8 * type_bytes(load->memory[0]->type);
-    Reg word = build_wider_load(b, load->opcode == G_LOAD ? DEST(result) : SGPR(S32), load);
+    Reg word = build_wider_load(b, load->opcode == G_LOAD ? DEST(result) : SGPR(I32), load);
     if (load->opcode == G_SEXTLOAD)
         build_sext_inreg(b, result, word, bits);
     else if (load->opcode == G_ZEXTLOAD)
-        build_and(b, result, word, build_constant(b, SGPR(S32), (int64_t)low_bits_mask(bits)));
+        build_and(b, result, word, build_constant(b, SGPR(I32), (int64_t)low_bits_mask(bits)));
 }

@@ -11,6 +11,7 @@ static inline Type type_with_bits(Type type, unsigned bits)
 }
 
 RegList build_pieces_in_bank(Builder *b, RegBankId bank, Type piece, Reg value);
+RegPair build_words_in_bank(Builder *b, RegBankId bank, Reg value);
 RegPair build_halves(Builder *b, RegBankId bank, Reg value);
 // The word above `low`, as the extension fills it. Any constant is made in `constant_bank`.
 Reg build_high_word(Builder *b, Dest dest, Opcode extension, Reg low, RegBankId constant_bank);

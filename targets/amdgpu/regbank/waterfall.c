@@ -41,7 +41,7 @@ static RegList build_compared_parts(Builder *b, RegBankId bank, Reg value)
 {
     unsigned bits = type_bits(type_of(b, value));
     if (bits > 64)
-        return build_pieces_in_bank(b, bank, bits % 64 == 0 ? S64 : S32, value);
+        return build_pieces_in_bank(b, bank, bits % 64 == 0 ? I64 : I32, value);
     return (RegList){arena_copy(b->arena, &value, sizeof value), 1, 0};
 }
 
@@ -111,7 +111,7 @@ static void build_mask_changes(Builder *b, const Loop *loop, Reg saved, Reg prev
     Operand new_exec = def_operand(exec.reg);
 
     builder_move(b, loop->head, NULL);
-    Reg mask = new_reg_of_class(b, scalar_type(lanes), amdgpu_lane_mask_class(subtarget));
+    Reg mask = new_reg_of_class(b, integer_type(lanes), amdgpu_lane_mask_class(subtarget));
     build_intrinsic(b, INTRINSIC_AMDGCN_BALLOT, mask, NO_FLAGS, loop->matches);
     build_machine(b, is_32 ? OP_S_AND_SAVEEXEC_B32 : OP_S_AND_SAVEEXEC_B64, def_operand(previous),
                   flagged_reg_operand(mask, REG_KILLED));

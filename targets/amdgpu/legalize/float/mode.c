@@ -98,7 +98,7 @@ static bool is_never_denormal(const Function *function, Reg x)
     if (def->opcode == G_FFREXP)
         return reg_equal(instr_result(def), x);
     return def->opcode == G_FSQRT ||
-           (def->opcode == G_FPEXT && type_equal(instr_type(def, 1), S16));
+           (def->opcode == G_FPEXT && type_equal(instr_type(def, 1), F16));
 }
 
 // As llc does, this asks the IR function's attributes, and not machineFunctionInfo's mode.

@@ -77,7 +77,7 @@ static Reg build_stored_value(Builder *b, const BufferAccess *access, Reg value)
     if (has_awkward_type(b, type, access->instr->memory[0]->type))
         value = build_bitcast(b, type = as_registers(type), value);
     if (type_equal(type, S8) || type_equal(type, S16))
-        return build_anyext(b, S32, value);
+        return build_anyext(b, I32, value);
     bool is_halves = type_is_vector(type) && type_element_bits(type) == 16 && type_lanes(type) <= 4;
     return is_halves && access->is_formatted ? build_stored_halves(b, value) : value;
 }

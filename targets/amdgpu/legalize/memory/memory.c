@@ -84,7 +84,7 @@ const RuleProcedure amdgpu_memory_lowerings[] = {
     LOWERING(resource_as_dwords, "G_{LOAD, STORE}"),
     LOWERING(overread, "G_LOAD"),
     LOWERING(paired_cmpxchg, "G_ATOMIC_CMPXCHG"),
-    LOWERING(expand_block, "G_{MEMCPY, MEMCPY_INLINE, MEMMOVE, MEMSET}"),
+    LOWERING(expand_block, "G_{MEMCPY, MEMCPY_INLINE, MEMMOVE, MEMSET, MEMSET_INLINE}"),
     {0},
 };
 

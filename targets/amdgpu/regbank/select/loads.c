@@ -1,7 +1,7 @@
 // Loads in the sizes that their unit has: whole words and powers of two for the scalar one, and up
 // to 128 bits for the vector one.
 #include "mir/analysis/query.h"
-#include "targets/amdgpu/regbank/offsets.h"
+#include "targets/amdgpu/regbank/buffer_loads.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/waterfall.h"
 
@@ -62,68 +62,6 @@ bool split_lane_load(Builder *b, Mapped *mapped)
     return conclude_in_bank(b, load, load_in_pieces(b, load, MAX_LANE_LOAD_BITS), first, BANK_VGPR);
 }
 
-// A buffer's address is the sum of all three.
-typedef struct {
-    Reg vector;
-    Reg scalar;
-    uint32_t immediate;
-    uint32_t known; // the whole offset, where it is constant
-} BufferAddress;
-
-static bool build_constant_parts(Builder *b, Reg offset, uint32_t align, BufferAddress *address)
-{
-    WideInt constant;
-    BufferOffset split;
-    bool is_constant = reg_constant(b->function, offset, &constant);
-    OffsetSum sum = base_and_offset(b->function, offset, false);
-    if ((!is_constant && ((int32_t)sum.offset <= 0 || !reg_is_valid(sum.base))) ||
-        !split_buffer_offset(b->function->subtarget, sum.offset, align, &split))
-        return false;
-    bool has_vector_base = !is_constant && bank_of(b, sum.base) == BANK_VGPR;
-    bool has_scalar_base = !is_constant && !has_vector_base;
-    if (has_scalar_base && split.in_register != 0)
-        return false;
-    address->vector = has_vector_base ? sum.base : build_constant(b, VGPR(S32), 0);
-    address->scalar = has_scalar_base ? sum.base : build_constant(b, SGPR(S32), split.in_register);
-    address->immediate = split.immediate;
-    address->known = is_constant ? sum.offset : 0;
-    return true;
-}
-
-static BufferAddress build_buffer_address(Builder *b, Reg offset, uint32_t align)
-{
-    BufferAddress address = {0};
-    if (build_constant_parts(b, offset, align, &address))
-        return address;
-    const Instr *sum = def_with_opcode(b->function, offset, G_ADD);
-    bool is_usable = sum && (int32_t)base_and_offset(b->function, offset, false).offset >= 0;
-    for (unsigned i = 0; is_usable && i < 2; i++) {
-        Reg x = reg_through_copies(b->function, instr_source(sum, i));
-        Reg y = reg_through_copies(b->function, instr_source(sum, 1 - i));
-        if (bank_of(b, x) == BANK_VGPR && bank_of(b, y) == BANK_SGPR)
-            return (BufferAddress){x, y};
-    }
-    address.vector = build_in_bank(b, BANK_VGPR, offset);
-    address.scalar = build_constant(b, SGPR(S32), 0);
-    return address;
-}
-
-static Opcode buffer_load_opcode(Opcode scalar_load)
-{
-    switch (scalar_load) {
-    case G_AMDGPU_S_BUFFER_LOAD_UBYTE:
-        return G_AMDGPU_BUFFER_LOAD_UBYTE;
-    case G_AMDGPU_S_BUFFER_LOAD_SBYTE:
-        return G_AMDGPU_BUFFER_LOAD_SBYTE;
-    case G_AMDGPU_S_BUFFER_LOAD_USHORT:
-        return G_AMDGPU_BUFFER_LOAD_USHORT;
-    case G_AMDGPU_S_BUFFER_LOAD_SSHORT:
-        return G_AMDGPU_BUFFER_LOAD_SSHORT;
-    default:
-        return G_AMDGPU_BUFFER_LOAD;
-    }
-}
-
 // A scalar buffer load whose descriptor or offset differs between lanes.
 bool rewrite_as_buffer_load(Builder *b, Mapped *mapped)
 {
@@ -147,12 +85,8 @@ bool rewrite_as_buffer_load(Builder *b, Mapped *mapped)
     RegList pieces = {0};
     for (unsigned i = 0; i < count; i++) {
         VEC_PUSH(b->arena, &pieces, is_long ? dest_reg(b, VGPR(piece)) : result);
-        Instr *part = build_machine(
-            b, buffer_load_opcode(load->opcode), def_operand(VEC_LAST(&pieces)),
-            use_operand(descriptor), use_operand(index), use_operand(address.vector),
-            use_operand(address.scalar), imm_operand(address.immediate + 16 * (int64_t)i),
-            imm_operand(0), imm_operand(0));
-        instr_add_memory(part, memory);
+        instr_add_memory(build_buffer_piece(b, VEC_LAST(&pieces), load, &address, index, i),
+                         memory);
         // As in llc, these offsets add up, and each describes the next piece.
         if (i > 0)
             memory = memory_piece(b->arena, memory, address.known + 16 * (int64_t)i, base.type);

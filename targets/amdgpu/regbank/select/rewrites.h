@@ -2,6 +2,7 @@
 #pragma once
 
 #include "targets/amdgpu/regbank/pieces.h"
+#include "targets/amdgpu/regbank/waterfall.h"
 
 // Concludes one of the legalizer's actions, which know no banks. The registers from index `first`
 // on get the bank, or vcc if they are conditions.
@@ -49,4 +50,5 @@ bool rewrite_prefetch(Builder *b, Mapped *mapped);
 bool rewrite_prefetch_data(Builder *b, Mapped *mapped);
 
 bool expand_stack_allocation(Builder *b, Mapped *mapped);
+bool call_each_callee(Builder *b, Instr *call, FirstLaneReader read);
 bool rewrite_call(Builder *b, Mapped *mapped);

@@ -196,19 +196,6 @@ static RegBankId merged_bank(const Instr *phi)
     return banks & bank_bit(BANK_VCC) ? BANK_VCC : united_bank(banks);
 }
 
-// The descriptors come last: the image's, and then any sampler's.
-static bool is_descriptor(const Instr *image, unsigned index)
-{
-    unsigned later = 0;
-    bool samples = false;
-    for (unsigned i = 0; i < image->operand_count; i++) {
-        later += i > index && operand_is_reg(&image->operands[i]);
-        if (image->operands[i].kind == OPERAND_INTRINSIC)
-            samples = intrinsic_samples(image->operands[i].intrinsic);
-    }
-    return later < (samples ? 2U : 1U);
-}
-
 // Later matrix instructions can also accumulate in vgprs, and do where too few agprs are promised.
 static bool may_use_agprs(const Instr *instr)
 {

@@ -34,6 +34,29 @@ static bool has_class(const Function *function, Reg reg)
     return reg_info(function, reg)->reg_class != 0;
 }
 
+// llc takes such instructions for part of a block's prologue, wherever they stand.
+static bool changes_exec(const Instr *instr)
+{
+    if (instr->opcode == OP_COPY || instr_is(instr, OPCODE_TERMINATOR))
+        return false;
+    for (unsigned i = 0; i < instr->operand_count; i++) {
+        const Operand *operand = &instr->operands[i];
+        if (operand->kind == OPERAND_REG_MASK ||
+            (operand_is_def(operand) &&
+             reg_equal(operand->reg, amdgpu_exec(instr->function->subtarget))))
+            return true;
+    }
+    return false;
+}
+
+static void move_past_definition(Builder *b, Instr *def)
+{
+    builder_move_past(b, def);
+    Instr *next = instr_is(def, OPCODE_PHI) ? block_first_non_phi(def->block) : def->next;
+    for (; next && changes_exec(next); next = next->next)
+        builder_move_after(b, next);
+}
+
 static void assign_result(Assigner *a, Instr *instr, unsigned index)
 {
     Builder *b = &a->builder;
@@ -44,7 +67,7 @@ static void assign_result(Assigner *a, Instr *instr, unsigned index)
     }
     Reg generic = dest_reg(b, bank_dest(bank_for(a, result), type_of(b, result)));
     instr_set_reg(instr, index, generic);
-    builder_move_past(b, instr);
+    move_past_definition(b, instr);
     build_copy(b, result, generic);
     for (Operand *use = reg_first_use(b->function, result), *next; use; use = next) {
         next = use->next_of_reg;
@@ -62,7 +85,7 @@ static void assign_source(Assigner *a, Instr *instr, unsigned index)
     if (!has_class(b->function, source) || !def || instr_is(def, OPCODE_GENERIC))
         return;
     if (instr_is(instr, OPCODE_PHI))
-        builder_move_past(b, def);
+        move_past_definition(b, def);
     else
         builder_at(b, instr);
     instr_set_reg(instr, index,

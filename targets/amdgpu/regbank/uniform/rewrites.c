@@ -21,7 +21,7 @@ bool rewrite_mask_extension(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
     bool is_long = type_equal(instr_type(instr, 0), S64);
-    Dest word = VGPR(is_long ? S32 : instr_type(instr, 0));
+    Dest word = VGPR(is_long ? I32 : instr_type(instr, 0));
     Reg one = build_constant(b, word, true_value(instr));
     Reg zero = build_constant(b, word, 0);
     Reg low = build_select(b, is_long ? word : DEST(instr_result(instr)), instr_source(instr, 0),
@@ -41,8 +41,8 @@ bool rewrite_long_extension(Builder *b, Mapped *mapped)
     RegBankId bank = operand_bank(instr, 0);
     Reg low = instr_source(instr, 0);
     if (!type_equal(type_of(b, low), S32))
-        low = build_op(b, instr->opcode, bank_dest(bank, S32), low);
-    Reg high = build_high_word(b, bank_dest(bank, S32), instr->opcode, low, bank);
+        low = build_op(b, instr->opcode, bank_dest(bank, I32), low);
+    Reg high = build_high_word(b, bank_dest(bank, I32), instr->opcode, low, bank);
     build_merge(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }
@@ -53,9 +53,9 @@ bool rewrite_mask_truncation(Builder *b, Mapped *mapped)
     Type type = type_of(b, value);
     Reg bit = dest_reg(b, VGPR(type));
     if (type_equal(type, S64)) {
-        RegPair words = build_halves(b, BANK_VGPR, value);
-        Reg low = build_and(b, VGPR(S32), words.first, build_constant(b, VGPR(S32), 1));
-        Reg high = build_and(b, VGPR(S32), words.second, build_constant(b, VGPR(S32), 0));
+        RegPair words = build_words_in_bank(b, BANK_VGPR, value);
+        Reg low = build_and(b, VGPR(I32), words.first, build_constant(b, VGPR(I32), 1));
+        Reg high = build_and(b, VGPR(I32), words.second, build_constant(b, VGPR(I32), 0));
         build_merge(b, bit, REGS(low, high));
     } else {
         build_and(b, bit, value, build_constant(b, VGPR(type), 1));
@@ -76,14 +76,14 @@ bool rewrite_bit_phi(Builder *b, Mapped *mapped)
     Instr *phi = mapped->instr;
     Reg result = instr_result(phi);
     builder_move_past(b, phi);
-    instr_set_reg(phi, 0, dest_reg(b, SGPR(S32)));
+    instr_set_reg(phi, 0, dest_reg(b, SGPR(I32)));
     build_trunc(b, result, instr_result(phi));
     for (unsigned i = 1; i < phi->operand_count; i += 2) {
         Instr *def = reg_def(b->function, instr_reg(phi, i));
         if (!def)
             return false;
         builder_move_past(b, def);
-        instr_set_reg(phi, i, build_anyext(b, SGPR(S32), instr_reg(phi, i)));
+        instr_set_reg(phi, i, build_anyext(b, SGPR(I32), instr_reg(phi, i)));
     }
     return true;
 }
@@ -110,15 +110,15 @@ bool rewrite_long_sign_extension(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
     int64_t bits = instr_imm(instr, 2);
-    RegPair words = build_halves(b, BANK_VGPR, instr_source(instr, 0));
+    RegPair words = build_words_in_bank(b, BANK_VGPR, instr_source(instr, 0));
     if (bits > 32) {
-        words.second = build_sext_inreg(b, VGPR(S32), words.second, bits - 32);
+        words.second = build_sext_inreg(b, VGPR(I32), words.second, bits - 32);
     } else {
         // Frozen, so that both words agree even about poison.
-        words.first = build_freeze(b, VGPR(S32), words.first);
+        words.first = build_freeze(b, VGPR(I32), words.first);
         if (bits < 32)
-            words.first = build_sext_inreg(b, VGPR(S32), words.first, bits);
-        words.second = build_high_word(b, VGPR(S32), G_SEXT, words.first, BANK_SGPR);
+            words.first = build_sext_inreg(b, VGPR(I32), words.first, bits);
+        words.second = build_high_word(b, VGPR(I32), G_SEXT, words.first, BANK_SGPR);
     }
     build_merge(b, instr_result(instr), REGS(words.first, words.second));
     return replaced(instr);
@@ -128,9 +128,9 @@ static RegPair build_integer_lanes(Builder *b, Opcode extension, Reg packed)
 {
     if (extension != G_ZEXT)
         return build_unpacked(b, extension, packed);
-    Reg word = build_bitcast(b, SGPR(S32), packed);
-    Reg low = build_and(b, SGPR(S32), word, build_constant(b, SGPR(S32), 0xffff));
-    return (RegPair){low, build_lshr(b, SGPR(S32), word, build_constant(b, SGPR(S32), 16))};
+    Reg word = build_bitcast(b, SGPR(I32), packed);
+    Reg low = build_and(b, SGPR(I32), word, build_constant(b, SGPR(I32), 0xffff));
+    return (RegPair){low, build_lshr(b, SGPR(I32), word, build_constant(b, SGPR(I32), 16))};
 }
 
 bool rewrite_packed_integers(Builder *b, Mapped *mapped)
@@ -145,11 +145,11 @@ bool rewrite_packed_floats(Builder *b, Mapped *mapped)
     RegList highs = {0};
     for (unsigned i = 1; i < instr_explicit_count(instr); i++) {
         RegPair words = build_unpacked(b, G_ANYEXT, instr_reg(instr, i));
-        VEC_PUSH(b->arena, &lows, build_trunc(b, SGPR(S16), words.first));
-        VEC_PUSH(b->arena, &highs, build_trunc(b, SGPR(S16), words.second));
+        VEC_PUSH(b->arena, &lows, build_trunc(b, SGPR(I16), words.first));
+        VEC_PUSH(b->arena, &highs, build_trunc(b, SGPR(I16), words.second));
     }
-    Reg low = build_single(b, instr->opcode, SGPR(S16), instr->flags, lows);
-    Reg high = build_single(b, instr->opcode, SGPR(S16), instr->flags, highs);
+    Reg low = build_single(b, instr->opcode, SGPR(I16), instr->flags, lows);
+    Reg high = build_single(b, instr->opcode, SGPR(I16), instr->flags, highs);
     build_vector(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }
@@ -163,7 +163,7 @@ bool rewrite_uniform_field(Builder *b, Mapped *mapped)
     Dest own = SGPR(type_of(b, field.result));
     Reg selector = build_field_selector(b, &field);
     field.value = build_copy(b, own, field.value);
-    selector = build_copy(b, SGPR(S32), selector);
+    selector = build_copy(b, SGPR(I32), selector);
     field.result = dest_reg(b, own);
     build_scalar_field(b, &field, selector);
     build_copy(b, instr_result(mapped->instr), field.result);
@@ -178,7 +178,7 @@ bool rewrite_divergent_field(Builder *b, Mapped *mapped)
     Reg shifted = build_shifted_field(b, &field);
     uint64_t width;
     if (has_constant_width(b, &field, &width))
-        build_field_of_width(b, &field, build_halves(b, BANK_VGPR, shifted), width);
+        build_field_of_width(b, &field, build_words_in_bank(b, BANK_VGPR, shifted), width);
     else
         build_field_by_shifts(b, DEST(field.result), &field, shifted, BANK_SGPR);
     return replaced(mapped->instr);

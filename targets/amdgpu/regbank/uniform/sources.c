@@ -93,13 +93,20 @@ static Uniformity uniformity_of_generic(const Instr *instr)
     }
 }
 
-static bool reads_vector_register(const Instr *instr)
+static bool is_read(const Operand *operand)
+{
+    return operand_is_use(operand) && !(operand->reg_flags & REG_UNDEF);
+}
+
+static bool is_virtual_result(const Operand *operand)
+{
+    return operand_is_def(operand) && reg_is_virtual(operand->reg);
+}
+
+static bool has_vector_register(const Instr *instr, bool (*counts)(const Operand *))
 {
     for (unsigned i = 0; i < instr->operand_count; i++) {
-        const Operand *operand = &instr->operands[i];
-        RegBankId bank = operand_is_use(operand) && !(operand->reg_flags & REG_UNDEF)
-                             ? operand_bank(instr, i)
-                             : BANK_NONE;
+        RegBankId bank = counts(&instr->operands[i]) ? operand_bank(instr, i) : BANK_NONE;
         if (bank != BANK_NONE && bank != BANK_SGPR)
             return true;
     }
@@ -118,6 +125,10 @@ static Uniformity uniformity_of(const Instr *instr)
     case OP_SI_IF_BREAK:
     case OP_V_WRITELANE_B32:
         return UNIFORM_NEVER;
+    case OP_INLINEASM:
+        if (is_since_23(instr->function) && has_vector_register(instr, is_virtual_result))
+            return UNIFORM_NEVER;
+        return has_vector_register(instr, is_read) ? UNIFORM_NEVER : UNIFORM_WITH_SOURCES;
     case OP_COPY:
         if (!reg_is_physical(instr_reg(instr, 1)))
             return UNIFORM_WITH_SOURCES;
@@ -125,7 +136,7 @@ static Uniformity uniformity_of(const Instr *instr)
     default:
         if (instr_is(instr, OPCODE_GENERIC))
             return uniformity_of_generic(instr);
-        return reads_vector_register(instr) ? UNIFORM_NEVER : UNIFORM_WITH_SOURCES;
+        return has_vector_register(instr, is_read) ? UNIFORM_NEVER : UNIFORM_WITH_SOURCES;
     }
 }
 
