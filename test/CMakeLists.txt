@@ -47,6 +47,9 @@ add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/
 add_test(NAME encode/finished COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/finished.py
                                       --mirlab ${mirlab})
 
+add_executable(worst_error EXCLUDE_FROM_ALL bench/worst_error.c)
+target_link_libraries(worst_error commands)
+
 add_executable(meaning_cases meaning/cases.c)
 target_link_libraries(meaning_cases amdgpu)
 foreach(gpu gfx950 gfx1100)

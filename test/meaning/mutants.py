@@ -1,18 +1,17 @@
 #!/usr/bin/env python3
-"""Changes one operation of correct legalizer output, and counts how often `check` notices.
+"""Changes one operation of correct output, and counts how often `check --prove` settles the matter.
 
-Some changes leave the meaning as it is. Those that `is_equivalent` can tell from the text are
-counted apart, and `check` must not find them wrong.
+A mutant is settled if it is found wrong, or proved to mean the same. None is left out. Each is also
+judged by testing alone, on other inputs: what that finds wrong must never be proved.
 """
 
 import argparse
-import functools
-import operator
 import random
 import re
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,118 +24,102 @@ GROUPS = [group.split() for group in [
     "G_FADD G_FSUB G_FMUL G_FMINNUM_IEEE G_FMAXNUM_IEEE", "G_SITOFP G_UITOFP",
     "G_FNEG G_FABS G_FFLOOR G_FCEIL G_INTRINSIC_TRUNC G_INTRINSIC_ROUNDEVEN",
     "intpred(eq) intpred(ne) intpred(ult) intpred(uge) intpred(slt) intpred(sgt)",
-    "floatpred(oeq) floatpred(one) floatpred(olt) floatpred(ogt) floatpred(oge) floatpred(ole)"]]
+    "floatpred(oeq) floatpred(one) floatpred(olt) floatpred(ogt) floatpred(oge) floatpred(ole)",
+    "S_ADD_U32 S_SUB_U32 S_AND_B32 S_OR_B32 S_XOR_B32 S_LSHL_B32 S_LSHR_B32 S_MIN_I32 S_MAX_U32",
+    "S_AND_B64 S_OR_B64 S_XOR_B64", "S_ADDC_U32 S_SUBB_U32", "S_BFE_U32 S_BFE_I32",
+    "V_AND_B32_e64 V_OR_B32_e64 V_XOR_B32_e64 V_MIN_I32_e64 V_MAX_I32_e64 V_MIN_U32_e64 "
+    "V_MAX_U32_e64 V_MUL_LO_U32_e64 V_MUL_HI_U32_e64 V_MUL_HI_I32_e64",
+    "V_LSHLREV_B32_e64 V_LSHRREV_B32_e64 V_ASHRREV_I32_e64", "V_ADD_U32_e64 V_SUB_U32_e64",
+    "V_LSHLREV_B16_e64 V_LSHRREV_B16_e64 V_ASHRREV_I16_e64", "V_ADD_U16_e64 V_SUB_U16_e64",
+    "V_LSHLREV_B64_e64 V_LSHRREV_B64_e64 V_ASHRREV_I64_e64", "V_LSHL_B64_e64 V_LSHR_B64_e64",
+    "V_ADD_CO_U32_e64 V_SUB_CO_U32_e64", "V_ADDC_U32_e64 V_SUBB_U32_e64",
+    "V_BFE_U32_e64 V_BFE_I32_e64 V_BFI_B32_e64 V_ALIGNBIT_B32_e64 V_PERM_B32_e64",
+    "V_LSHL_OR_B32_e64 V_AND_OR_B32_e64 V_OR3_B32_e64 V_ADD3_U32_e64",
+    "V_FFBH_U32_e64 V_FFBL_B32_e64 V_BFREV_B32_e64 V_NOT_B32_e64",
+    "V_CMP_EQ_U32_e64 V_CMP_NE_U32_e64 V_CMP_LT_U32_e64 V_CMP_GE_U32_e64 V_CMP_LT_I32_e64",
+    "V_CMP_EQ_U64_e64 V_CMP_NE_U64_e64 V_CMP_LT_U64_e64 V_CMP_LT_I64_e64 V_CMP_GT_I64_e64",
+    "V_ADD_F32_e64 V_SUB_F32_e64 V_MUL_F32_e64 V_MIN_F32_e64 V_MAX_F32_e64",
+    "V_ADD_F16_e64 V_SUB_F16_e64 V_MUL_F16_e64", "V_ADD_F64_e64 V_MUL_F64_e64 V_MAX_F64_e64",
+    "V_CVT_F32_I32_e64 V_CVT_F32_U32_e64", "V_CVT_I32_F32_e64 V_CVT_U32_F32_e64",
+    "V_PK_ADD_U16 V_PK_SUB_I16 V_PK_MUL_LO_U16 V_PK_MIN_I16 V_PK_MAX_U16 V_PK_LSHLREV_B16",
+    "GLOBAL_LOAD_UBYTE GLOBAL_LOAD_SBYTE GLOBAL_LOAD_USHORT", "DS_READ_U8 DS_READ_I8 DS_READ_U16",
+    "%subreg.sub0 %subreg.sub1"]]
 
 
 class Mutant(NamedTuple):
     name: str
-    is_equivalent: bool
-    verdict: str = ""
+    tested: str
+    verdict: str
 
 
 def changes_of(line: str, rng: random.Random) -> list[str]:
     words = line.replace(",", " ").split()
     changes = [line.replace(word, rng.choice([other for other in group if other != word]), 1)
                for group in GROUPS for word in group if word in words]
-    if constant := re.search(r"(?<=G_CONSTANT i\d\d )-?\d+$", line):
-        changes.append(line[:constant.start()] + str(int(constant[0]) ^ 1))
-    if choice := re.search(r"G_SELECT (\S+) (%\w+), (%\w+)$", line):
-        changes.append(f"{line[:choice.start()]}G_SELECT {choice[1]} {choice[3]}, {choice[2]}")
+    if constant := re.search(r"(?:G_CONSTANT i\d\d|S_MOV_B32|V_MOV_B32_e32) (-?\d+)", line):
+        changes.append(line[:constant.start(1)] + str(int(constant[1]) ^ 1) + line[constant.end():])
+    if choice := re.search(r"(?:G_SELECT \S+|V_CNDMASK_B32_e64 0,) (%\w+)(, 0, |, )(%\w+)", line):
+        changes.append(line[:choice.start(1)] + choice[3] + choice[2] + choice[1] + line[choice.end():])
     return [change for change in changes if change != line]
 
 
-def constant_of(body: str, register: str) -> int | None:
-    found = re.search(rf"{register}:\S+ = G_CONSTANT i\d+ (-?\d+)", body)
-    return int(found[1]) if found else None
-
-
-def bits_read_by(body: str, use: str, register: str) -> int:
-    """A mask of the register's bits that can matter through this use; -1 is all of them."""
-    if store := re.search(rf"G_STORE {register}\(s\d+\), .*store \(s(\d+)\)", use):
-        return (1 << int(store[1])) - 1
-    found = re.search(r"(%\w+):_\(s(\d+)\) = (\w+) (%\w+)(?:\(\w+\))?(?:, (%\w+))?", use)
-    if not found or not re.fullmatch("COPY|G_(TRUNC|ANYEXT|AND|OR|XOR|SHL|LSHR)", found[3]):
-        return -1
-    needed = bits_read(body, found[1]) & (1 << int(found[2])) - 1
-    constant = constant_of(body, found[5]) if found[5] and found[5] != register else None
-    if found[3] in ("G_SHL", "G_LSHR"):
-        if constant is None or constant < 0:
-            return -1
-        return needed >> constant if found[3] == "G_SHL" else needed << constant
-    return needed & constant if found[3] == "G_AND" and constant is not None else needed
-
-
-@functools.cache
-def bits_read(body: str, register: str) -> int:
-    uses = re.findall(rf"(?m)^.*{register}\b(?!:).*$", body)
-    return functools.reduce(operator.or_, (bits_read_by(body, use, register) for use in uses), 0)
-
-
-def is_equivalent(body: str, old: str, new: str) -> bool:
-    """Does a right shift or an extension fill bits in the other way, which nothing reads?"""
-    shift = re.search(r"(%\w+):_\(s(\d+)\) = G_[LA]SHR %\w+, (%\w+)", old)
-    if shift and "SHR" in new and (amount := constant_of(body, shift[3])) is not None:
-        return bits_read(body, shift[1]) >> max(int(shift[2]) - amount, 0) == 0
-    extension = re.search(r"(%\w+):\S+ = G_[SZ]EXT %\w+\(s(\d+)\)", old)
-    return bool(extension and bits_read(body, extension[1]) >> int(extension[2]) == 0)
-
-
-def mutate(document: str, rng: random.Random) -> tuple[str, Mutant | None]:
+def mutate(document: str, rng: random.Random) -> tuple[str, str | None]:
     lines = document.split("\n")
     options = [(i, change) for i, line in enumerate(lines) for change in changes_of(line, rng)]
     if not options:
         return document, None
     index, change = rng.choice(options)
     old, lines[index] = lines[index], change
-    return "\n".join(lines), Mutant(f"{old.strip()} -> {change.split(' = ')[-1]}",
-                                    is_equivalent(document.partition("\nbody:")[2], old, change))
+    return "\n".join(lines), f"{old.strip()} -> {change.split(' = ')[-1]}"
 
 
-def verdicts(mirlab: str, gpu: str, before: Path, after: str) -> dict[str, str]:
+def verdicts(check: list[str], before: Path, after: str) -> dict[str, str]:
     with tempfile.NamedTemporaryFile("w", suffix=".mir") as file:
         file.write(after)
         file.flush()
-        output = subprocess.run([mirlab, "check", f"-mcpu={gpu}", before, file.name], text=True,
-                                capture_output=True, check=False).stdout
-    return dict(re.findall(r"(?m)^(\S+): (ok|wrong|skipped)$", output))
+        output = subprocess.run([*check, before, file.name], text=True, capture_output=True,
+                                check=False).stdout
+    return dict(re.findall(r"(?m)^(\S+): (proved|ok|wrong|skipped)$", output))
 
 
-def judge_mutants(mirlab: str, gpu: str, test: Path, rng: random.Random) -> list[Mutant]:
-    output = subprocess.run([mirlab, "legalize", f"-mcpu={gpu}", test], text=True,
-                            capture_output=True, check=False).stdout
-    correct = verdicts(mirlab, gpu, test, output)
-    mutants = {}
+def judge_mutants(options: argparse.Namespace, test: Path, rng: random.Random) -> list[Mutant]:
+    gpu = f"-mcpu={rng.choice(['si', 'vi', 'gfx9'])}"
+    output = subprocess.run([options.mirlab, "legalize", gpu, f"--stop-after={options.stop_after}", test],
+                            text=True, capture_output=True, check=False).stdout
+    check = [options.mirlab, "check", gpu]
+    correct = verdicts(check, test, output)
+    changes = {}
 
     def replace(found: re.Match[str]) -> str:
-        if correct.get(found[1]) != "ok":
-            return found[0]
-        document, mutants[found[1]] = mutate(found[0], rng)
-        return document
+        document, changes[found[1]] = mutate(found[0], rng) if correct.get(found[1]) == "ok" else ("", None)
+        return document if changes[found[1]] else f"name: {found[1]}_unused\n..."
 
-    judged = verdicts(mirlab, gpu, test, re.sub(r"(?ms)^name: +(\S+).*?^\.\.\.$", replace, output))
-    return [Mutant(f"{test.name} {name} on {gpu}: {mutant.name}", mutant.is_equivalent,
-                   judged[name]) for name, mutant in mutants.items() if mutant]
+    mutated = re.sub(r"(?ms)^name: +(\S+).*?^\.\.\.$", replace, output)
+    mutated = re.sub(r"(?m)^---\nname: \S+_unused\n\.\.\.$", "", mutated)
+    tested = verdicts([*check, "--seed=1"], test, mutated)
+    judged = verdicts([*check, "--prove", "--trials=1"], test, mutated)
+    return [Mutant(f"{test.name} {name} {gpu}: {change}", tested.get(name, "none"), judged.get(name, "none"))
+            for name, change in changes.items() if change]
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tests", nargs="+", type=Path)
     parser.add_argument("--mirlab", default="build/bin/mirlab")
+    parser.add_argument("--stop-after", default="legalizer")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--at-least", type=float, default=97, metavar="PERCENT")
     options = parser.parse_args()
     rng = random.Random(options.seed)
-    mutants = [mutant for test in options.tests for mutant in
-               judge_mutants(options.mirlab, rng.choice(["si", "vi", "gfx9"]), test, rng)]
-    others = [mutant for mutant in mutants if not mutant.is_equivalent]
-    missed = [mutant for mutant in others if mutant.verdict != "wrong"]
-    alarms = [mutant for mutant in mutants if mutant.is_equivalent and mutant.verdict == "wrong"]
-    for label, group in ("missed", missed), ("false alarm", alarms):
-        for mutant in group:
-            print(f"{label}: {mutant.name}")
-    caught = len(others) - len(missed)
-    print(f"caught {caught} of {len(others)} mutants ({caught / len(others):.1%}), or of "
-          f"{len(mutants)} ({caught / len(mutants):.1%}) with those that mean the same")
-    return caught < 0.9 * len(others) or bool(alarms)
+    mutants = [mutant for test in options.tests for mutant in judge_mutants(options, test, rng)]
+    ends = Counter("wrong" if mutant.tested == "wrong" else mutant.verdict for mutant in mutants)
+    unsound = [mutant for mutant in mutants if (mutant.tested, mutant.verdict) == ("wrong", "proved")]
+    for mutant in mutants:
+        if mutant in unsound or (mutant.tested != "wrong" and mutant.verdict not in ("wrong", "proved")):
+            print(f"{mutant.verdict}, and {mutant.tested} by testing: {mutant.name}")
+    share = 100 * (ends["wrong"] + ends["proved"]) / len(mutants)
+    print(f"{share:.1f}% of {len(mutants)} mutants settled: {ends['wrong']} wrong, {ends['proved']} proved")
+    return share < options.at_least or bool(unsound)
 
 
 if __name__ == "__main__":

@@ -2,7 +2,17 @@
 
 #include "utils/cli/options.h"
 
-// Of another compiler's output we know only how far it has come.
+static bool has_same_stage(const Trial *trial, const FunctionProperties *done)
+{
+    Diagnostics unwanted = {0};
+    const Function *before = worker_read(trial->worker, trial->job, trial->document, &unwanted);
+    buffer_release(&unwanted.text);
+    return before && before->properties.legalized == done->legalized &&
+           before->properties.reg_bank_selected == done->reg_bank_selected && !done->selected;
+}
+
+// Of another compiler's output we know only how far it has come. Within one stage, that is a
+// combiner.
 static Pipeline own_pipeline(const Trial *trial, const Function *after)
 {
     Pipeline pipeline = *trial->job->pipeline;
@@ -14,7 +24,11 @@ static Pipeline own_pipeline(const Trial *trial, const Function *after)
     const char *last = done->selected            ? "instruction-select"
                        : done->reg_bank_selected ? "regbankselect"
                                                  : "legalizer";
-    pipeline.skips_past_stages = true;
+    pipeline.skips_past_stages = !has_same_stage(trial, done);
+    if (!pipeline.skips_past_stages)
+        last = done->reg_bank_selected ? "amdgpu-regbank-combiner"
+               : done->legalized       ? "amdgpu-postlegalizer-combiner"
+                                       : "amdgpu-prelegalizer-combiner";
     pipeline_add_until(&trial->worker->arena, &pipeline, pass_named(last, NULL), PIPELINE_PLAIN);
     return pipeline;
 }

@@ -17,9 +17,21 @@ const Meaning *meaning_of_opcode(Opcode opcode)
     return NULL;
 }
 
+// Only element-wise operations know that format.
+static bool computes_with_bfloats(const Instr *instr)
+{
+    bool computes = (instr->opcode == G_SELECT && instr->flags & (FLAG_NNAN | FLAG_NINF)) ||
+                    opcode_is(instr->opcode, OPCODE_REDUCES) ||
+                    (opcode_is(instr->opcode, OPCODE_ATOMIC) && instr->opcode != G_ATOMICRMW_XCHG);
+    return computes && instr_result_count(instr) > 0 &&
+           type_kind(instr_type(instr, 0)) == TYPE_BFLOAT;
+}
+
 bool execute_generic(Machine *machine, const Instr *instr)
 {
     const Meaning *meaning = meaning_of_opcode(instr->opcode);
+    if (meaning && meaning->whole && computes_with_bfloats(instr))
+        return false;
     if (meaning && meaning->whole)
         meaning->whole(machine, instr);
     return meaning && (meaning->whole || run_elementwise(machine, meaning, instr));
@@ -231,8 +243,7 @@ static bool fits(const Meaning *meaning, const Instr *instr)
         if (!operand_is_def(operand) && !is_source(operand))
             continue;
         Type type = operand_is_reg(operand) ? instr_type(instr, i) : S64;
-        if (!type_is_valid(type) || (type_kind(type) == TYPE_BFLOAT && *kind != 'i') ||
-            !suits(*kind++, type_element_bits(type)) ||
+        if (!type_is_valid(type) || !suits(*kind++, type_element_bits(type)) ||
             (type_is_vector(type) && type_lanes(type) != type_lanes(instr_type(instr, 0))))
             return false;
     }
@@ -249,6 +260,33 @@ static void check_division(const Element *e, Value divisor)
         machine_forbid(machine, term_and(term_all(divisor.bits), term_equal(e->x[0], least)),
                        "a signed division overflows");
     }
+}
+
+// A single has so many more digits that rounding twice does no harm, unless the sources had more
+// too.
+static unsigned bits_for_bfloat(const Instr *instr)
+{
+    bool has_many_digits =
+        instr->opcode == G_FMA || instr->opcode == G_STRICT_FMA || instr->opcode == G_SITOFP ||
+        instr->opcode == G_UITOFP ||
+        (instr->opcode == G_FPTRUNC && type_element_bits(instr_type(instr, 1)) == 64);
+    return has_many_digits ? 64 : 32;
+}
+
+static bool rounds_once_to_bfloat(const Instr *instr)
+{
+    return instr->opcode != G_FMAD && instr->opcode != G_INTRINSIC_FPTRUNC_ROUND &&
+           !((instr->opcode == G_SITOFP || instr->opcode == G_UITOFP) &&
+             type_element_bits(instr_type(instr, 1)) > 53);
+}
+
+// What only changes a sign keeps the other bits as they are.
+static Value as_bfloat(const Meaning *meaning, Value x)
+{
+    Term bits = meaning->kinds[0] == 'b' && source_kinds(meaning)[0] == 'b'
+                    ? term_extract(x.bits, 16, 16)
+                    : term_to_bfloat(x.bits);
+    return (Value){bits, term_zext(x.poison, 16)};
 }
 
 static void run_element(const Meaning *meaning, Element e, const Value *sources, Value *first,
@@ -273,6 +311,8 @@ static void run_element(const Meaning *meaning, Element e, const Value *sources,
     poison = e.poison ? term_or(poison, e.poison) : poison;
     if (meaning->kinds[0] != 'i')
         *first = with_float_flags(machine, e.flags, *first, floats, float_count);
+    if (e.gives_bfloat)
+        *first = as_bfloat(meaning, *first);
     *first = value_poisoned(*first, poison);
     if (e.bits[1])
         *second = value_poisoned(exact(term_zext(e.second, e.bits[1])), poison);
@@ -280,13 +320,15 @@ static void run_element(const Meaning *meaning, Element e, const Value *sources,
 
 bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *instr)
 {
-    if (!fits(meaning, instr))
+    if (!fits(meaning, instr) ||
+        (type_kind(instr_type(instr, 0)) == TYPE_BFLOAT && !rounds_once_to_bfloat(instr)))
         return false;
     Element e = {machine, meaning->opcode, instr->flags};
     unsigned results = instr_result_count(instr);
     unsigned count = type_lanes(instr_type(instr, 0));
     Value wholes[MAX_ELEMENT_SOURCES];
     bool is_vector[MAX_ELEMENT_SOURCES];
+    bool is_bfloat[MAX_ELEMENT_SOURCES];
     unsigned source_count = 0;
     for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
@@ -297,8 +339,13 @@ bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *inst
         if (!is_source(operand))
             continue;
         is_vector[source_count] = operand_is_reg(operand) && type_is_vector(instr_type(instr, i));
+        is_bfloat[source_count] = operand_is_reg(operand) &&
+                                  type_kind(instr_type(instr, i)) == TYPE_BFLOAT &&
+                                  source_kinds(meaning)[source_count] != 'i';
         wholes[source_count++] = machine_get(machine, instr, i);
     }
+    e.gives_bfloat = type_kind(instr_type(instr, 0)) == TYPE_BFLOAT && meaning->kinds[0] != 'i';
+    e.bits[0] = e.gives_bfloat ? bits_for_bfloat(instr) : e.bits[0];
 
     Value *elements = ARENA_ARRAY(machine->arena, Value, 2 * count);
     for (unsigned n = 0; n < count; n++) {
@@ -306,6 +353,9 @@ bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *inst
         for (unsigned i = 0; i < source_count; i++) {
             unsigned bits = wholes[i].bits->bits / count;
             sources[i] = is_vector[i] ? value_extract(wholes[i], n * bits, bits) : wholes[i];
+            if (is_bfloat[i])
+                sources[i] =
+                    (Value){term_from_bfloat(sources[i].bits), term_sext(sources[i].poison, 32)};
         }
         run_element(meaning, e, sources, &elements[n], &elements[count + n]);
     }

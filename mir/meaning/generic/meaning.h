@@ -15,6 +15,7 @@ typedef struct {
     Predicate predicate;
     Term x[MAX_ELEMENT_SOURCES]; // immediates have 64 bits
     unsigned bits[2];            // of the results
+    bool gives_bfloat;           // it is worked out in a larger size, and then rounded
     bool is_exact;               // it has no tolerance
 
     // Each of these may stay NULL.

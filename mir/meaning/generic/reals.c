@@ -1,6 +1,8 @@
 // Floating-point operations. The elementary functions are the host's.
 #include "mir/meaning/generic/meaning.h"
 
+#include "mir/meaning/term/compute.h"
+
 #include <math.h>
 
 enum { ELEMENTARY_ULPS = 4 };
@@ -13,6 +15,7 @@ enum { ELEMENTARY_ULPS = 4 };
     }
 
 REAL(real_frem, fmod(x[0], x[1]))
+REAL(real_narrow_fma, fused_multiply_add(32, x[0], x[1], x[2]))
 REAL(real_exp, exp(x[0]))
 REAL(real_exp2, exp2(x[0]))
 REAL(real_exp10, pow(10, x[0]))
@@ -53,6 +56,10 @@ static Term divide(Element *e)
 
 static Term fused(Element *e)
 {
+    if (e->gives_bfloat)
+        return term_real(
+            real_narrow_fma,
+            TERMS(term_convert(e->x[0], 64), term_convert(e->x[1], 64), term_convert(e->x[2], 64)));
     return term_arithmetic(TERM_FMA, e->x, 3);
 }
 

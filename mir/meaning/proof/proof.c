@@ -54,6 +54,15 @@ static Answer ask_solver(Prover *p, const Query *query, double seconds)
                                       query->script, seconds));
 }
 
+// Often both sides do the same arithmetic, which a solver would still work out bit by bit.
+static bool is_refuted_without_floats(Prover *p, Term goal)
+{
+    Query query = write_query(goal, true);
+    return ask_solver(p, &query,
+                      fmin((p->deadline - seconds_now()) / 4, solver_time_before_trying_all))
+               .outcome == NEVER_HOLDS;
+}
+
 // `goal` takes the promises about the inputs into account. `bare` does not, so it may read fewer.
 static Answer decide(Prover *p, Term goal, Term bare, bool has_tolerance)
 {
@@ -68,9 +77,13 @@ static Answer decide(Prover *p, Term goal, Term bare, bool has_tolerance)
         extent.seconds = INFINITY;
     }
     Term split = with_split_products(goal);
-    Query query = write_query(split);
+    Query query = write_query(split, false);
     if (term_is_zero(split) || map_get(&p->proved, query.script))
         return (Answer){NEVER_HOLDS};
+    if (split->flags & TERM_HAS_FLOAT && !has_tolerance && is_refuted_without_floats(p, split)) {
+        map_put(goal->pool->arena, &p->proved, query.script, goal);
+        return (Answer){NEVER_HOLDS};
+    }
     double left = p->deadline - seconds_now();
     bool can_try_all = extent.seconds < left * p->solver->threads;
     Answer answer =
@@ -88,21 +101,30 @@ static Answer decide(Prover *p, Term goal, Term bare, bool has_tolerance)
     return answer;
 }
 
-// After one goal is left open, a fault may still be found in another.
-static void refute(Prover *p, Term condition, bool has_tolerance)
+static Answer answer_for(Prover *p, Term condition, bool has_tolerance)
+{
+    Term goal = in_active_lane(p, term_and(condition, term_not(p->bench->refinement->excluded)));
+    Answer answer = term_is_zero(goal)
+                        ? (Answer){NEVER_HOLDS}
+                        : decide(p, goal, in_active_lane(p, condition), has_tolerance);
+    if (answer.outcome == HOLDS && !replay(p, &answer))
+        answer.reason = "the two may differ where the first is not modelled exactly";
+    return answer;
+}
+
+// `proviso` is added only if it is needed, since it ties a goal to other inputs. After one goal is
+// left open, a fault may still be found in another.
+static void refute(Prover *p, Term condition, Term proviso, bool has_tolerance)
 {
     if (term_is_zero(condition) || p->verdict->kind == VERDICT_WRONG ||
         (!p->solver && ++p->goal_count > MAX_FREE_GOALS))
         return;
-    Term goal = in_active_lane(p, term_and(condition, term_not(p->bench->refinement->excluded)));
-    if (term_is_zero(goal))
-        return;
-    Answer answer = decide(p, goal, in_active_lane(p, condition), has_tolerance);
-    if (answer.outcome == HOLDS && !replay(p, &answer))
-        answer.reason = "the two may differ where the first is not modelled exactly";
+    Answer answer = answer_for(p, condition, has_tolerance);
+    if (answer.outcome == HOLDS && answer.reason && term_and(condition, proviso) != condition)
+        answer = answer_for(p, term_and(condition, proviso), has_tolerance);
     if (answer.outcome != NEVER_HOLDS && p->verdict->kind == VERDICT_PROVED) {
         p->verdict->kind = VERDICT_OK;
-        p->verdict->reason = p->solver ? answer.reason : NULL;
+        p->verdict->reason = answer.reason;
     }
 }
 
@@ -118,7 +140,7 @@ static unsigned piece_end(Term x, unsigned low)
 static void prove_claim(Prover *p, const Claim *claim)
 {
     if (!claim->expected.bits) {
-        refute(p, claim->when, false);
+        refute(p, claim->when, claim->when, false);
         return;
     }
     for (unsigned low = 0, end = 0; low < claim->expected.bits->bits; low = end) {
@@ -129,7 +151,8 @@ static void prove_claim(Prover *p, const Claim *claim)
             term_or(term_any(term_and(actual.poison, term_not(term_plain(expected.poison)))),
                     term_may_violate(expected.bits, actual.bits));
         Term counts = term_and(claim->when, term_is(term_plain(expected.poison), 0));
-        refute(p, term_and(counts, differs), expected.bits->flags & TERM_HAS_NEAR);
+        refute(p, term_and(counts, differs), term_is(term_plain(claim->expected.poison), 0),
+               expected.bits->flags & TERM_HAS_NEAR);
     }
 }
 

@@ -38,5 +38,6 @@ typedef struct {
     TermList asked; // whose values the script asks for, at its end
 } Query;
 
-Query write_query(Term condition);
+// Float arithmetic may be left unknown.
+Query write_query(Term condition, bool hides_arithmetic);
 Answer read_answer(Arena *arena, const Query *query, Text output);

@@ -9,6 +9,7 @@
 typedef struct {
     Buffer out;
     Arena *arena;
+    bool hides_arithmetic;
     Map functions; // their names, by what they stand for
 } Writer;
 
@@ -153,18 +154,22 @@ static void define(Writer *w, Term x)
         put_format(&w->out, "(declare-const t%u (_ BitVec %u))\n", x->place, x->bits);
         return;
     }
-    bool is_unknown = x->op == TERM_MEMORY || x->op == TERM_UNKNOWN || x->op == TERM_REAL;
+    bool is_unknown = x->op == TERM_MEMORY || x->op == TERM_UNKNOWN || x->op == TERM_REAL ||
+                      (w->hides_arithmetic && x->op >= TERM_FADD && x->op <= TERM_FSQRT);
     const char *function = is_unknown ? function_name(w, x) : NULL;
-    if (is_computed_float(x))
+    if (is_computed_float(x) && !is_unknown)
         define_float(&w->out, x);
     put_format(&w->out, "(define-fun t%u () (_ BitVec %u) ", x->place, x->bits);
     put_value(&w->out, x, function);
     put_string(&w->out, ")\n");
+    if (is_computed_float(x) && is_unknown)
+        put_format(&w->out, "(define-fun f%u () (_ FloatingPoint %s) ((_ to_fp %s) t%u))\n",
+                   x->place, format_of(x->bits), format_of(x->bits), x->place);
 }
 
-Query write_query(Term condition)
+Query write_query(Term condition, bool hides_arithmetic)
 {
-    Writer w = {.arena = condition->pool->arena};
+    Writer w = {.hides_arithmetic = hides_arithmetic, .arena = condition->pool->arena};
     Query query = {0};
     TermList order = terms_in_order(w.arena, &condition, 1);
     for (unsigned i = 0; i < order.count; i++)

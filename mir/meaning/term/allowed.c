@@ -84,6 +84,11 @@ static Term may_miss_float(Term x, unsigned low, Term actual, Term changed)
     return term_and(changed, term_not(is_excused));
 }
 
+static bool is_undefined(Term x)
+{
+    return (x->op == TERM_EXTRACT ? x->args[0] : x)->op == TERM_UNDEFINED;
+}
+
 // Follows only moves and choices. Elsewhere it takes undefined bits for zeros.
 static Term may_miss(Term x, unsigned low, Term actual, unsigned *budget)
 {
@@ -99,6 +104,12 @@ static Term may_miss(Term x, unsigned low, Term actual, unsigned *budget)
         return may_miss(x->args[0], low + (unsigned)x->number, actual, budget);
     case TERM_NOT:
         return may_miss(x->args[0], low, term_not(actual), budget);
+    case TERM_AND:
+    case TERM_OR:
+    case TERM_XOR:
+    case TERM_ADD:
+    case TERM_SUB:
+        return is_undefined(x->args[0]) && is_undefined(x->args[1]) ? missed : changed;
     case TERM_OPEN: {
         Term open = term_extract(term_plain(x->args[1]), low, actual->bits);
         return may_miss(x->args[0], low,

@@ -58,6 +58,24 @@ Term term_narrow(Term x, unsigned bits, Rounding rounding)
                        term_select(down, term_offset(nearest, -1), nearest));
 }
 
+Term term_from_bfloat(Term x)
+{
+    return term_concat(TERMS(term_like(x, 0), x));
+}
+
+// On the way, an inexact single is made odd, so that it still shows its side of a tie.
+Term term_to_bfloat(Term x)
+{
+    if (x->bits == 64) {
+        Term single = term_narrow(x, 32, ROUND_TO_ZERO);
+        x = term_or(single, term_zext(term_not(term_fequal(term_convert(single, 64), x)), 32));
+    }
+    Term high = term_extract(x, 16, 16);
+    Term rounded = term_add(term_offset(x, 0x7fff), term_zext(term_bit(x, 16), 32));
+    return term_select(term_is_nan(x), term_or(high, term_like(high, 0x40)),
+                       term_extract(rounded, 16, 16));
+}
+
 static Term magnitude(Term x, Term is_negative)
 {
     return term_select(is_negative, term_sub(term_like(x, 0), x), x);

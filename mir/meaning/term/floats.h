@@ -28,6 +28,10 @@ Term term_round(Term x, Rounding rounding);
 Term term_convert(Term x, unsigned bits);
 // To a smaller size.
 Term term_narrow(Term x, unsigned bits, Rounding rounding);
+// bfloat is the high half of a single.
+Term term_from_bfloat(Term x);
+// From a single or a double.
+Term term_to_bfloat(Term x);
 Term term_from_int(Term x, bool is_signed, unsigned bits);
 // Towards zero. It saturates, and gives 0 for a NaN. `fits` may be NULL.
 Term term_to_int(Term x, bool is_signed, unsigned bits, Term *fits);

@@ -211,7 +211,19 @@ static Term fused(const Step *step)
                : NULL;
 }
 
+static Term widen_bfloat(const Step *step)
+{
+    return term_from_bfloat(term_zext(step->x[0], 16));
+}
+
+static Term narrow_to_bfloat(const Step *step)
+{
+    return step->x[0]->bits == 32 ? term_to_bfloat(step->x[0]) : NULL;
+}
+
 const Primitive real_primitives[] = {
+    {"from_bf16", 1, widen_bfloat},
+    {"to_bf16", 1, narrow_to_bfloat},
     {"fused", 3, fused},
     {"reciprocal_root", 1, .real = reciprocal_root},
     {"turn_sine", 1, .real = turn_sine},

@@ -370,6 +370,9 @@ static bool run_generic(Machine *machine, const Instr *instr, const Formulas *fo
     unsigned count = splits ? type_lanes(instr_type(instr, 0)) : 1;
     Value *elements = ARENA_ARRAY(machine->arena, Value, count);
     Value carry = {0};
+    if (results > 0 && type_kind(instr_type(instr, 0)) == TYPE_BFLOAT &&
+        !instr_has_word(instr, "bf16"))
+        return false;
     if (source_count(instr) > MAX_FORMULA_SOURCES ||
         (results > 0 && result_bits(machine, instr, 0) < count))
         return false;

@@ -24,7 +24,7 @@ static Term as_double(Machine *machine, const Matrix *m, Term x)
         return term_from_int(x, m->is_signed, 64);
     return term_convert(m->kind == ELEMENT_FLOAT ? x
                         : m->kind == ELEMENT_BF16
-                            ? formula_call(machine, "from_bf16", x)
+                            ? term_from_bfloat(x)
                             : term_from_float8(machine, x, m->kind == ELEMENT_BF8),
                         64);
 }
@@ -77,8 +77,7 @@ static Term element_of(Machine *machine, const Product *p, const double *sums)
     Term x = term_lanes(machine->pool, values);
     if (p->c.kind == ELEMENT_INTEGER)
         return term_zext(term_to_int(x, true, p->clamps ? 32 : 64, NULL), 32);
-    return p->c.kind == ELEMENT_BF16 ? formula_call(machine, "to_bf16", term_convert(x, 32))
-                                     : term_convert(x, p->c.bits);
+    return p->c.kind == ELEMENT_BF16 ? term_to_bfloat(x) : term_convert(x, p->c.bits);
 }
 
 static bool find_shape(const Machine *machine, const Product *p, Shape *s)
