@@ -80,7 +80,7 @@ static bool run_program(Producer *producer, Arena *arena, const MirFile *file, c
                  program);
         return false;
     }
-    if (!producer->verifies)
+    if (!producer->verification)
         return true;
 
     Source *source = arena_copy(arena, &(Source){"<output>", output}, sizeof(Source));
@@ -117,11 +117,12 @@ static bool find_printed(const Producer *producer, Text name, Printed *printed,
 static bool keeps_meaning(const Producer *producer, Worker *worker, const Document *document,
                           const Function *after, Diagnostics *diagnostics)
 {
-    Trial trial = {worker, producer->reference_job, document,
+    Trial trial = {worker, producer->reference_job, document, producer->verification->options,
                    .after_path = producer->job ? NULL : "-"};
     Diagnostics repeated = {0};
     Verdict verdict = trial_judge(&trial, after, &repeated);
     buffer_release(&repeated.text);
+    producer->verification->counts[verdict.kind]++;
     if (verdict.kind != VERDICT_WRONG)
         return true;
     diagnose(diagnostics, SEVERITY_ERROR, "%s: the output changes the meaning of a function",
@@ -149,7 +150,7 @@ bool producer_print(const Producer *producer, Worker *worker, const Document *do
     const Job *job = producer->job;
     if (!job)
         return find_printed(producer, document->name, printed, diagnostics) &&
-               (!producer->verifies || verify_printed(producer, worker, document, diagnostics));
+               (!producer->verification || verify_printed(producer, worker, document, diagnostics));
     Diagnostics own = {0}; // warnings are the test's business
     Function *function = worker_read(worker, job, document, &own);
     bool has_run =
@@ -157,8 +158,8 @@ bool producer_print(const Producer *producer, Worker *worker, const Document *do
     if (!has_run)
         diagnostics_append(diagnostics, &own);
     buffer_release(&own.text);
-    if (!has_run ||
-        (producer->verifies && !keeps_meaning(producer, worker, document, function, diagnostics)))
+    if (!has_run || (producer->verification &&
+                     !keeps_meaning(producer, worker, document, function, diagnostics)))
         return false;
 
     scratch->size = 0;

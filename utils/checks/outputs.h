@@ -4,13 +4,14 @@
 #include "utils/checks/patterns.h"
 #include "utils/checks/run_lines.h"
 #include "utils/pipeline/pipeline.h"
+#include "utils/workbench/solver.h"
 
 typedef struct {
     const Job *job;   // NULL where another compiler ran
     Map functions;    // that compiler's output: a Printed for each name
     unsigned seconds; // that it may take, which the caller sets before the start
     // With --verify, which the caller sets before the start.
-    bool verifies;
+    Verification *verification;
     const Job *reference_job;
     const Job *output_job; // on the other compiler's output
 } Producer;

@@ -64,7 +64,7 @@ static bool start_runs(Updater *updater, const MirFile *file, UpdateOptions opti
         const RunLine *run = &runs->items[i];
         for (uint32_t k = 0; k < run->prefixes.count; k++)
             prefix_named(updater, run->prefixes.items[k])->runs |= run_bit(i);
-        updater->producers[i].verifies = options.verifies;
+        updater->producers[i].verification = options.verification;
         updater->producers[i].seconds = options.program_seconds;
         if (!producer_start(&updater->producers[i], updater->arena, file, run, options.program,
                             updater->diagnostics))

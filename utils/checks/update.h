@@ -4,14 +4,15 @@
 #include "utils/checks/note.h"
 #include "utils/checks/run_lines.h"
 #include "utils/pipeline/pipeline.h"
+#include "utils/workbench/solver.h"
 
 typedef struct {
     NoteOptions noted;
-    const char *program;      // the compiler to run in place of our own passes, or NULL
-    unsigned program_seconds; // for each run of it; 0 for no limit
-    const char *function;     // the only one to update, or NULL
-    bool spares_handwritten;  // leave a test alone that has checks but no note
-    bool verifies;            // refuse output that does not keep the meaning
+    const char *program;        // the compiler to run in place of our own passes, or NULL
+    unsigned program_seconds;   // for each run of it; 0 for no limit
+    const char *function;       // the only one to update, or NULL
+    bool spares_handwritten;    // leave a test alone that has checks but no note
+    Verification *verification; // with it, refuse output that does not keep the meaning
 } UpdateOptions;
 
 // Runs that gave the same output for some functions, and that no other run gave.

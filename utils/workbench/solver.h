@@ -14,6 +14,12 @@ typedef struct {
     atomic_bool is_missing;
 } Prover;
 
+// For a command that checks functions on the way. Any thread may count.
+typedef struct {
+    CheckOptions options;
+    atomic_uint counts[VERDICT_COUNT];
+} Verification;
+
 #define PROOF_OPTIONS(prover)                                                     \
     {"prove", NULL, "try to prove each function right, with z3 or on all inputs", \
      .flag = &(prover)->is_wanted},                                               \

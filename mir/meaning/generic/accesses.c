@@ -58,6 +58,13 @@ static Value within_range(Machine *machine, const Metadata *range, Value value)
     return value;
 }
 
+// LLVM lowers a G_ZEXTLOAD of a few bits to a G_LOAD and this, and relies on the load's zeros.
+static bool is_asserted_zero(const Instr *load)
+{
+    const Operand *use = reg_only_use(load->function, instr_result(load));
+    return use && use->parent->opcode == G_ASSERT_ZEXT && instr_imm(use->parent, 2) % 8 != 0;
+}
+
 // A vector is extended, and below cut, as a whole.
 static void load(Machine *machine, const Instr *instr)
 {
@@ -67,7 +74,13 @@ static void load(Machine *machine, const Instr *instr)
     Opcode extension = instr->opcode == G_SEXTLOAD   ? G_SEXT
                        : instr->opcode == G_ZEXTLOAD ? G_ZEXT
                                                      : G_ANYEXT;
-    Value value = machine_load(machine, access, type_bits(instr->memory[0]->type));
+    unsigned bits = type_bits(instr->memory[0]->type);
+    Value bytes = machine_load(machine, access, (unsigned)round_up(bits, 8));
+    Value value = value_extract(bytes, 0, bits);
+    // A pass may rely on the zeros with which LLVM's stores fill the last byte.
+    if (extension == G_ZEXT && bits % 8 != 0 && machine->side == SIDE_REFERENCE)
+        value = value_poisoned(value, term_any(term_extract(bytes.bits, bits, 8 - bits % 8)));
+    extension = extension == G_ANYEXT && is_asserted_zero(instr) ? G_ZEXT : extension;
     value = within_range(machine, instr->memory[0]->range, value);
     machine_set(machine, instr, 0,
                 machine_resize(machine, extension, value, type_bits(instr_type(instr, 0))));

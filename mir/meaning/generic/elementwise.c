@@ -79,7 +79,8 @@ static Term larger(Term x, Term y)
 static Term with_tolerance(const Meaning *meaning, Element *e, Term result, const char *kinds)
 {
     bool is_fast =
-        (e->flags & FLAG_AFN && (meaning->ulps || e->opcode == G_FSQRT || e->opcode == G_FREM)) ||
+        (e->flags & FLAG_AFN && (meaning->ulps || e->opcode == G_FSQRT || e->opcode == G_FREM ||
+                                 (e->opcode == G_FPTRUNC && e->x[0]->bits == 4 * result->bits))) ||
         (e->flags & (FLAG_AFN | FLAG_ARCP) && e->opcode == G_FDIV);
     unsigned ulps = meaning->ulps + (is_fast ? FAST_MATH_ULPS : 0);
     if (e->machine->side != SIDE_REFERENCE || ulps == 0 || e->is_exact)

@@ -44,7 +44,7 @@ static Term wrapping(Element *e)
 
 static Term logic(Element *e)
 {
-    Term y = term_sext(e->x[1], e->bits[0]);
+    Term y = term_zext(e->x[1], e->bits[0]);
     if (e->flags & FLAG_DISJOINT)
         e->poison = term_any(term_and(e->x[0], y));
     return (e->opcode == G_OR ? term_or : e->opcode == G_XOR ? term_xor : term_and)(e->x[0], y);

@@ -4,12 +4,13 @@
 
 #include "mir/analysis/cycles.h"
 
-enum { MAX_TERMS = 1 << 19, MAX_LOOP_TERMS = 1 << 17 };
+enum { MAX_TERMS = 1 << 19, MAX_LOOP_TERMS = 1 << 17, MAX_RUNS = 1 << 12 };
 
 typedef struct {
     Term waiting; // the lanes that are to run it, or NULL
     Term last;    // those that ran it last
     unsigned rounds;
+    unsigned runs; // with the rounds that are free
 } Visit;
 
 typedef struct Walk {
@@ -254,10 +255,12 @@ static void run_block(Machine *machine, const Block *block)
 static bool may_run(Machine *machine, Visit *visit, const Block *block)
 {
     const Cycle *cycle = machine->walk->cycles.innermost[block->number];
-    if (++machine->steps > machine->max_steps)
+    if (++machine->steps > machine->max_steps && (cycle || machine->pool->is_concrete))
         return false;
     if (!cycle || cycle->header != block || machine->pool->is_concrete)
         return true;
+    if (++visit->runs > MAX_RUNS)
+        return false;
     visit->rounds += visit->rounds == 0 || visit->last != visit->waiting;
     visit->last = visit->waiting;
     return visit->rounds == 1 ||

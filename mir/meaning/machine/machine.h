@@ -78,7 +78,7 @@ typedef enum {
     SIDE_ALONE,     // undefined bits are marked
     SIDE_REFERENCE, // and so is all else that could be otherwise
     SIDE_CANDIDATE, // undefined bits get some value, as they would on a GPU
-} Side;
+} RunSide;
 
 typedef struct {
     Term when;
@@ -114,7 +114,7 @@ struct Machine {
     // Set these, zero the rest, and call machine_run.
     World *world;
     const Function *function;
-    Side side;
+    RunSide side;
     unsigned max_rounds; // of a loop that does not plainly go on
     uint64_t max_steps;
     // What the reference takes where a freeze leaves it the choice. May be NULL.

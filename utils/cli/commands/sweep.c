@@ -1,5 +1,6 @@
 // mirlab sweep: runs passes on every opcode and type of the grid, and checks the results.
 #include "utils/workbench/samples/sweep.h"
+#include "utils/workbench/solver.h"
 
 #include "legalizer/rules/explain.h"
 #include "mir/support/tasks.h"
@@ -14,7 +15,8 @@
 
 enum { LINE_WIDTH = 100, TRIALS_PER_SAMPLE = 100 };
 
-static const char *const finding_names[FINDING_COUNT] = {[FINDING_OK] = "ok",
+static const char *const finding_names[FINDING_COUNT] = {[FINDING_PROVED] = "proved",
+                                                         [FINDING_OK] = "ok",
                                                          [FINDING_SKIPPED] = "skipped",
                                                          [FINDING_GAP] = "cannot be legalized",
                                                          [FINDING_KNOWN] = "wrong",
@@ -274,6 +276,7 @@ static Status run_sweep(Call *call)
     const char *last_pass = NULL;
     bool is_atomic = false;
     bool allows_known = false;
+    Prover prover = {0};
     const Option options[] = {
         {"stop-after", "PASS", "the last pass to run", .string = &last_pass},
         PIPELINE_OPTION(call),
@@ -281,7 +284,8 @@ static Status run_sweep(Call *call)
         {"allow-known", NULL, "succeed if all faults are LLVM's known ones", .flag = &allows_known},
         {"llc", "PROGRAM", "audit this compiler in place of our passes",
          .string = &sweep.options.program},
-        {"time-limit", "SECONDS", "for each of its cases; 5 by default",
+        PROOF_OPTIONS(&prover),
+        {"time-limit", "SECONDS", "for each of its cases, and each proof; 5 by default",
          .number = &sweep.options.limits.seconds},
         {"memory-limit", "MB", "likewise; 2048 by default",
          .number = &sweep.options.limits.megabytes},
@@ -297,7 +301,8 @@ static Status run_sweep(Call *call)
         !grid_operations(call, !pipeline_only_legalizes(&sweep.pipeline), &sweep.operations))
         return call->status;
     const Source *rule_files = call_rule_files(call);
-    if (!rule_files)
+    prover.seconds = sweep.options.limits.seconds;
+    if (!rule_files || !prover_start(&prover, 1, &sweep.options.options.solver, call->diagnostics))
         return STATUS_FAILED;
     if (sweep.options.program) {
         sweep.folder = sweep.folder ? sweep.folder : "sweep-faults";
@@ -314,6 +319,7 @@ static Status run_sweep(Call *call)
     Output output = output_to(call->output);
     bool is_done = sweep_gpus(&sweep, gpus, &output.pending);
     workers_release(sweep.workers, sweep.threads);
+    prover_finish(&prover, call->diagnostics);
     if (!is_done)
         output_discard(&output);
     bool is_clean = sweep.fault_count == (allows_known ? sweep.known_count : 0);

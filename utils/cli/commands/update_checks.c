@@ -133,9 +133,26 @@ static void find_tests(Call *call, Batch *batch)
     }
 }
 
+// A function counts once for each RUN line.
+static void report_verdicts(const Verification *verification, Diagnostics *diagnostics)
+{
+    const atomic_uint *counts = verification->counts;
+    unsigned total = counts[VERDICT_OK] + counts[VERDICT_PROVED] + counts[VERDICT_WRONG] +
+                     counts[VERDICT_SKIPPED];
+    if (verification->options.solver)
+        diagnose(diagnostics, SEVERITY_NOTE, "--verify proved %u of %u functions",
+                 counts[VERDICT_PROVED], total);
+    if (counts[VERDICT_SKIPPED] > 0)
+        diagnose(diagnostics, SEVERITY_NOTE, "--verify could not judge %u of %u functions",
+                 counts[VERDICT_SKIPPED], total);
+}
+
 static Status run_update_checks(Call *call)
 {
     Batch batch = {.options.program_seconds = 60};
+    bool verifies = false;
+    Prover prover = {0};
+    Verification verification = {0};
     const Option options[] = {
         {"check", NULL, "write nothing, and exit with 1 if a file is stale", .flag = &batch.checks},
         {"diff", NULL, "write nothing, and show what would change", .flag = &batch.shows_diff},
@@ -150,7 +167,9 @@ static Status run_update_checks(Call *call)
         {"filter-out-after", "REGEX", "write none after a line that matches",
          .tagged = &batch.options.noted.filters},
         {"verify", NULL, "refuse to record output that 'mirlab check' finds wrong",
-         .flag = &batch.options.verifies},
+         .flag = &verifies},
+        PROOF_OPTIONS(&prover),
+        {"time-limit", "SECONDS", "with --prove: for each function", .number = &prover.seconds},
         {"llc", "PROGRAM", "take the output from this compiler", .string = &batch.options.program},
         {"llc-time-limit", "SECONDS", "for each of its runs; 60 by default, 0 for none",
          .number = &batch.options.program_seconds},
@@ -165,8 +184,9 @@ static Status run_update_checks(Call *call)
             call,
             "each test's RUN lines choose its GPUs, so -mcpu, -mtriple and -mattr do not apply");
     const Source *rule_files = call_rule_files(call);
-    if (!rule_files)
+    if (!rule_files || !prover_start(&prover, 1, &verification.options.solver, call->diagnostics))
         return STATUS_FAILED;
+    batch.options.verification = verifies || verification.options.solver ? &verification : NULL;
     batch.options.function = call->function;
     find_tests(call, &batch);
     diagnostics_flush(call->diagnostics);
@@ -176,6 +196,8 @@ static Status run_update_checks(Call *call)
     batch.output = output_to(call->output);
     tasks_run(&(Tasks){batch.tests.count, threads, &batch, update_test, report_test});
     workers_release(batch.workers, threads);
+    prover_finish(&prover, call->diagnostics);
+    report_verdicts(&verification, call->diagnostics);
     batch.error_count += !output_commit(&batch.output, call->diagnostics);
     return batch.error_count + call->diagnostics->error_count > 0 ? STATUS_FAILED : STATUS_OK;
 }

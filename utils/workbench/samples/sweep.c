@@ -18,9 +18,10 @@ static Finding judge(const Trial *trial, const Function *after, Buffer *details,
     }
     if (verdict.kind == VERDICT_WRONG)
         put_verdict(details, trial, &verdict);
-    return verdict.kind == VERDICT_WRONG ? FINDING_WRONG
-           : verdict_holds(verdict.kind) ? FINDING_OK
-                                         : FINDING_SKIPPED;
+    return verdict.kind == VERDICT_WRONG    ? FINDING_WRONG
+           : verdict.kind == VERDICT_PROVED ? FINDING_PROVED
+           : verdict.kind == VERDICT_OK     ? FINDING_OK
+                                            : FINDING_SKIPPED;
 }
 
 // FINDING_OK where it succeeds.

@@ -6,6 +6,7 @@
 #include "utils/workbench/samples/sample.h"
 
 typedef enum {
+    FINDING_PROVED,
     FINDING_OK,
     FINDING_SKIPPED,
     FINDING_GAP,

@@ -44,8 +44,12 @@ static bool leads_to_control(const Function *function, Reg reg, unsigned depth)
 
 bool holds_saved_lanes(const Function *function, Reg reg)
 {
-    return type_bits(reg_type(function, reg)) >= 32 &&
-           leads_to_control(function, reg, MAX_MASK_DEPTH);
+    if (type_bits(reg_type(function, reg)) >= 32)
+        return leads_to_control(function, reg, MAX_MASK_DEPTH);
+    const Instr *def = reg_def(function, reg);
+    if (def && def->opcode == G_XOR)
+        def = reg_def(function, instr_reg(def, 1));
+    return def && control_of(def);
 }
 
 static Term any_of(Term lane)
@@ -226,6 +230,32 @@ static bool is_argument(const Operand *operand)
            reg_is_physical(operand->reg) && amdgpu_reg_file(operand->reg) != FILE_SPECIAL;
 }
 
+// AMDGPUUsage describes these conventions. Of the SGPRs, only those count that no release
+// preserves.
+static bool is_clobbered(const RegMask *mask, RegFile file, unsigned number)
+{
+    bool is_graphics = text_contains(text_of(mask->name), "si_gfx");
+    if (file == FILE_VGPR)
+        return number < 40 || number % 16 < 8;
+    return file == FILE_AGPR ? number < 32
+           : is_graphics     ? number >= 34 && number < 64
+                             : number >= 4 && number < 30;
+}
+
+static void clobber_regs(Machine *machine, const Instr *call)
+{
+    static const RegFile files[] = {FILE_VGPR, FILE_AGPR, FILE_SGPR};
+    const RegMask *mask = NULL;
+    for (unsigned i = 0; i < call->operand_count; i++)
+        mask = call->operands[i].kind == OPERAND_REG_MASK ? call->operands[i].reg_mask : mask;
+    Value garbage = exact(machine_undefined(machine, 32));
+    for (size_t i = 0; mask && mask->name && i < COUNT_OF(files); i++)
+        for (unsigned number = 0; number < 256; number++)
+            if (is_clobbered(mask, files[i], number))
+                machine_write_reg(machine, amdgpu_regs(files[i], number, 1), garbage,
+                                  files[i] == FILE_SGPR ? machine->reached : machine->active);
+}
+
 // A call is an event, and so is each argument. It leaves memory as it was. What was written to
 // registers before it is no result.
 static bool run_call(Machine *machine, const Instr *instr)
@@ -235,6 +265,9 @@ static bool run_call(Machine *machine, const Instr *instr)
     for (unsigned i = 0; i < instr->operand_count; i++)
         if (is_argument(&instr->operands[i]) && !reg_equal(instr_reg(instr, i), amdgpu_sgprs(0, 4)))
             machine_event(machine, instr_reg(instr, i).id, machine_get(machine, instr, i));
+    if (machine->side == SIDE_CANDIDATE && !machine->has_virtual_regs &&
+        !instr_is(instr, OPCODE_RETURN))
+        clobber_regs(machine, instr);
     for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
         if (operand_is_def(operand) && operand_is_implicit(operand) &&

@@ -27,7 +27,7 @@ bool run_image_access(Machine *machine, const Instr *instr);
 bool run_matrix_product(Machine *machine, const Instr *instr);
 
 void restore_lanes_on_entry(Machine *machine, const Block *block);
-// Is it the mask of a control-flow intrinsic, or on its way to one?
+// Is it the mask of a control-flow intrinsic, on its way to one, or the condition that one gives?
 bool holds_saved_lanes(const Function *function, Reg reg);
 // Does it compute something for strict whole-wave mode?
 bool runs_in_whole_wave(Machine *machine, const Instr *instr);
