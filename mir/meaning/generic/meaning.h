@@ -57,6 +57,11 @@ Term apply_opcode(Element *e, unsigned count);
 Term apply_binary(Machine *machine, Opcode opcode, Term x, Term y);
 // As the mode has it, for an operand or a result.
 Term flush_denormal(Machine *machine, Term x, bool is_result);
+// `kinds` are the letters of the sources.
+Term with_tolerance(const Meaning *meaning, Element *e, Term result, const char *kinds);
+Term with_contraction(Element *e, Term result);
+// Is it a NaN or an infinity that the flags rule out?
+Term breaks_flags(InstrFlags flags, Term x);
 // For a result of which nothing is promised where it or a source is tiny, huge or special.
 Term approximately(Machine *machine, Term result, const Term *sources, unsigned count,
                    unsigned ulps);

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { CONVERT_TO = 256 };
+enum { ROUND_BY = 128, CONVERT_TO = 256 };
 
 #define INLINE static inline __attribute__((always_inline))
 #define EACH(value)                    \
@@ -111,11 +111,13 @@ static uint64_t call_real(Term term, const uint64_t *const *args, size_t i)
 INLINE void compute_floats(Term term, const uint64_t *const *args, uint64_t *restrict out,
                            size_t count, unsigned bits)
 {
-    static double (*const roundings[])(double) = {rint, ceil, floor, trunc, round};
+
     const uint64_t *restrict x = args[0];
     const uint64_t *restrict y = args[term->count > 1];
     const uint64_t *restrict z = args[term->count - 1];
-    switch (term->op == TERM_FCONVERT ? CONVERT_TO + term->bits : term->op) {
+    switch (term->op == TERM_FCONVERT ? CONVERT_TO + term->bits
+            : term->op == TERM_FROUND ? ROUND_BY + term->number
+                                      : term->op) {
     case TERM_FLESS:
         EACH(widen(x[i], bits) < widen(y[i], bits) ? UINT64_C(1) : 0);
     case TERM_FEQUAL:
@@ -130,8 +132,16 @@ INLINE void compute_floats(Term term, const uint64_t *const *args, uint64_t *res
         EACH(narrow(fused(bits, widen(x[i], bits), widen(y[i], bits), widen(z[i], bits)), bits));
     case TERM_FSQRT:
         EACH(narrow(sqrt(widen(x[i], bits)), bits));
-    case TERM_FROUND:
-        EACH(narrow(roundings[term->number](widen(x[i], bits)), bits));
+    case ROUND_BY + ROUND_EVEN:
+        EACH(narrow(rint(widen(x[i], bits)), bits));
+    case ROUND_BY + ROUND_UP:
+        EACH(narrow(ceil(widen(x[i], bits)), bits));
+    case ROUND_BY + ROUND_DOWN:
+        EACH(narrow(floor(widen(x[i], bits)), bits));
+    case ROUND_BY + ROUND_TO_ZERO:
+        EACH(narrow(trunc(widen(x[i], bits)), bits));
+    case ROUND_BY + ROUND_AWAY:
+        EACH(narrow(round(widen(x[i], bits)), bits));
     case CONVERT_TO + 16:
         EACH(narrow(widen(x[i], bits), 16));
     case CONVERT_TO + 32:
@@ -237,6 +247,12 @@ compute_with_avx2(Term term, const uint64_t *const *args, uint64_t *out, size_t 
 {
     compute_narrow(term, args, out, count);
 }
+
+__attribute__((target("avx512f,avx512dq,avx512vl,avx512bw,fma,popcnt"))) static void
+compute_with_avx512(Term term, const uint64_t *const *args, uint64_t *out, size_t count)
+{
+    compute_narrow(term, args, out, count);
+}
 #endif
 
 static void compute_ballot(unsigned lanes, const uint64_t *x, uint64_t *out, unsigned count)
@@ -273,6 +289,9 @@ void term_compute(Arena *scratch, Term term, const uint64_t *const *args, uint64
     else if (term->bits > 64 || term->args[0]->bits > 64)
         term_compute_wide(scratch, term, args, out, count);
 #ifdef __x86_64__
+    else if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl") &&
+             __builtin_cpu_supports("avx512bw"))
+        compute_with_avx512(term, args, out, count);
     else if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         compute_with_avx2(term, args, out, count);
 #endif

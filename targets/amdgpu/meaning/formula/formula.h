@@ -26,6 +26,12 @@ typedef struct {
     Term old; // the result register's value before; may be NULL
 } FormulaScope;
 
+static inline void add_source(FormulaScope *scope, Term x)
+{
+    if (scope->source_count < MAX_FORMULA_SOURCES)
+        scope->sources[scope->source_count++] = x;
+}
+
 // By an opcode's stem, or an intrinsic's name without "llvm.". NULL if there are none.
 const Formulas *formulas_named(Text name);
 // NULL if the sources do not suit it.

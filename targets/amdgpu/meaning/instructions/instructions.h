@@ -14,12 +14,15 @@ typedef struct {
 } Handler;
 
 extern const Handler control_handlers[];
+extern const Handler call_handlers[];
 extern const Handler lane_handlers[];
+extern const Handler permute_handlers[];
 extern const Handler abi_handlers[];
 extern const Handler register_handlers[];
 extern const Handler access_handlers[];
 
 bool run_formulas(Machine *machine, const Instr *instr, const Formulas *formulas);
+bool run_generic_formulas(Machine *machine, const Instr *instr, const Formulas *formulas);
 bool run_dual(Machine *machine, const Instr *instr);
 bool run_access(Machine *machine, const Instr *instr);
 bool run_buffer_access(Machine *machine, const Instr *instr);

@@ -21,8 +21,9 @@ static void add_handler(void *context, Text name, unsigned variant)
 
 static void index_handlers(void)
 {
-    const Handler *const lists[] = {control_handlers, lane_handlers, abi_handlers,
-                                    register_handlers, access_handlers};
+    const Handler *const lists[] = {control_handlers, call_handlers, lane_handlers,
+                                    permute_handlers, abi_handlers,  register_handlers,
+                                    access_handlers};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         for (handlers.current = lists[i]; handlers.current->names; handlers.current++)
             expand_names(&handlers.arena, text_of(handlers.current->names), add_handler, &handlers);
