@@ -54,6 +54,7 @@ static bool fold_constant(Instr *instr, unsigned index, int64_t value)
     const Subtarget *subtarget = instr->function->subtarget;
     const OperandInfo *info = &instr_info(instr)->operands[index];
     unsigned kind = info->target_kind;
+    bool is_plain = reads_plainly(instr, index, value);
     if (isa_value_bits(info->target_type) == 16)
         value = (int16_t)value;
     bool is_inline = isa_is_inline_constant(subtarget, info->target_type, value);
@@ -71,7 +72,7 @@ static bool fold_constant(Instr *instr, unsigned index, int64_t value)
     bool is_whole_literal = !is_inline && isa_is(instr->opcode, TRAIT_PACKED) &&
                             !isa_is(instr->opcode, TRAIT_MIXED) &&
                             isa_value_bits(info->target_type) == 32;
-    if (!is_whole_literal && !reads_plainly(instr, index, value))
+    if (!is_whole_literal && !is_plain)
         return false;
     if (is_valid_with(instr, index, imm_operand(value)))
         return true;

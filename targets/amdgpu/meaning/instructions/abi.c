@@ -205,7 +205,9 @@ static int64_t distance_from_pc(const Operand *operand)
 {
     int64_t distance = 4;
     const Instr *instr = operand->parent;
-    while (instr->in_bundle && !instr_has_word(instr = instr->previous, "GETPC"))
+    bool is_sum = instr->opcode == OP_S_ADD_U32 || instr->opcode == OP_S_ADDC_U32;
+    while ((instr->in_bundle || (is_sum && instr->previous)) &&
+           !instr_has_word(instr = instr->previous, "GETPC"))
         distance += instr->opcode == OP_S_ADD_U32 ? 8 : 4;
     return instr_has_word(instr, "GETPC") ? distance : 0;
 }
