@@ -53,7 +53,7 @@ bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *
         if (!amdgpu_finish(function, worker_rules(worker), &amdgpu_allocator))
             return false;
     }
-    return amdgpu_encode(function, section_size, code);
+    return amdgpu_expand_inline_assembly(function) && amdgpu_encode(function, section_size, code);
 }
 
 bool worker_encode(Worker *worker, const Job *job, size_t index, uint64_t section_size,

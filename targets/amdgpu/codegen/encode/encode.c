@@ -10,7 +10,8 @@ bool amdgpu_is_allocated(const Function *function)
 {
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH_INSTR(instr, block) {
-            if (!has_no_code(instr) && machine_opcode(instr) == NO_OPCODE)
+            if (!has_no_code(instr) && instr->opcode != OP_INLINEASM &&
+                machine_opcode(instr) == NO_OPCODE)
                 return false;
             for (unsigned i = 0; i < instr->operand_count; i++)
                 if (operand_is_reg(&instr->operands[i]) && reg_is_virtual(instr_reg(instr, i)))

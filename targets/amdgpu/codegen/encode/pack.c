@@ -39,7 +39,8 @@ bool has_no_code(const Instr *instr)
     if (opcode == OP_INLINEASM)
         return instr->operands[0].kind == OPERAND_EXTERNAL &&
                is_only_comments(text_of(instr->operands[0].symbol));
-    return opcode == OP_IMPLICIT_DEF || opcode == OP_KILL || opcode == OP_BUNDLE ||
+    bool is_token = opcode >= OP_CONVERGENCECTRL_ENTRY && opcode <= OP_CONVERGENCECTRL_GLUE;
+    return is_token || opcode == OP_IMPLICIT_DEF || opcode == OP_KILL || opcode == OP_BUNDLE ||
            opcode == OP_MEMBARRIER || instr_is(instr, OPCODE_DEBUG | OPCODE_LABEL) ||
            isa_is(opcode, TRAIT_META);
 }

@@ -137,6 +137,8 @@ bool amdgpu_finish(Function *function, Rulebook *rules, const AllocatorTarget *a
         return false;
     expand_pseudos(function);
     shrink_instrs(function);
+    if (!amdgpu_expand_inline_assembly(function))
+        return false;
     arrange_blocks(function);
     order_memory(function);
     settle_operands(function);

@@ -12,3 +12,5 @@ extern const Vocabulary amdgpu_fold_vocabulary;
 bool amdgpu_can_finish(const Function *function);
 // False after a refusal, which the function's diagnostics then hold.
 bool amdgpu_finish(Function *function, Rulebook *rules, const AllocatorTarget *allocator);
+// On physical registers. False, with an error, if some of it is more than can be read.
+bool amdgpu_expand_inline_assembly(Function *function);

@@ -45,8 +45,8 @@ static const char *unsupported_operand(const Operand *operand)
 static const char *unsupported_instr(const Instr *instr)
 {
     Opcode opcode = instr->opcode;
-    if ((opcode == OP_INLINEASM && !has_no_code(instr)) || opcode == OP_INLINEASM_BR)
-        return "inline assembly";
+    if (opcode == OP_INLINEASM_BR)
+        return "inline assembly that branches";
     if ((opcode == OP_V_MOV_B64_PSEUDO || opcode == OP_S_MOV_B64_IMM_PSEUDO ||
          opcode == OP_S_INVERSE_BALLOT_U64) &&
         !operand_is_reg(&instr->operands[1]) && instr->operands[1].kind != OPERAND_IMM)

@@ -130,7 +130,8 @@ static Expansion *expansion_of(Opcode opcode)
 
 bool can_expand(Opcode opcode)
 {
-    return opcode == OP_COPY || opcode == OP_ATOMIC_FENCE || expansion_of(opcode);
+    return opcode == OP_COPY || opcode == OP_INLINEASM || opcode == OP_ATOMIC_FENCE ||
+           expansion_of(opcode);
 }
 
 // v0 is what the assembler makes of `off`.
