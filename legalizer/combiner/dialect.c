@@ -1,6 +1,7 @@
 // What combines may name on any target, and how their results take effect.
 #include "legalizer/combiner/combiner.h"
 
+#include "legalizer/combiner/order.h"
 #include "legalizer/combiner/values.h"
 #include "mir/build/ops.h"
 #include "mir/core/arithmetic.h"
@@ -10,6 +11,8 @@ static bool constrain_like(Function *function, Reg to, Reg from)
 {
     const VirtualReg *old = reg_info(function, from);
     VirtualReg *new = reg_info(function, to);
+    if (!type_equal(old->type, new->type))
+        return false;
     if (!old->reg_class && !old->bank)
         return true;
     if (!new->reg_class && !new->bank) {
@@ -24,14 +27,20 @@ static bool constrain_like(Function *function, Reg to, Reg from)
     return common != 0;
 }
 
+static void redirect_uses(Function *function, Reg from, Reg to)
+{
+    for (Operand *use = NULL; (use = reg_first_use(function, from));)
+        instr_set_reg(use->parent, operand_index(use), to);
+}
+
 void replace_uses(Builder *b, Reg from, Reg to)
 {
     if (!constrain_like(b->function, to, from)) {
         build_copy(b, from, to);
         return;
     }
-    for (Operand *use = NULL; (use = reg_first_use(b->function, from));)
-        instr_set_reg(use->parent, operand_index(use), to);
+    reg_set_type(b->function, to, type_of(b, from));
+    redirect_uses(b->function, from, to);
 }
 
 Outcome replace_result(Combiner *c, Reg value)
@@ -223,11 +232,14 @@ static Outcome call(Match *match, const RuleProcedure *procedure)
 
 static void replace(Match *match, Reg result, Reg value)
 {
-    replace_uses(match->builder, result, value);
+    if ((match->rule->options & COMBINE_KEEPS_KIND) && reg_can_replace(match->function, result, value))
+        redirect_uses(match->function, result, value);
+    else
+        replace_uses(match->builder, result, value);
 }
 
 const RuleDialect combine_dialect = {
-    .options = (const char *const[]){"no-reuse", NULL},
+    .options = (const char *const[]){"no-reuse", "keeps-kind", NULL},
     .constant_of = reg_splat,
     .call = call,
     .replace_result = replace,

@@ -4,7 +4,7 @@
 #include "legalizer/combiner/combiner.h"
 
 // The words that may stand among a combine's guards.
-enum { COMBINE_NO_REUSE = 1 << 0 };
+enum { COMBINE_NO_REUSE = 1 << 0, COMBINE_KEEPS_KIND = 1 << 1 };
 
 typedef struct CombineOrder CombineOrder;
 
