@@ -27,6 +27,7 @@ extern const RuleMatcher piece_matchers[];
 extern const RuleProcedure address_procedures[];
 extern const RuleProcedure bank_procedures[];
 extern const RuleProcedure comparison_procedures[];
+extern const RuleProcedure constant_procedures[];
 extern const RuleProcedure division_procedures[];
 extern const RuleProcedure float_procedures[];
 extern const RuleProcedure flow_procedures[];

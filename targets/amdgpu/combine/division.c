@@ -6,7 +6,7 @@ Type preferred_shift_type(const Subtarget *subtarget, Type shifted)
 {
     bool is_short =
         type_element_bits(shifted) <= 16 && has_feature(subtarget, FEATURE_16_BIT_INSTS);
-    return type_with_element_bits(shifted, is_short ? 16 : 32);
+    return type_resized(shifted, is_short ? 16 : 32);
 }
 
 // x / divisor is x * factor >> (width + shift). The factor may need one bit more than the width.
@@ -116,7 +116,7 @@ static Reg build_unsigned_quotient(Builder *b, Reg x, Reg divisor, WideIntList d
     }
     quotient = build_lshr(b, type, quotient, last_shift);
     Reg is_one =
-        build_icmp(b, ICMP_EQ, type_with_element(type, S1), divisor, build_constant(b, type, 1));
+        build_icmp(b, ICMP_EQ, type_with_element(type, integer_type(1)), divisor, build_constant(b, type, 1));
     return build_select(b, type, is_one, x, quotient);
 }
 

@@ -108,20 +108,24 @@ static Float fused_product(const Float *x)
     return float_from_double(x[0].format, rounded);
 }
 
+static double (*const functions[FIRST_TARGET_OPCODE])(double) = {
+    [G_FSQRT] = sqrt, [G_FLOG2] = log2, [G_FCEIL] = ceil, [G_FFLOOR] = floor, [G_FRINT] = rint, [G_FNEARBYINT] = rint,
+    [G_INTRINSIC_TRUNC] = trunc, [G_INTRINSIC_ROUND] = round, [G_INTRINSIC_ROUNDEVEN] = rint};
+
 static Float evaluate(Opcode opcode, FloatFormat format, const Float *x)
 {
     FloatOperation operation;
     if (opcode_float_operation(opcode, &operation))
         return float_apply(operation, x[0], x[1]);
+    if (opcode == G_FMINIMUMNUM || opcode == G_FMAXIMUMNUM)
+        return float_apply(opcode == G_FMINIMUMNUM ? FLOAT_MINNUM : FLOAT_MAXNUM, x[0], x[1]);
     if (opcode == G_FNEG || opcode == G_FABS)
         return opcode == G_FNEG || float_is_negative(x[0]) ? float_negate(x[0]) : x[0];
     if (opcode == G_FMA || opcode == G_FMAD)
         return fused_product(x);
     Float quiet = float_is_signaling(x[0]) ? float_apply(FLOAT_ADD, x[0], x[0]) : x[0];
     double value = float_to_double(quiet);
-    if (opcode == G_FSQRT || opcode == G_FLOG2)
-        return float_from_double(x[0].format, opcode == G_FSQRT ? sqrt(value) : log2(value));
-    return float_from_double(format, value);
+    return functions[opcode] ? float_from_double(x[0].format, functions[opcode](value)) : float_from_double(format, value);
 }
 
 static Outcome fold_float(Combiner *c, Instr *root)
@@ -135,7 +139,8 @@ static Outcome fold_float(Combiner *c, Instr *root)
         if (!reg_float_constant(root->function, instr_reg(root, i + 1), &x[i]) ||
             !float_has_arithmetic(x[i].format) || x[i].format != x[0].format)
             return OUTCOME_UNABLE;
-    build_exact_fconstant(&c->builder, instr_result(root), evaluate(root->opcode, format, x));
+    bool has_no_logarithm = root->opcode == G_FLOG2 && float_to_double(x[0]) < 0;
+    build_exact_fconstant(&c->builder, instr_result(root), has_no_logarithm && is_since_23(root->function) ? float_quiet_nan(format) : evaluate(root->opcode, format, x));
     return OUTCOME_REPLACED;
 }
 
@@ -218,7 +223,7 @@ static Outcome share_reciprocal(Combiner *c, Instr *root)
 
 const RuleProcedure float_procedures[] = {
     COMBINE_PROCEDURE(fold_float, "G_FADD G_FSUB G_FMUL G_FDIV G_FMA G_FMAD G_FNEG G_FABS G_FSQRT "
-                                  "G_FLOG2 G_FPEXT G_FPTRUNC"),
+                                  "G_FLOG2 G_FPEXT G_FPTRUNC G_FREM G_FCOPYSIGN G_FMINNUM G_FMAXNUM G_FMINIMUM G_FMAXIMUM G_FMINIMUMNUM G_FMAXIMUMNUM G_FCEIL G_FFLOOR G_FRINT G_FNEARBYINT G_INTRINSIC_TRUNC G_INTRINSIC_ROUND G_INTRINSIC_ROUNDEVEN"),
     COMBINE_PROCEDURE(expand_power, "G_FPOWI"),
     COMBINE_PROCEDURE(share_reciprocal, "G_FDIV"),
     {0},

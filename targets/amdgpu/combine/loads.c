@@ -107,18 +107,22 @@ static Outcome narrow_load(Combiner *c, Instr *root, Opcode opcode, unsigned bit
     Builder *b = &c->builder;
     Instr *load = def_through_copies(b->function, instr_reg(root, 1));
     Type type = instr_type(root, 0);
-    if (!load || !opcode_is_load(load->opcode) || load->memory_count != 1 || !is_used_once(load))
+    if (!load || !opcode_is_load(load->opcode) || load->memory_count != 1)
         return OUTCOME_UNABLE;
     const MemoryOperand *memory = load->memory[0];
     unsigned loaded = type_bits(memory->type);
     bits = opcode == G_SEXTLOAD ? MIN(bits, loaded) : bits;
-    if (bits < 8 || !is_pow2(bits) || bits > loaded || bits >= type_bits(type) ||
+    bool is_own = is_used_once(load) && reg_only_use(b->function, instr_reg(root, 1));
+    bool serves_others = is_since_23(b->function) && bits == loaded && load->opcode != G_SEXTLOAD;
+    if (!(is_own || serves_others) || bits < 8 || !is_pow2(bits) || bits > loaded || bits >= type_bits(type) ||
         (!is_simple_access(memory) && bits < loaded) ||
         !is_allowed(c, load_query(opcode, type, load, scalar_type(bits))))
         return OUTCOME_UNABLE;
     builder_at(b, load);
     build_load_to(b, opcode, reg_dest(instr_result(root)), instr_reg(load, 1),
                   resized_access(b->arena, memory, scalar_type(bits)));
+    if (is_since_23(b->function))
+        replace_uses(b, instr_result(load), instr_result(root));
     instr_erase(load);
     return OUTCOME_REPLACED;
 }

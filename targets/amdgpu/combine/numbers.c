@@ -2,6 +2,7 @@
 #include "targets/amdgpu/combine/combine.h"
 
 #define NONE COMBINE_ABSENT
+#define NAMED COMBINE_UNNUMBERED
 
 // The numbers are for the combiners before the legalizer, after it, and after bank selection.
 const CombineRow amdgpu_combine_rows[] = {
@@ -126,6 +127,7 @@ const CombineRow amdgpu_combine_rows[] = {
     {"fold_binop_into_select", {186, 186, NONE}},
     {"shl_of_vscale", {39, 39, NONE}},
     {"urem_by_const", {187, 187, NONE}},
+    {"srem_by_pow2", {NAMED, NAMED, NONE}},
     {"srem_by_const", {188, 188, NONE}},
     {"udiv_by_pow2", {189, 189, NONE}},
     {"sdiv_by_pow2", {190, 190, NONE}},
@@ -154,6 +156,7 @@ const CombineRow amdgpu_combine_rows[] = {
     {"bitfield_extract_from_and", {167, 167, NONE}},
     {"match_ors", {200, 200, NONE}},
     {"simplify_neg_minmax", {201, 201, NONE}},
+    {"sub_from_minus_one", {NAMED, NAMED, NONE}},
     {"APlusC1MinusC2", {8, 8, NONE}},
     {"C1Minus2MinusC2", {11, 11, NONE}},
     {"AMinusC1MinusC2", {10, 10, NONE}},
@@ -206,7 +209,8 @@ const CombineRow amdgpu_combine_rows[] = {
     {"foldable_fneg", {229, 233, NONE}},
     {"constant_fold_fneg", {135, 135, NONE}},
     {"fneg_fneg_fold", {91, 91, 17}},
-    {"combine_shuffle_vector_to_build_vector", {230, NONE, NONE}},
+    {"shuffle_of_whole_sources", {NAMED, NONE, NONE}},
+{"combine_shuffle_vector_to_build_vector", {230, NONE, NONE}},
     {"combine_and_s64_with_s32_mask", {232, 239, NONE}},
     {"combine_or_s64_s32", {233, 240, NONE}},
     {"funnel_shift_or_shift_to_funnel_shift_left", {161, 161, NONE}},
@@ -250,12 +254,27 @@ const CombineRow amdgpu_combine_rows[] = {
     {"canonicalize_zext_lshr", {NONE, NONE, 43}},
     {"canonicalize_zext_ashr", {NONE, NONE, 44}},
     {"canonicalize_zext_shl", {NONE, NONE, 45}},
+    {"negated_min_max", {NAMED, NAMED, NONE}},
+    {"same_val_to_zero", {NAMED, NAMED, NAMED}},
+    {"sub_of_negation", {NAMED, NAMED, NONE}},
+    {"sub_of_sub", {NAMED, NAMED, NONE}},
+    {"sub_of_mul_by_constant", {NAMED, NAMED, NONE}},
+    {"add_of_shifted_negation", {NAMED, NAMED, NONE}},
+    {"or_absorbs_and", {NAMED, NAMED, NONE}},
+    {"or_of_and_with_not", {NAMED, NAMED, NONE}},
+    {"logic_of_sum_with_not", {NAMED, NAMED, NONE}},
+    {"select_of_not", {NAMED, NAMED, NONE}},
     {"right_identity_zero", {84, 84, 10}},
     {"sub_to_add", {15, 15, NONE}},
     {"shifts_too_big", {106, 106, NONE}},
     {"reassoc_comm_binops", {108, 108, NONE}},
     {"reduce_shl_of_extend", {120, 120, NONE}},
     {"d16_load", {NONE, NONE, 46}},
-    {"shift_to_unmerge", {NONE, COMBINE_UNNUMBERED, NONE}},
+    {"fabs_of_fptrunc", {NAMED, NAMED, NONE}},
+{"constant_fold_unary", {NAMED, NAMED, NONE}},
+    {"count_of_sign_bits", {NAMED, NAMED, NONE}},
+    {"constant_fold_rounding", {NAMED, NAMED, NONE}},
+    {"min_max_of_three", {NONE, NONE, NAMED}},
+    {"shift_to_unmerge", {NONE, NAMED, NONE}},
     {0},
 };

@@ -268,6 +268,29 @@ static Outcome shuffle_pieces(Combiner *c, Instr *root)
     return OUTCOME_REPLACED;
 }
 
+// Each stretch of the result is one whole source, as far as it is defined.
+static Outcome concatenate_sources(Combiner *c, Instr *root)
+{
+    Builder *b = &c->builder;
+    Type source = instr_type(root, 1);
+    unsigned size = type_lanes(source);
+    ShuffleMask mask = root->operands[3].mask;
+    if (mask.count % size != 0 || mask.count == size)
+        return OUTCOME_UNABLE;
+    RegList parts = no_regs(b, mask.count / size);
+    for (unsigned i = 0; i < mask.count; i++) {
+        if (mask.lanes[i] < 0)
+            continue;
+        Reg *part = &parts.items[i / size];
+        Reg picked = instr_reg(root, 1 + (unsigned)mask.lanes[i] / size);
+        if ((unsigned)mask.lanes[i] % size != i % size || (reg_is_valid(*part) && !reg_equal(*part, picked)))
+            return OUTCOME_UNABLE;
+        *part = picked;
+    }
+    with_undefined(b, parts, source);
+    return replace_result(c, build_merge(b, reg_create_like(b->function, instr_result(root)), parts));
+}
+
 // Of the elements of one source, as the first.
 static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg other)
 {
@@ -328,7 +351,8 @@ const RuleProcedure vector_procedures[] = {
     COMBINE_PROCEDURE(flatten_concat, "G_CONCAT_VECTORS"),
     COMBINE_PROCEDURE(extract_from_shuffle, "G_EXTRACT_VECTOR_ELT"),
     COMBINE_PROCEDURE(shuffle_pieces, "G_SHUFFLE_VECTOR"),
-    COMBINE_PROCEDURE(drop_unread_source, "G_SHUFFLE_VECTOR"),
+    COMBINE_PROCEDURE(concatenate_sources, "G_SHUFFLE_VECTOR"),
+COMBINE_PROCEDURE(drop_unread_source, "G_SHUFFLE_VECTOR"),
     COMBINE_PROCEDURE(drop_undefined_picks, "G_SHUFFLE_VECTOR"),
     COMBINE_PROCEDURE(shuffle_by_elements, "G_SHUFFLE_VECTOR"),
     {0},
