@@ -232,7 +232,8 @@ static Outcome call(Match *match, const RuleProcedure *procedure)
 
 static void replace(Match *match, Reg result, Reg value)
 {
-    if ((match->rule->options & COMBINE_KEEPS_KIND) && reg_can_replace(match->function, result, value))
+    if ((match->rule->options & COMBINE_KEEPS_KIND) &&
+        reg_can_replace(match->function, result, value))
         redirect_uses(match->function, result, value);
     else
         replace_uses(match->builder, result, value);

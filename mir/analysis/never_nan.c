@@ -76,7 +76,8 @@ static bool is_never_nan(Search *search, Reg reg, bool signaling_only)
 
     switch (def->opcode) {
     case OP_COPY:
-        return is_since_23(search->function) && is_never_nan(search, instr_reg(def, 1), signaling_only);
+        return is_since_23(search->function) &&
+               is_never_nan(search, instr_reg(def, 1), signaling_only);
     case G_BUILD_VECTOR:
         return all_lanes_never_nan(search, def, signaling_only);
     case G_FMINNUM_IEEE:

@@ -162,7 +162,10 @@ static WideInt evaluate_unary(Arena *arena, Opcode opcode, WideInt x, unsigned b
     if (opcode == G_BSWAP || opcode == G_BITREVERSE)
         return reversed(arena, x, opcode == G_BSWAP ? 8 : 1);
     bool is_leading = opcode == G_CTLZ || opcode == G_CTLZ_ZERO_UNDEF;
-    return wide_unsigned(arena, bits, opcode == G_CTPOP ? wide_count_ones(x) : is_leading ? wide_leading_zeros(x) : wide_trailing_zeros(x));
+    return wide_unsigned(arena, bits,
+                         opcode == G_CTPOP ? wide_count_ones(x)
+                         : is_leading      ? wide_leading_zeros(x)
+                                           : wide_trailing_zeros(x));
 }
 
 static Outcome fold_unary(Combiner *c, Instr *root)
@@ -172,8 +175,11 @@ static Outcome fold_unary(Combiner *c, Instr *root)
     WideIntList values = reg_constant_elements(b->function, instr_reg(root, 1));
     RegList elements = {0};
     for (unsigned i = 0; i < values.count; i++) {
-        Dest dest = type_is_vector(type) ? type_dest(type_element(type)) : reg_dest(instr_result(root));
-        Reg element = build_wide_constant(b, dest, evaluate_unary(b->arena, root->opcode, values.items[i], type_element_bits(type)));
+        Dest dest =
+            type_is_vector(type) ? type_dest(type_element(type)) : reg_dest(instr_result(root));
+        Reg element = build_wide_constant(
+            b, dest,
+            evaluate_unary(b->arena, root->opcode, values.items[i], type_element_bits(type)));
         VEC_PUSH(b->arena, &elements, element);
     }
     if (values.count > 1)
@@ -182,7 +188,9 @@ static Outcome fold_unary(Combiner *c, Instr *root)
 }
 
 const RuleProcedure constant_procedures[] = {
-    COMBINE_PROCEDURE(fold_unary, "G_ABS G_BSWAP G_BITREVERSE G_CTPOP G_CTLZ G_CTTZ G_CTLZ_ZERO_UNDEF G_CTTZ_ZERO_UNDEF"),
+    COMBINE_PROCEDURE(
+        fold_unary,
+        "G_ABS G_BSWAP G_BITREVERSE G_CTPOP G_CTLZ G_CTTZ G_CTLZ_ZERO_UNDEF G_CTTZ_ZERO_UNDEF"),
     {0},
 };
 

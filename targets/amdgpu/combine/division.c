@@ -115,8 +115,8 @@ static Reg build_unsigned_quotient(Builder *b, Reg x, Reg divisor, WideIntList d
         quotient = build_add(b, type, rest, quotient);
     }
     quotient = build_lshr(b, type, quotient, last_shift);
-    Reg is_one =
-        build_icmp(b, ICMP_EQ, type_with_element(type, integer_type(1)), divisor, build_constant(b, type, 1));
+    Reg is_one = build_icmp(b, ICMP_EQ, type_with_element(type, integer_type(1)), divisor,
+                            build_constant(b, type, 1));
     return build_select(b, type, is_one, x, quotient);
 }
 

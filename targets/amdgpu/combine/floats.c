@@ -108,9 +108,15 @@ static Float fused_product(const Float *x)
     return float_from_double(x[0].format, rounded);
 }
 
-static double (*const functions[FIRST_TARGET_OPCODE])(double) = {
-    [G_FSQRT] = sqrt, [G_FLOG2] = log2, [G_FCEIL] = ceil, [G_FFLOOR] = floor, [G_FRINT] = rint, [G_FNEARBYINT] = rint,
-    [G_INTRINSIC_TRUNC] = trunc, [G_INTRINSIC_ROUND] = round, [G_INTRINSIC_ROUNDEVEN] = rint};
+static double (*const functions[FIRST_TARGET_OPCODE])(double) = {[G_FSQRT] = sqrt,
+                                                                 [G_FLOG2] = log2,
+                                                                 [G_FCEIL] = ceil,
+                                                                 [G_FFLOOR] = floor,
+                                                                 [G_FRINT] = rint,
+                                                                 [G_FNEARBYINT] = rint,
+                                                                 [G_INTRINSIC_TRUNC] = trunc,
+                                                                 [G_INTRINSIC_ROUND] = round,
+                                                                 [G_INTRINSIC_ROUNDEVEN] = rint};
 
 static Float evaluate(Opcode opcode, FloatFormat format, const Float *x)
 {
@@ -125,7 +131,8 @@ static Float evaluate(Opcode opcode, FloatFormat format, const Float *x)
         return fused_product(x);
     Float quiet = float_is_signaling(x[0]) ? float_apply(FLOAT_ADD, x[0], x[0]) : x[0];
     double value = float_to_double(quiet);
-    return functions[opcode] ? float_from_double(x[0].format, functions[opcode](value)) : float_from_double(format, value);
+    return functions[opcode] ? float_from_double(x[0].format, functions[opcode](value))
+                             : float_from_double(format, value);
 }
 
 static Outcome fold_float(Combiner *c, Instr *root)
@@ -140,7 +147,10 @@ static Outcome fold_float(Combiner *c, Instr *root)
             !float_has_arithmetic(x[i].format) || x[i].format != x[0].format)
             return OUTCOME_UNABLE;
     bool has_no_logarithm = root->opcode == G_FLOG2 && float_to_double(x[0]) < 0;
-    build_exact_fconstant(&c->builder, instr_result(root), has_no_logarithm && is_since_23(root->function) ? float_quiet_nan(format) : evaluate(root->opcode, format, x));
+    build_exact_fconstant(&c->builder, instr_result(root),
+                          has_no_logarithm && is_since_23(root->function)
+                              ? float_quiet_nan(format)
+                              : evaluate(root->opcode, format, x));
     return OUTCOME_REPLACED;
 }
 
@@ -222,8 +232,11 @@ static Outcome share_reciprocal(Combiner *c, Instr *root)
 }
 
 const RuleProcedure float_procedures[] = {
-    COMBINE_PROCEDURE(fold_float, "G_FADD G_FSUB G_FMUL G_FDIV G_FMA G_FMAD G_FNEG G_FABS G_FSQRT "
-                                  "G_FLOG2 G_FPEXT G_FPTRUNC G_FREM G_FCOPYSIGN G_FMINNUM G_FMAXNUM G_FMINIMUM G_FMAXIMUM G_FMINIMUMNUM G_FMAXIMUMNUM G_FCEIL G_FFLOOR G_FRINT G_FNEARBYINT G_INTRINSIC_TRUNC G_INTRINSIC_ROUND G_INTRINSIC_ROUNDEVEN"),
+    COMBINE_PROCEDURE(fold_float,
+                      "G_FADD G_FSUB G_FMUL G_FDIV G_FMA G_FMAD G_FNEG G_FABS G_FSQRT "
+                      "G_FLOG2 G_FPEXT G_FPTRUNC G_FREM G_FCOPYSIGN G_FMINNUM G_FMAXNUM G_FMINIMUM "
+                      "G_FMAXIMUM G_FMINIMUMNUM G_FMAXIMUMNUM G_FCEIL G_FFLOOR G_FRINT "
+                      "G_FNEARBYINT G_INTRINSIC_TRUNC G_INTRINSIC_ROUND G_INTRINSIC_ROUNDEVEN"),
     COMBINE_PROCEDURE(expand_power, "G_FPOWI"),
     COMBINE_PROCEDURE(share_reciprocal, "G_FDIV"),
     {0},

@@ -114,8 +114,8 @@ static Outcome narrow_load(Combiner *c, Instr *root, Opcode opcode, unsigned bit
     bits = opcode == G_SEXTLOAD ? MIN(bits, loaded) : bits;
     bool is_own = is_used_once(load) && reg_only_use(b->function, instr_reg(root, 1));
     bool serves_others = is_since_23(b->function) && bits == loaded && load->opcode != G_SEXTLOAD;
-    if (!(is_own || serves_others) || bits < 8 || !is_pow2(bits) || bits > loaded || bits >= type_bits(type) ||
-        (!is_simple_access(memory) && bits < loaded) ||
+    if (!(is_own || serves_others) || bits < 8 || !is_pow2(bits) || bits > loaded ||
+        bits >= type_bits(type) || (!is_simple_access(memory) && bits < loaded) ||
         !is_allowed(c, load_query(opcode, type, load, scalar_type(bits))))
         return OUTCOME_UNABLE;
     builder_at(b, load);

@@ -181,7 +181,8 @@ static Outcome truncate_whole_vector(Combiner *c, Instr *root)
         type_lanes(type) % type_lanes(part) != 0 ||
         (count > 1 && !is_allowed(c, QUERY(G_CONCAT_VECTORS, padded, part))) ||
         !is_allowed(c, QUERY(G_TRUNC, type, padded)) ||
-        !(is_in_order || reproduces_fault(root, "vector_truncate_ignores_order")))
+        !(is_in_order ||
+          (!is_since_23(b->function) && reproduces_fault(root, "vector_truncate_ignores_order"))))
         return OUTCOME_UNABLE;
     if (count > 1) {
         RegList parts = no_regs(b, count);
@@ -283,12 +284,14 @@ static Outcome concatenate_sources(Combiner *c, Instr *root)
             continue;
         Reg *part = &parts.items[i / size];
         Reg picked = instr_reg(root, 1 + (unsigned)mask.lanes[i] / size);
-        if ((unsigned)mask.lanes[i] % size != i % size || (reg_is_valid(*part) && !reg_equal(*part, picked)))
+        if ((unsigned)mask.lanes[i] % size != i % size ||
+            (reg_is_valid(*part) && !reg_equal(*part, picked)))
             return OUTCOME_UNABLE;
         *part = picked;
     }
     with_undefined(b, parts, source);
-    return replace_result(c, build_merge(b, reg_create_like(b->function, instr_result(root)), parts));
+    return replace_result(c,
+                          build_merge(b, reg_create_like(b->function, instr_result(root)), parts));
 }
 
 // Of the elements of one source, as the first.
@@ -352,7 +355,7 @@ const RuleProcedure vector_procedures[] = {
     COMBINE_PROCEDURE(extract_from_shuffle, "G_EXTRACT_VECTOR_ELT"),
     COMBINE_PROCEDURE(shuffle_pieces, "G_SHUFFLE_VECTOR"),
     COMBINE_PROCEDURE(concatenate_sources, "G_SHUFFLE_VECTOR"),
-COMBINE_PROCEDURE(drop_unread_source, "G_SHUFFLE_VECTOR"),
+    COMBINE_PROCEDURE(drop_unread_source, "G_SHUFFLE_VECTOR"),
     COMBINE_PROCEDURE(drop_undefined_picks, "G_SHUFFLE_VECTOR"),
     COMBINE_PROCEDURE(shuffle_by_elements, "G_SHUFFLE_VECTOR"),
     {0},

@@ -20,8 +20,8 @@ static unsigned used_bits(const Instr *instr)
     case G_FRAME_INDEX:
         return stack_offset_bits(function->subtarget);
     case G_AMDGPU_COPY_SCC_VCC:
-return is_since_23(function) ? 1 : UINT32_MAX;
-case G_AMDGPU_BUFFER_LOAD_UBYTE:
+        return is_since_23(function) ? 1 : UINT32_MAX;
+    case G_AMDGPU_BUFFER_LOAD_UBYTE:
         return 8;
     case G_AMDGPU_BUFFER_LOAD_USHORT:
         return 16;
