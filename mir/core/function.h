@@ -99,6 +99,7 @@ struct Function {
     void *target_info; // machineFunctionInfo
     Observer *observers;
     Rulebook *rules;      // set by the pass that is at work
+    bool needs_code;      // so selection may succeed where llc's gives up
     VEC(FaultMet) faults; // the first place for each
 };
 

@@ -14,9 +14,9 @@ from net import NET, Section, output_of, read_sections
 
 EXCUSES = Path(__file__).parent / "unfired.txt"
 LEAST_SHARE = 0.97
-# Folds are no pass of llc's, so the tests of `encode` fire them.
-FOLD_TESTS = [("folds.mir", "gfx1030"), ("folds.mir", "gfx1200"), ("wide-sum.mir", "gfx942"),
-              ("wide-product.mir", "gfx1200")]
+# These fire the rules that only `encode` applies.
+ENCODE_TESTS = [("folds.mir", "gfx1030"), ("folds.mir", "gfx1200"), ("wide-sum.mir", "gfx942"),
+                ("wide-product.mir", "gfx1200"), ("beyond-llc.mir", "tahiti")]
 
 
 class Rule(NamedTuple):
@@ -40,7 +40,7 @@ def places_fired(section: Section, mirlab: str) -> set[str]:
         return set(log.read().split())
 
 
-def folds_fired(name: str, gpu: str, mirlab: str) -> set[str]:
+def fired_in_encode(name: str, gpu: str, mirlab: str) -> set[str]:
     with tempfile.NamedTemporaryFile("r") as log:
         subprocess.run(["env", f"MIRLAB_FIRED_RULES={log.name}", mirlab, "encode", f"-mcpu={gpu}",
                         Path(__file__).parent.parent / "encode" / name],
@@ -69,7 +69,7 @@ def main() -> int:
     rules = all_rules(mirlab)
     fired = {place for path in NET for section in read_sections(path)
              for place in places_fired(section, mirlab)}
-    fired |= {place for name, gpu in FOLD_TESTS for place in folds_fired(name, gpu, mirlab)}
+    fired |= {place for name, gpu in ENCODE_TESTS for place in fired_in_encode(name, gpu, mirlab)}
     faults = unexcused([rule for rule in rules if rule.place not in fired])
     counts = Counter(rule.kind for rule in rules if rule.place in fired)
     for kind, total in Counter(rule.kind for rule in rules).items():

@@ -25,6 +25,7 @@ static bool run_missing_passes(Worker *worker, const Pipeline *given, Function *
     pipeline.skips_past_stages = true;
     pipeline.needs_lane_masks = true;
     function->properties.selected = false;
+    function->needs_code = true;
     const Pass *selector = pass_named("instruction-select", function->diagnostics);
     pipeline_add_until(function->arena, &pipeline, selector,
                        given->skips_past_stages ? PIPELINE_LLC : PIPELINE_PLAIN);

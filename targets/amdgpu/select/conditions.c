@@ -124,6 +124,7 @@ static unsigned shader_stage(const Match *match)
 RULE_FUNCTION(ask_fills_lane_mask, number, fills_lane_mask(match))
 RULE_FUNCTION(ask_carries_by_lane, number, carries_by_lane(match))
 RULE_FUNCTION(ask_drops_carry, number, drops_carry(match))
+RULE_FUNCTION(ask_needs_code, number, match->function->needs_code)
 RULE_FUNCTION(ask_is_whole, number, is_whole(match))
 RULE_FUNCTION(ask_has_float_atomic, number, has_float_atomic(match))
 RULE_FUNCTION(ask_may_be_replayed, number, may_be_replayed(match))
@@ -140,6 +141,7 @@ const RuleFunction selection_conditions[] = {
     {"fills_lane_mask", "c=", ask_fills_lane_mask},
     {"carries_by_lane", "c=", ask_carries_by_lane},
     {"drops_carry", "c=", ask_drops_carry},
+    {"needs_code", "c=", ask_needs_code},
     {"is_whole", "c=", ask_is_whole},
     {"has_float_atomic", "c=", ask_has_float_atomic},
     {"may_be_replayed", "c=", ask_may_be_replayed},

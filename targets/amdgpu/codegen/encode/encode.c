@@ -1,5 +1,6 @@
 // Lays a function out: packs its instructions, aligns its blocks, and resolves its branches.
 #include "mir/support/bits.h"
+#include "mir/support/map.h"
 #include "mir/text/header.h"
 #include "targets/amdgpu/codegen/encode/pack.h"
 #include "targets/amdgpu/subtarget/function_info.h"
@@ -108,7 +109,7 @@ static void append(MachineCode *code, PackedInstr packed)
 }
 
 // As in llc, a block is aligned within the section, whatever the alignment of its function.
-static bool lay_out_block(MachineCode *code, const Block *block)
+static bool lay_out_block(MachineCode *code, const Block *block, const Map *padded)
 {
     uint64_t align = block->header ? MIN(block->header->align, MAX_BLOCK_ALIGN) : 0;
     while (align && (code->start + code->size.bytes) % align != 0)
@@ -123,19 +124,41 @@ static bool lay_out_block(MachineCode *code, const Block *block)
             !accept(instr, follow_high_bits(&high_bits, instr)))
             return false;
         append(code, packed);
+        if (padded->count && map_get_number(padded, (uintptr_t)instr))
+            append(code, (PackedInstr){.words = {NOP_WORD}, .word_count = 1});
         count_registers(&code->size, instr);
     }
     return true;
 }
 
+// In words, from the one after it.
+static int64_t branch_distance(const MachineCode *code, const PackedInstr *branch)
+{
+    int64_t target = code->block_offsets[branch_target(branch->instr)->number];
+    return (target - branch->offset) / 4 - 1;
+}
+
 static bool resolve_branch(const MachineCode *code, PackedInstr *packed)
 {
-    const Block *block = branch_target(packed->instr);
-    if (!block)
-        return true;
-    int64_t target = code->block_offsets[block->number];
-    return accept(packed->instr,
-                  pack_instr(packed->instr, (target - packed->offset) / 4 - 1, packed));
+    return !branch_target(packed->instr) ||
+           accept(packed->instr, pack_instr(packed->instr, branch_distance(code, packed), packed));
+}
+
+// GFX10.1 mistakes one distance, so such a branch gets a no-op behind it. True if one more does.
+static bool pad_faulty_branches(MachineCode *code, Map *padded)
+{
+    enum { FAULTY_DISTANCE = 0x3f };
+    if (!has_feature(code->function->subtarget, FEATURE_OFFSET_3F_BUG))
+        return false;
+    for (uint32_t i = 0; i < code->instrs.count; i++) {
+        const PackedInstr *packed = &code->instrs.items[i];
+        if (branch_target(packed->instr) && branch_distance(code, packed) == FAULTY_DISTANCE &&
+            !map_get_number(padded, (uintptr_t)packed->instr)) {
+            map_put_number(code->function->arena, padded, (uintptr_t)packed->instr, code);
+            return true;
+        }
+    }
+    return false;
 }
 
 bool amdgpu_encode(const Function *function, uint64_t section_size, MachineCode *code)
@@ -144,9 +167,13 @@ bool amdgpu_encode(const Function *function, uint64_t section_size, MachineCode 
         amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir) ? KERNEL_ALIGN : 4;
     *code = (MachineCode){function, round_up(section_size, align), align};
     code->block_offsets = ARENA_ARRAY(function->arena, uint32_t, function->block_count);
-    FOR_EACH_BLOCK(block, function)
-        if (!lay_out_block(code, block))
-            return false;
+    Map padded = {0};
+    do {
+        code->instrs.count = code->size.bytes = 0;
+        FOR_EACH_BLOCK(block, function)
+            if (!lay_out_block(code, block, &padded))
+                return false;
+    } while (pad_faulty_branches(code, &padded));
     for (uint32_t i = 0; i < code->instrs.count; i++)
         if (!resolve_branch(code, &code->instrs.items[i]))
             return false;

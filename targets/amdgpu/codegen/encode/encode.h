@@ -5,7 +5,7 @@
 #include "targets/amdgpu/isa/isa.h"
 
 typedef struct {
-    const Instr *instr; // NULL for an s_nop that aligns a block
+    const Instr *instr; // NULL for an s_nop that aligns a block or pads a branch
     Opcode opcode;      // differs from the instruction's where that stands for one of two
     uint32_t offset;    // in bytes, from the start of the function
     uint32_t words[5];

@@ -273,6 +273,18 @@ static unsigned missing_states(const Hazards *hazards, const Instr *later, const
     return missing;
 }
 
+// In the order of the code, whichever block it is in.
+static const Instr *instr_before(const Instr *instr)
+{
+    const Block *block = instr->block;
+    do {
+        instr = instr->previous;
+        while (!instr && (block = block->previous))
+            instr = block->last;
+    } while (instr && has_no_code(instr));
+    return instr;
+}
+
 // With xnack, a run of memory instructions of one kind may be replayed as a whole, so none of them
 // may overwrite what any of them reads.
 static bool spoils_replay(const Instr *instr)
@@ -287,8 +299,8 @@ static bool spoils_replay(const Instr *instr)
     bool has_results = false;
     bool spoils = feeds(instr, instr, any);
     unsigned length = 0;
-    for (const Instr *earlier = instr->previous; earlier && isa_is(earlier->opcode, kind);
-         earlier = earlier->previous) {
+    for (const Instr *earlier = instr_before(instr); earlier && isa_is(earlier->opcode, kind);
+         earlier = instr_before(earlier)) {
         has_results |= instr_result_count(earlier) > 0;
         spoils |= feeds(earlier, instr, any) || feeds(instr, earlier, any) ||
                   feeds(earlier, earlier, any);

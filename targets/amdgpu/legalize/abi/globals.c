@@ -190,13 +190,17 @@ static void build_linked_address(Builder *b, Reg result, const IrValue *global)
 Outcome lower_global_address(Builder *b, Instr *instr)
 {
     Type type = instr_type(instr, 0);
-    if (instr->operands[1].kind != OPERAND_GLOBAL || !type_is_pointer(type) || type_bits(type) > 64)
+    if (instr->operands[1].kind != OPERAND_GLOBAL || !type_is_pointer(type))
         return OUTCOME_UNABLE;
     const IrValue *global = instr->operands[1].global;
+    bool is_absolute = builds_for(b, FEATURE_AMDPAL_OS) || builds_for(b, FEATURE_MESA3D_OS);
+    // Only the global offset table has room for a wider address.
+    if (type_bits(type) > 64 && (is_absolute || !needs_table_entry(global)))
+        return OUTCOME_UNABLE;
     unsigned space = type_address_space(type);
     if (space == SPACE_LOCAL || space == SPACE_REGION)
         return lower_local_address(b, instr, global);
-    if (builds_for(b, FEATURE_AMDPAL_OS) || builds_for(b, FEATURE_MESA3D_OS))
+    if (is_absolute)
         build_absolute_address(b, instr_result(instr), global);
     else
         build_linked_address(b, instr_result(instr), global);

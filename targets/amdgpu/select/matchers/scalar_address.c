@@ -138,9 +138,21 @@ bool match_buffer_literal(const Match *match, Group *group)
     return needs_literal(offset) && set_group(group, offset_argument(offset / 4));
 }
 
+// Setting bits that are known to be zero adds them.
+static OffsetSum buffer_index_parts(const Function *function, Reg index)
+{
+    const Instr *def = def_through_copies(function, index);
+    WideInt constant;
+    if (def && def->opcode == G_OR && reg_constant(function, instr_reg(def, 2), &constant) &&
+        !(wide_word(constant, 0) &
+          ~wide_word(reg_known_bits(function, instr_reg(def, 1)).zeros, 0)))
+        return (OffsetSum){instr_reg(def, 1), (uint32_t)wide_word(constant, 0)};
+    return base_and_offset(function, index, true);
+}
+
 bool match_buffer_index(const Match *match, Group *group)
 {
-    OffsetSum sum = base_and_offset(match->function, group_reg(group), true);
+    OffsetSum sum = buffer_index_parts(match->function, group_reg(group));
     int64_t field;
     if (!has_feature(match->subtarget, FEATURE_SCALAR_OFFSET_SUMS) || !reg_is_valid(sum.base) ||
         sum.offset == 0 || !encode_offset(match->subtarget, sum.offset, &field))
