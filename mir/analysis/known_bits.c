@@ -1,6 +1,7 @@
 // Knows what llc knows, and no more: where a mask or an extension is left out depends on it.
 #include "mir/analysis/known_bits.h"
 
+#include "mir/analysis/bit_bounds.h"
 #include "mir/analysis/query.h"
 #include "mir/core/module.h"
 #include "mir/support/bits.h"
@@ -284,6 +285,39 @@ static KnownBits of_bit_count(const Question *q)
                                                 : wide_leading_zeros(x.ones));
 }
 
+static KnownBits of_trailing_zeros(const Question *q)
+{
+    return at_most(q, wide_trailing_zeros(operand(q, 1).ones));
+}
+
+static KnownBits of_sign_count(const Question *q)
+{
+    return at_most(q, type_element_bits(instr_type(q->def, 1)) - 1);
+}
+
+// Of funnel shifts and rotations.
+static KnownBits of_funnel(const Question *q)
+{
+    Opcode opcode = q->def->opcode;
+    unsigned last = q->def->operand_count - 1;
+    KnownBits amount = operand(q, last);
+    if (!known_is_constant(amount))
+        return nothing(q);
+    unsigned by = (unsigned)(wide_word(amount.ones, 0) % q->bits);
+    KnownBits both =
+        known_insert(q->arena, known_anyext(q->arena, operand(q, last - 1), 2 * q->bits),
+                     operand(q, 1), q->bits);
+    return known_extract(q->arena, both, opcode == G_FSHL || opcode == G_ROTL ? q->bits - by : by,
+                         q->bits);
+}
+
+static KnownBits (*const of_other_since_23[FIRST_TARGET_OPCODE])(const Question *) = {
+    [G_CTTZ] = of_trailing_zeros, [G_CTTZ_ZERO_UNDEF] = of_trailing_zeros,
+    [G_CTLS] = of_sign_count,     [G_FSHL] = of_funnel,
+    [G_FSHR] = of_funnel,         [G_ROTL] = of_funnel,
+    [G_ROTR] = of_funnel,
+};
+
 static KnownBits (*const of_binary[FIRST_TARGET_OPCODE])(Arena *, KnownBits, KnownBits) = {
     [G_ADD] = known_add,   [G_SUB] = known_sub,     [G_MUL] = known_mul,     [G_AND] = known_and,
     [G_OR] = known_or,     [G_XOR] = known_xor,     [G_SHL] = known_shl,     [G_LSHR] = known_lshr,
@@ -367,6 +401,10 @@ static KnownBits known_in_lanes(const Function *function, Reg reg, Lanes lanes, 
         return nothing(&q);
 
     Opcode opcode = q.def->opcode;
+    if (is_since_23(function) && has_bounds(opcode))
+        return known_by_bounds(q.arena, q.def, operand(&q, 1), operand(&q, 2));
+    if (is_since_23(function) && opcode < FIRST_TARGET_OPCODE && of_other_since_23[opcode])
+        return of_other_since_23[opcode](&q);
     if (opcode < FIRST_TARGET_OPCODE && of_binary[opcode])
         return of_binary[opcode](q.arena, operand(&q, 1), operand(&q, 2));
     if (opcode < FIRST_TARGET_OPCODE && of_other[opcode])

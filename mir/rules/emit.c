@@ -60,7 +60,7 @@ static void learn_type(Emission *e, char letter, Type type)
         fail_rule(e->match, e->node, "this needs registers with types");
     else if (!type_is_valid(e->types[letter - '0']))
         e->types[letter - '0'] = type;
-    else if (!type_equal(e->types[letter - '0'], type))
+    else if (!type_equal(e->types[letter - '0'], type_with_kind(type, TYPE_ANY)))
         fail_rule(e->match, e->node, "operands of this instruction that must agree in type do not");
 }
 

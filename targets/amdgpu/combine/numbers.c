@@ -157,6 +157,7 @@ const CombineRow amdgpu_combine_rows[] = {
     {"match_ors", {200, 200, NONE}},
     {"simplify_neg_minmax", {201, 201, NONE}},
     {"sub_from_minus_one", {NAMED, NAMED, NONE}},
+    {"not_of_decrement", {NAMED, NAMED, NONE}},
     {"APlusC1MinusC2", {8, 8, NONE}},
     {"C1Minus2MinusC2", {11, 11, NONE}},
     {"AMinusC1MinusC2", {10, 10, NONE}},
