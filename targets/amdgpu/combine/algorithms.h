@@ -37,7 +37,14 @@ extern const RuleProcedure merging_procedures[];
 extern const RuleProcedure negation_procedures[];
 extern const RuleProcedure piece_procedures[];
 extern const RuleProcedure poison_procedures[];
+extern const RuleProcedure shuffle_procedures[];
 extern const RuleProcedure vector_procedures[];
+
+// Whether the mask has a lane from `first` up to `end`.
+bool shuffle_picks(const Instr *shuffle, int32_t first, int32_t end);
+RegList no_regs(Builder *b, unsigned count);
+// One undefined value serves all that are NO_REG.
+RegList with_undefined(Builder *b, RegList parts, Type type);
 
 // The instruction that defines source operand `index`, if it has this opcode.
 static inline Instr *source_def(const Instr *instr, unsigned index, Opcode opcode)

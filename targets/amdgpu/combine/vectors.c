@@ -13,7 +13,7 @@ static bool sources_are_undefined(const Instr *instr)
 }
 
 // Does the shuffle pick any element from `first` up to `end`?
-static bool picks(const Instr *shuffle, int32_t first, int32_t end)
+bool shuffle_picks(const Instr *shuffle, int32_t first, int32_t end)
 {
     ShuffleMask mask = shuffle->operands[3].mask;
     for (unsigned i = 0; i < mask.count; i++)
@@ -49,7 +49,7 @@ static RuleValue listed_element(Match *match, const RuleValue *given)
 
 RULE_FUNCTION(undefined_sources, number, sources_are_undefined(match->root))
 RULE_FUNCTION(undefined_mask, number,
-              match->root->opcode == G_SHUFFLE_VECTOR && !picks(match->root, 0, INT32_MAX))
+              match->root->opcode == G_SHUFFLE_VECTOR && !shuffle_picks(match->root, 0, INT32_MAX))
 RULE_FUNCTION(only_first_result, number, uses_only_first(match->root))
 RULE_FUNCTION(lists_elements, number, element_list(FUNCTION, given[0].reg) != NULL)
 
@@ -62,13 +62,12 @@ const RuleFunction vector_functions[] = {
     {0},
 };
 
-static RegList no_regs(Builder *b, unsigned count)
+RegList no_regs(Builder *b, unsigned count)
 {
     return (RegList){ARENA_ARRAY(b->arena, Reg, count), count, count};
 }
 
-// One undefined value serves all that are NO_REG.
-static RegList with_undefined(Builder *b, RegList parts, Type type)
+RegList with_undefined(Builder *b, RegList parts, Type type)
 {
     Reg undef = NO_REG;
     for (unsigned i = 0; i < parts.count; i++) {
@@ -239,124 +238,11 @@ static Outcome extract_from_shuffle(Combiner *c, Instr *root)
     return OUTCOME_REPLACED;
 }
 
-// A shuffle of two concatenations that moves only their parts.
-static Outcome shuffle_pieces(Combiner *c, Instr *root)
-{
-    Builder *b = &c->builder;
-    const Instr *sides[] = {source_def(root, 1, G_CONCAT_VECTORS),
-                            source_def(root, 2, G_CONCAT_VECTORS)};
-    if (!sides[0] || !sides[1] || sides[0]->operand_count != sides[1]->operand_count)
-        return OUTCOME_UNABLE;
-    Type part = instr_type(sides[0], 1);
-    int32_t size = (int32_t)type_lanes(part);
-    int32_t per_side = (int32_t)type_lanes(instr_type(root, 1));
-    ShuffleMask mask = root->operands[3].mask;
-    if (mask.count % type_lanes(part) != 0 || mask.count == type_lanes(part) ||
-        !is_allowed(c, QUERY(G_CONCAT_VECTORS, instr_type(root, 0), part)))
-        return OUTCOME_UNABLE;
-    RegList parts = {0};
-    for (int32_t i = 0; i < (int32_t)mask.count; i++) {
-        int32_t first = mask.lanes[i - i % size];
-        if (first < 0 ? mask.lanes[i] >= 0 || !is_allowed(c, QUERY(G_IMPLICIT_DEF, part))
-                      : first % size != 0 || mask.lanes[i] != first + i % size)
-            return OUTCOME_UNABLE;
-        if (i % size == 0)
-            VEC_PUSH(b->arena, &parts,
-                     first < 0 ? NO_REG
-                               : instr_reg(sides[first / per_side], 1 + first % per_side / size));
-    }
-    build_merge(b, instr_result(root), with_undefined(b, parts, part));
-    return OUTCOME_REPLACED;
-}
-
-// Each stretch of the result is one whole source, as far as it is defined.
-static Outcome concatenate_sources(Combiner *c, Instr *root)
-{
-    Builder *b = &c->builder;
-    Type source = instr_type(root, 1);
-    unsigned size = type_lanes(source);
-    ShuffleMask mask = root->operands[3].mask;
-    if (mask.count % size != 0 || mask.count == size)
-        return OUTCOME_UNABLE;
-    RegList parts = no_regs(b, mask.count / size);
-    for (unsigned i = 0; i < mask.count; i++) {
-        if (mask.lanes[i] < 0)
-            continue;
-        Reg *part = &parts.items[i / size];
-        Reg picked = instr_reg(root, 1 + (unsigned)mask.lanes[i] / size);
-        if ((unsigned)mask.lanes[i] % size != i % size ||
-            (reg_is_valid(*part) && !reg_equal(*part, picked)))
-            return OUTCOME_UNABLE;
-        *part = picked;
-    }
-    with_undefined(b, parts, source);
-    return replace_result(c,
-                          build_merge(b, reg_create_like(b->function, instr_result(root)), parts));
-}
-
-// Of the elements of one source, as the first.
-static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg other)
-{
-    ShuffleMask mask = shuffle->operands[3].mask;
-    int32_t size = (int32_t)type_lanes(instr_type(shuffle, 1));
-    int32_t *lanes = ARENA_ARRAY(b->arena, int32_t, mask.count);
-    for (unsigned i = 0; i < mask.count; i++)
-        lanes[i] =
-            mask.lanes[i] >= 0 && mask.lanes[i] / size == (int32_t)side ? mask.lanes[i] % size : -1;
-    build_mixed(b, G_SHUFFLE_VECTOR, instr_result(shuffle), NO_FLAGS,
-                use_operand(instr_reg(shuffle, 1 + side)), use_operand(other),
-                ((Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, mask.count}}));
-}
-
-static Outcome drop_unread_source(Combiner *c, Instr *root)
-{
-    Type type = instr_type(root, 1);
-    bool reads_second = picks(root, (int32_t)type_lanes(type), INT32_MAX);
-    if (reads_second == picks(root, 0, (int32_t)type_lanes(type)))
-        return OUTCOME_UNABLE;
-    build_one_sided(&c->builder, root, reads_second, build_undef(&c->builder, type));
-    return OUTCOME_REPLACED;
-}
-
-static Outcome drop_undefined_picks(Combiner *c, Instr *root)
-{
-    if (!picks(root, (int32_t)type_lanes(instr_type(root, 1)), INT32_MAX))
-        return OUTCOME_UNABLE;
-    build_one_sided(&c->builder, root, 0, instr_reg(root, 2));
-    return OUTCOME_REPLACED;
-}
-
-static Outcome shuffle_by_elements(Combiner *c, Instr *root)
-{
-    Builder *b = &c->builder;
-    Type source = instr_type(root, 1);
-    if (!type_is_vector(source) || !type_is_vector(instr_type(root, 0)))
-        return OUTCOME_UNABLE;
-    RegList sides[2];
-    for (unsigned i = 0; i < 2; i++)
-        sides[i] = build_unmerge(b, type_element(source), instr_reg(root, 1 + i));
-    ShuffleMask mask = root->operands[3].mask;
-    RegList elements = no_regs(b, mask.count);
-    for (unsigned i = 0; i < mask.count; i++) {
-        unsigned pick = (unsigned)mask.lanes[i];
-        elements.items[i] = mask.lanes[i] < 0
-                                ? build_undef(b, type_element(source))
-                                : sides[pick / sides->count].items[pick % sides->count];
-    }
-    build_vector(b, instr_result(root), elements);
-    return OUTCOME_REPLACED;
-}
-
 const RuleProcedure vector_procedures[] = {
     COMBINE_PROCEDURE(build_from_inserts, "G_INSERT_VECTOR_ELT"),
     COMBINE_PROCEDURE(hand_out_elements, "G_BUILD_VECTOR"),
     COMBINE_PROCEDURE(truncate_whole_vector, "G_BUILD_VECTOR"),
     COMBINE_PROCEDURE(flatten_concat, "G_CONCAT_VECTORS"),
     COMBINE_PROCEDURE(extract_from_shuffle, "G_EXTRACT_VECTOR_ELT"),
-    COMBINE_PROCEDURE(shuffle_pieces, "G_SHUFFLE_VECTOR"),
-    COMBINE_PROCEDURE(concatenate_sources, "G_SHUFFLE_VECTOR"),
-    COMBINE_PROCEDURE(drop_unread_source, "G_SHUFFLE_VECTOR"),
-    COMBINE_PROCEDURE(drop_undefined_picks, "G_SHUFFLE_VECTOR"),
-    COMBINE_PROCEDURE(shuffle_by_elements, "G_SHUFFLE_VECTOR"),
     {0},
 };

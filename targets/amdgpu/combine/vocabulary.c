@@ -9,5 +9,5 @@ const Vocabulary amdgpu_combine_vocabulary = {
                                    constant_procedures, division_procedures, float_procedures,
                                    flow_procedures, known_procedures, load_procedures,
                                    merging_procedures, negation_procedures, piece_procedures,
-                                   poison_procedures, vector_procedures, NULL},
+                                   poison_procedures, shuffle_procedures, vector_procedures, NULL},
 };
