@@ -110,3 +110,21 @@ void put_diff(Buffer *out, const Source *source, Text new_text)
         }
     }
 }
+
+static size_t end_line(Side side)
+{
+    while (side.rest.size > 0)
+        skip_line(&side);
+    return side.line;
+}
+
+void put_whole_diff(Buffer *out, const Source *source, Text new_text)
+{
+    Side old = {source->text, 1};
+    Side new = {new_text, 1};
+    put_file_heading(out, "---", source->name);
+    put_file_heading(out, "+++", source->name);
+    put_format(out, "@@ -1,%zu +1,%zu @@\n", end_line(old) - 1, end_line(new) - 1);
+    put_lines(out, '-', old, end_line(old));
+    put_lines(out, '+', new, end_line(new));
+}

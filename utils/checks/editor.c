@@ -2,6 +2,8 @@
 // checks is copied byte for byte.
 #include "utils/checks/editor.h"
 
+#include <stdlib.h>
+
 #include "mir/support/bits.h"
 #include "mir/text/scanner.h"
 #include "mir/text/writer.h"
@@ -146,4 +148,21 @@ void editor_put_checks(Editor *editor, const CheckSite *site, const char *prefix
 void editor_finish(Editor *editor)
 {
     copy_until(editor, editor->rest.data + editor->rest.size, false);
+}
+
+static int compare_positions(const void *a, const void *b)
+{
+    uintptr_t left = (uintptr_t)((const FunctionEntry *)a)->text.data;
+    uintptr_t right = (uintptr_t)((const FunctionEntry *)b)->text.data;
+    return (left > right) - (left < right);
+}
+
+MirFile file_in_written_order(Arena *arena, const MirFile *file)
+{
+    MirFile ordered = *file;
+    size_t count = file->functions.count;
+    ordered.functions.items =
+        arena_copy(arena, file->functions.items, count * sizeof(FunctionEntry));
+    qsort(ordered.functions.items, count, sizeof(FunctionEntry), compare_positions);
+    return ordered;
 }

@@ -21,6 +21,9 @@ typedef struct {
     bool is_inside_block; // the function has one block, and they follow its label
 } CheckSite;
 
+// With its functions in the order of the text, which need not be that of the IR.
+MirFile file_in_written_order(Arena *arena, const MirFile *file);
+
 // The document's body is a block of lines in the file, and not empty.
 CheckSite check_site(const Document *document);
 

@@ -7,10 +7,11 @@
 #include "utils/workbench/verdict.h"
 
 static const Job *create_job(Arena *arena, const MirFile *file, const RunLine *run,
-                             Diagnostics *diagnostics)
+                             unsigned release, Diagnostics *diagnostics)
 {
     Call call = {.command = &llc_command,
                  .words = run->arguments,
+                 .release = release,
                  .arena = arena,
                  .diagnostics = diagnostics,
                  .is_run_line = true};
@@ -65,15 +66,18 @@ static bool split_output(Arena *arena, Text rest, Map *functions)
 static bool run_program(Producer *producer, Arena *arena, const MirFile *file, const RunLine *run,
                         const char *program, Diagnostics *diagnostics)
 {
-    const char *path = file->source->name;
+    const char *path = producer->has_no_file ? "-" : file->source->name;
+    bool is_piped = run->reads_standard_input || producer->has_no_file;
     Strings words = {0};
     VEC_PUSH(arena, &words, program);
     for (uint32_t i = 0; i < run->arguments.count; i++)
         VEC_PUSH(arena, &words,
                  strcmp(run->arguments.items[i], "%s") == 0 ? path : run->arguments.items[i]);
+    if (is_piped && !run->reads_standard_input)
+        VEC_PUSH(arena, &words, "-x=mir");
     Text output;
-    if (!process_run(arena, words, run->reads_standard_input ? file->source->text : TEXT(""),
-                     producer->seconds, &output, diagnostics))
+    if (!process_run(arena, words, is_piped ? file->source->text : TEXT(""), producer->seconds,
+                     &output, diagnostics))
         return false;
     if (!split_output(arena, output, &producer->functions)) {
         diagnose(diagnostics, SEVERITY_ERROR, "the output of '%s' is cut off inside a function",
@@ -85,7 +89,8 @@ static bool run_program(Producer *producer, Arena *arena, const MirFile *file, c
 
     Source *source = arena_copy(arena, &(Source){"<output>", output}, sizeof(Source));
     const MirFile *printed = mir_file_read(arena, source, &amdgpu_target, diagnostics);
-    if (!printed || !(producer->reference_job = create_job(arena, file, run, diagnostics)))
+    if (!printed ||
+        !(producer->reference_job = create_job(arena, file, run, producer->release, diagnostics)))
         return false;
     Pipeline *none = arena_copy(arena, producer->reference_job->pipeline, sizeof(Pipeline));
     none->passes.count = 0;
@@ -99,7 +104,8 @@ bool producer_start(Producer *producer, Arena *arena, const MirFile *file, const
 {
     if (program)
         return run_program(producer, arena, file, run, program, diagnostics);
-    producer->job = producer->reference_job = create_job(arena, file, run, diagnostics);
+    producer->job = producer->reference_job =
+        create_job(arena, file, run, producer->release, diagnostics);
     return producer->job != NULL;
 }
 

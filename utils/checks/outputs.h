@@ -10,6 +10,8 @@ typedef struct {
     const Job *job;   // NULL where another compiler ran
     Map functions;    // that compiler's output: a Printed for each name
     unsigned seconds; // that it may take, which the caller sets before the start
+    unsigned release; // likewise: for a RUN line that names none
+    bool has_no_file; // likewise: the test's text is not yet that of its file
     // With --verify, which the caller sets before the start.
     Verification *verification;
     const Job *reference_job;

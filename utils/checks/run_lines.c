@@ -47,6 +47,14 @@ static const char *option_value(const Stage *stage, uint32_t *index, const char 
     return text_consume(&word, name) && text_consume(&word, "=") ? word.data : NULL;
 }
 
+static bool has_word(const Stage *stage, const char *word)
+{
+    for (uint32_t i = 0; i < stage->words.count; i++)
+        if (text_is(word_at(stage, i), word))
+            return true;
+    return false;
+}
+
 static bool prints_mir(const Stage *llc)
 {
     for (uint32_t i = 0; i < llc->words.count; i++) {
@@ -54,7 +62,7 @@ static bool prints_mir(const Stage *llc)
         if (value && strcmp(value, "-") != 0)
             return false;
     }
-    return !llc->hides_output;
+    return !llc->hides_output && !has_word(llc, "-filetype=null");
 }
 
 static void read_check_options(Arena *arena, const Stage *check, RunLine *run)
@@ -69,14 +77,6 @@ static void read_check_options(Arena *arena, const Stage *check, RunLine *run)
     }
     if (run->prefixes.count == 0)
         VEC_PUSH(arena, &run->prefixes, "CHECK");
-}
-
-static bool has_word(const Stage *stage, const char *word)
-{
-    for (uint32_t i = 0; i < stage->words.count; i++)
-        if (text_is(word_at(stage, i), word))
-            return true;
-    return false;
 }
 
 static bool has_substitution(const Stage *llc)

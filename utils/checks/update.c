@@ -4,9 +4,8 @@
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/checks/editor.h"
+#include "utils/checks/migrate.h"
 #include "utils/checks/outputs.h"
-
-#include <stdlib.h>
 
 typedef struct {
     const char *name;
@@ -65,6 +64,8 @@ static bool start_runs(Updater *updater, const MirFile *file, UpdateOptions opti
         for (uint32_t k = 0; k < run->prefixes.count; k++)
             prefix_named(updater, run->prefixes.items[k])->runs |= run_bit(i);
         updater->producers[i].verification = options.verification;
+        updater->producers[i].release = options.release;
+        updater->producers[i].has_no_file = options.migrates;
         updater->producers[i].seconds = options.program_seconds;
         if (!producer_start(&updater->producers[i], updater->arena, file, run, options.program,
                             updater->diagnostics))
@@ -222,18 +223,8 @@ static bool update_function(Updater *updater, const Document *document, Arena *a
     return true;
 }
 
-static int compare_positions(const void *a, const void *b)
-{
-    uintptr_t left = (uintptr_t)((const FunctionEntry *)a)->text.data;
-    uintptr_t right = (uintptr_t)((const FunctionEntry *)b)->text.data;
-    return (left > right) - (left < right);
-}
-
 static bool update_functions(Updater *updater, MirFile file, const char *only)
 {
-    file.functions.items = arena_copy(updater->arena, file.functions.items,
-                                      file.functions.count * sizeof(FunctionEntry));
-    qsort(file.functions.items, file.functions.count, sizeof(FunctionEntry), compare_positions);
     Arena arena = {0};
     bool is_updated = true;
     for (uint32_t i = 0; is_updated && i < file.functions.count; i++) {
@@ -286,7 +277,7 @@ static bool update_file(Updater *updater, const Note *note, UpdateOptions option
     const MirFile *file =
         mir_file_read(updater->arena, updater->source, &amdgpu_target, updater->diagnostics);
     if (!file || !start_runs(updater, file, options) ||
-        !update_functions(updater, *file, options.function))
+        !update_functions(updater, file_in_written_order(updater->arena, file), options.function))
         return false;
     editor_finish(&updater->editor);
     if (!options.function)
@@ -296,8 +287,8 @@ static bool update_file(Updater *updater, const Note *note, UpdateOptions option
     return true;
 }
 
-bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *source,
-                   UpdateOptions options, Diagnostics *diagnostics)
+static bool update_test(Update *update, Arena *arena, Worker *worker, const Source *source,
+                        UpdateOptions options, Diagnostics *diagnostics)
 {
     unsigned error_count = diagnostics->error_count;
     Note note = note_read(arena, source, diagnostics);
@@ -325,4 +316,36 @@ bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *s
                       update_file(&updater, &note, options);
     filters_release(&updater.filters);
     return is_updated;
+}
+
+// The first RUN line's GPU serves to read the functions.
+static bool migrate_test(Arena *arena, Source *source, const RunLines *runs,
+                         Diagnostics *diagnostics)
+{
+    const MirFile *file = mir_file_read(arena, source, &amdgpu_target, diagnostics);
+    Producer first = {0};
+    if (!file || !producer_start(&first, arena, file, runs->items, NULL, diagnostics))
+        return false;
+    Buffer typed = {0};
+    Buffer respelt = {0};
+    bool is_done = migrate_functions(arena, first.job, &typed, diagnostics);
+    migrate_run_lines(buffer_text(&typed), &respelt);
+    buffer_release(&typed);
+    source->text = buffer_keep(arena, &respelt);
+    return is_done;
+}
+
+bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *source,
+                   UpdateOptions options, Diagnostics *diagnostics)
+{
+    RunLines runs = {0};
+    Diagnostics repeated = {0};
+    if (options.migrates && !note_read(arena, source, &repeated).is_foreign)
+        run_lines_read(arena, source, &runs, &repeated);
+    buffer_release(&repeated.text);
+    if (runs.count == 0)
+        return update_test(update, arena, worker, source, options, diagnostics);
+    Source *migrated = arena_copy(arena, source, sizeof *source);
+    return migrate_test(arena, migrated, &runs, diagnostics) &&
+           update_test(update, arena, worker, migrated, options, diagnostics);
 }

@@ -13,6 +13,8 @@ typedef struct {
     const char *function;       // the only one to update, or NULL
     bool spares_handwritten;    // leave a test alone that has checks but no note
     Verification *verification; // with it, refuse output that does not keep the meaning
+    unsigned release;           // for RUN lines that name none; 0 leaves it to the file
+    bool migrates;              // first rewrite the test for LLVM 23
 } UpdateOptions;
 
 // Runs that gave the same output for some functions, and that no other run gave.
@@ -35,3 +37,5 @@ bool update_checks(Update *update, Arena *arena, Worker *worker, const Source *s
 
 // A unified diff, for two texts that differ only in comment lines.
 void put_diff(Buffer *out, const Source *source, Text new_text);
+// One for any two texts, in a single hunk.
+void put_whole_diff(Buffer *out, const Source *source, Text new_text);

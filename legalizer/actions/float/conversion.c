@@ -56,6 +56,8 @@ static Outcome narrow_extension(Builder *b, Instr *instr, unsigned type_index, T
     if (type_index != 0)
         return OUTCOME_UNABLE;
     convert_result(b, instr, 0, G_FPEXT, type);
+    if (is_since_23(b->function))
+        instr->next->flags = NO_FLAGS;
     return OUTCOME_CHANGED;
 }
 

@@ -11,9 +11,10 @@ static Outcome widen_count(Builder *b, Instr *count, unsigned type_index, Type t
     unsigned bits = type_element_bits(instr_type(count, 1));
     unsigned added = type_element_bits(type) - bits;
 
-    bool is_trailing = opcode == G_CTTZ || opcode == G_CTTZ_ZERO_UNDEF;
+    bool is_top_unused = opcode == G_CTTZ || opcode == G_CTTZ_ZERO_UNDEF ||
+                         (opcode == G_CTLZ_ZERO_UNDEF && is_since_23(b->function));
     Reg x = build_op(b,
-                     is_trailing        ? G_ANYEXT
+                     is_top_unused      ? G_ANYEXT
                      : opcode == G_CTLS ? G_SEXT
                                         : G_ZEXT,
                      type, instr_reg(count, 1));

@@ -147,6 +147,8 @@ Reg build_element_address(Builder *b, Reg base, Type vector, Reg index)
     Type offset_type = type_as_scalar(type_of(b, base));
     if (!type_equal(type, offset_type))
         index = build_resize(b, G_SEXT, offset_type, index);
+    else
+        offset_type = type;
     Reg stride = build_constant(b, offset_type, type_element_bits(vector) / 8);
     return build_ptr_add(b, type_of(b, base), base, build_mul(b, offset_type, index, stride));
 }

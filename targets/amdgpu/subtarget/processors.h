@@ -23,6 +23,8 @@ extern const Processor amdgpu_processors[];
 extern const unsigned amdgpu_processor_count;
 extern const char *const amdgpu_feature_names[FEATURE_COUNT];
 
+// "803" for fiji. Empty for a family or a default.
+Text amdgpu_processor_version(const Processor *processor);
 // NULL for an unknown name.
 const Processor *amdgpu_processor_named(Text name);
 

@@ -43,3 +43,14 @@ bool amdgpu_triple_allows(Text triple, Text name)
         return false;
     return !is_digit(*family.data) || name.data[major.size - 3] == *family.data;
 }
+
+Text amdgpu_processor_version(const Processor *processor)
+{
+    for (unsigned i = 1; processor->elf_machine && i < amdgpu_processor_count; i++) {
+        Text name = text_of(amdgpu_processors[i].name);
+        if (amdgpu_processors[i].elf_machine == processor->elf_machine &&
+            text_consume(&name, "gfx") && !text_contains(name, "-"))
+            return name;
+    }
+    return (Text){0};
+}

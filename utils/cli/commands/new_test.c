@@ -151,8 +151,8 @@ static bool generate(Draft *draft, RunSets groups, Update *update, Diagnostics *
         put_run_line(&text, draft, i, groups);
     put_text(&text, buffer_text(&draft->functions));
     Source source = {"<new test>", buffer_keep(call->arena, &text)};
-    return update_checks(update, call->arena, &draft->worker, &source, (UpdateOptions){0},
-                         diagnostics);
+    UpdateOptions options = {.release = call->release, .migrates = call_release(call) >= 23};
+    return update_checks(update, call->arena, &draft->worker, &source, options, diagnostics);
 }
 
 static bool try_groups(Draft *draft, RunSets groups, Update *update)

@@ -64,7 +64,7 @@ static void act_on_update(const Batch *batch, const Test *test, const Source *so
     if (text_equal(text, source->text))
         return;
     if (batch->shows_diff)
-        put_diff(&output->text, source, text);
+        (batch->options.migrates ? put_whole_diff : put_diff)(&output->text, source, text);
     if (batch->checks)
         diagnose(&output->diagnostics, SEVERITY_ERROR, "%s: the checks are stale", source->name);
     if (writes_files(batch) && !is_filter && file_replace(source, text, &output->diagnostics))
@@ -170,6 +170,8 @@ static Status run_update_checks(Call *call)
          .flag = &verifies},
         PROOF_OPTIONS(&prover),
         {"time-limit", "SECONDS", "with --prove: for each function", .number = &prover.seconds},
+        {"migrate", NULL, "with --llvm=23, first rewrite the test's types and RUN lines for it",
+         .flag = &batch.options.migrates},
         {"llc", "PROGRAM", "take the output from this compiler", .string = &batch.options.program},
         {"llc-time-limit", "SECONDS", "for each of its runs; 60 by default, 0 for none",
          .number = &batch.options.program_seconds},
@@ -183,6 +185,9 @@ static Status run_update_checks(Call *call)
         return call_refuse(
             call,
             "each test's RUN lines choose its GPUs, so -mcpu, -mtriple and -mattr do not apply");
+    if (batch.options.migrates && call->release != 23)
+        return call_refuse(call, "--migrate needs --llvm=23");
+    batch.options.release = call->release;
     const Source *rule_files = call_rule_files(call);
     if (!rule_files || !prover_start(&prover, 1, &verification.options.solver, call->diagnostics))
         return STATUS_FAILED;

@@ -51,6 +51,8 @@ static bool has_only_active_lanes(const Block *block, Reg mask, unsigned budget)
         return false;
     if (instr->opcode == OP_COPY)
         return is_vcc(function, mask) && is_sgpr(function, instr_reg(instr, 1));
+    if (instr->opcode == G_AMDGPU_COPY_VCC_SCC)
+        return is_since_23(function);
     if (instr->opcode == G_AND)
         return has_only_active_lanes(block, instr_reg(instr, 1), budget / 2) ||
                has_only_active_lanes(block, instr_reg(instr, 2), budget / 2);
