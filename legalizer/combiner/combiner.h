@@ -15,6 +15,7 @@ enum {
 typedef struct {
     const char *name;
     int16_t numbers[COMBINER_COUNT]; // llc's, by CombinerKind
+    int16_t numbers_since_23[COMBINER_COUNT];
 } CombineRow;
 
 typedef struct {

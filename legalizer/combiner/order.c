@@ -11,6 +11,7 @@ struct CombineOrder {
     CombinerKind kind;
     Text switches;
     FeatureSet features;
+    bool is_since_23;
     Map by_root; // of RuleList
 };
 
@@ -40,6 +41,11 @@ RuleList combines_in_order(Arena *arena, const CombineRow *rows, RuleList rules)
     return sorted;
 }
 
+static int64_t row_number(const CombineOrder *order, const CombineRow *row)
+{
+    return (order->is_since_23 ? row->numbers_since_23 : row->numbers)[order->kind];
+}
+
 // Negative for a name without a number.
 static int64_t number_of(const CombineOrder *order, Text word)
 {
@@ -47,7 +53,7 @@ static int64_t number_of(const CombineOrder *order, Text word)
     if (text_to_unsigned(word, &number))
         return (int64_t)MIN(number, INT16_MAX);
     const CombineRow *row = word.size > 0 ? combine_row(order->rows, word) : NULL;
-    return row ? row->numbers[order->kind] : COMBINE_ABSENT;
+    return row ? row_number(order, row) : COMBINE_ABSENT;
 }
 
 static bool find_range(const CombineOrder *order, Text word, int64_t *first, int64_t *last)
@@ -65,14 +71,14 @@ static bool is_known_switch(const CombineOrder *order, Text word)
     if (text_is(word, "*") || find_range(order, word, &first, &last))
         return true;
     const CombineRow *row = word.size > 0 ? combine_row(order->rows, word) : NULL;
-    return row ? row->numbers[order->kind] != COMBINE_ABSENT
+    return row ? row_number(order, row) != COMBINE_ABSENT
                : rulebook_roots_of(order->book, RULES_COMBINE, word).count > 0;
 }
 
 static bool is_enabled(const CombineOrder *order, Text name)
 {
     const CombineRow *row = combine_row(order->rows, name);
-    int64_t number = row ? row->numbers[order->kind] : COMBINE_UNNUMBERED;
+    int64_t number = row ? row_number(order, row) : COMBINE_UNNUMBERED;
     bool is_on = true;
     for (Text rest = order->switches; rest.size > 0;) {
         Text word = text_split(&rest, ',');
@@ -110,7 +116,8 @@ CombineOrder *open_combine_order(Rulebook *book, const Function *function, const
             return order;
 
     Arena *arena = rulebook_arena(book);
-    CombineOrder order = {*first, book, rows, kind, text_copy(arena, switches), *features};
+    CombineOrder order = {
+        *first, book, rows, kind, text_copy(arena, switches), *features, is_since_23(function)};
     if (!has_known_switches(&order, unknown))
         return NULL;
     return *first = arena_copy(arena, &order, sizeof order);
