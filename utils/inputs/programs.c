@@ -117,7 +117,8 @@ static Strings clang_arguments(Arena *arena, const char *program, const char *pa
 static Strings llc_arguments(Arena *arena, const char *program, Text ir, const Pipeline *pipeline)
 {
     const Gpu *gpu = &pipeline->gpu;
-    bool names_triple = text_contains(ir, "target triple") || text_starts_with(ir, "BC");
+    // Bitcode has its triple among its symbols, as plain text.
+    bool names_triple = text_contains(ir, text_starts_with(ir, "BC") ? "amdgcn-" : "target triple");
     Strings words = {0};
     VEC_PUSH(arena, &words, program);
     add_option(arena, &words,
