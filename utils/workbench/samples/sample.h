@@ -46,6 +46,8 @@ Text sample_name(const Sample *sample);
 // "uniform s32,p1 align=4"
 void put_sample_types(Buffer *out, const Sample *sample);
 
+// Of a word of an intrinsic's shape; NO_TYPE for an immediate.
+Type shape_type(const Sample *sample, Text word);
 // A whole document. Values come from registers and go to VGPRs wherever they fit.
 void put_sample(Buffer *out, const Sample *sample, Text name);
 // A job on a file of just that document. NULL after an error.

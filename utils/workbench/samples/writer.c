@@ -192,7 +192,7 @@ static void put_code(Writer *writer)
         put_sink(writer, first + i, sample->types[info->signature[i % letters] - '0']);
 }
 
-static Type shape_type(const Sample *sample, Text word)
+Type shape_type(const Sample *sample, Text word)
 {
     return text_is(word, "T") ? sample->types[0] : type_from_spelling(&amdgpu_target, word);
 }
