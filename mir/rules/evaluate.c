@@ -123,7 +123,7 @@ static MemoryQuery memory_of(const Match *match)
     return (MemoryQuery){memory->type, memory_align(memory), memory->ordering};
 }
 
-// The fault counts as met only if the rule is applied.
+// The fault counts as met once this rule or a later one is applied.
 static bool reproduces(const Node *node, Match *match)
 {
     if (fault_is_fixed(match->options, node->fault))

@@ -218,7 +218,6 @@ static bool match_leaf(const Search *search, unsigned index, const Operand *oper
 static bool match_from(Search *search, unsigned index)
 {
     if (index == search->pattern->node_count) {
-        search->match->fault_count = 0;
         return !search->guard || evaluate_node(search->guard, search->match).number;
     }
     const PatternNode *node = &search->pattern->nodes[index];
@@ -255,6 +254,5 @@ bool rule_matches(const Rule *rule, Match *match)
     if (rule->pattern)
         return pattern_matches(rule, rule->guard, match, NULL);
     match->rule = rule;
-    match->fault_count = 0;
     return !rule->guard || evaluate_node(rule->guard, match).number;
 }

@@ -6,6 +6,7 @@
 #include "mir/support/bits.h"
 
 #include <pthread.h>
+#include <time.h>
 #include <sched.h>
 
 enum { SLOTS_PER_THREAD = 8, STACK_BYTES = 8 << 20 };
@@ -103,4 +104,11 @@ unsigned available_cores(void)
 {
     cpu_set_t cores;
     return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }

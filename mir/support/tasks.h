@@ -25,3 +25,5 @@ typedef struct {
 void tasks_run(const Tasks *tasks);
 // Those that this process may run on.
 unsigned available_cores(void);
+// Since some fixed time.
+double seconds_now(void);

@@ -20,7 +20,7 @@ static const Source *from_dumps(Call *call, const Source *source)
     DumpLog log = dump_log_read(call->arena, source);
     if (log.dumps.count == 0)
         return source;
-    if (VEC_LAST(&log.dumps).first + 1 < log.dumps.count)
+    if (dump_log_has_repeats(&log))
         diagnose(call->diagnostics, SEVERITY_NOTE,
                  "%s has %u dumps; taking the first of each function", source->name,
                  log.dumps.count);

@@ -1,15 +1,9 @@
 #include "utils/cli/progress.h"
 
-#include <stdio.h>
-#include <time.h>
-#include <unistd.h>
+#include "mir/support/tasks.h"
 
-static double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
-}
+#include <stdio.h>
+#include <unistd.h>
 
 Progress progress_start(const char *verb, size_t total)
 {
@@ -17,14 +11,25 @@ Progress progress_start(const char *verb, size_t total)
                       .next_time = seconds_now() + 1};
 }
 
+void progress_show(Progress *progress, const char *format, ...)
+{
+    if (!progress->is_wanted || seconds_now() < progress->next_time)
+        return;
+    Buffer line = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    put_format_list(&line, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\r%.*s\033[K", TEXT_ARG(buffer_text(&line)));
+    buffer_release(&line);
+    progress->is_shown = true;
+    progress->next_time = seconds_now() + 0.1;
+}
+
 void progress_advance(Progress *progress)
 {
     progress->done++;
-    if (!progress->is_wanted || seconds_now() < progress->next_time)
-        return;
-    fprintf(stderr, "\r%s %zu of %zu", progress->verb, progress->done, progress->total);
-    progress->is_shown = true;
-    progress->next_time = seconds_now() + 0.1;
+    progress_show(progress, "%s %zu of %zu", progress->verb, progress->done, progress->total);
 }
 
 void progress_end(Progress *progress)

@@ -22,6 +22,8 @@ typedef struct {
 
 // A log has no dumps if the source is MIR, or nothing that we know.
 DumpLog dump_log_read(Arena *arena, const Source *source);
+// Is some function dumped more than once?
+bool dump_log_has_repeats(const DumpLog *log);
 // MIR with one of the dumps, or with the first of each function.
 const Source *dump_as_mir(Arena *arena, const DumpLog *log, unsigned index);
 const Source *first_dumps_as_mir(Arena *arena, const DumpLog *log);

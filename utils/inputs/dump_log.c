@@ -109,3 +109,11 @@ DumpLog dump_log_read(Arena *arena, const Source *source)
     }
     return r.log;
 }
+
+bool dump_log_has_repeats(const DumpLog *log)
+{
+    for (unsigned i = 0; i < log->dumps.count; i++)
+        if (log->dumps.items[i].first != i)
+            return true;
+    return false;
+}

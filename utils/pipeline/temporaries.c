@@ -8,9 +8,10 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-// One for each thread, and one for a command's own output.
-static const char *paths[MAX_THREADS + 1];
+// Two for each thread, and one for a command's own output.
+static const char *paths[2 * MAX_THREADS + 1];
 static atomic_flag is_locked = ATOMIC_FLAG_INIT;
+static atomic_bool has_been_interrupted;
 
 // Signals wait meanwhile, so that the handler never runs in the thread that holds the lock.
 static sigset_t lock(void)
@@ -80,4 +81,23 @@ void remove_temporaries_on_signals(void)
         if (sigaction(signals[i], &action, &old) == 0 && old.sa_handler == SIG_IGN)
             sigaction(signals[i], &old, NULL);
     }
+}
+
+static void note_interrupt(int signal_number)
+{
+    if (atomic_exchange(&has_been_interrupted, true))
+        remove_all_and_end(signal_number);
+}
+
+void catch_interrupts(void)
+{
+    struct sigaction action = {.sa_handler = note_interrupt, .sa_flags = SA_RESTART};
+    sigfillset(&action.sa_mask);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+bool is_interrupted(void)
+{
+    return has_been_interrupted;
 }

@@ -72,13 +72,12 @@ bool auditor_prepare(Auditor *llc, Arena *arena, const Job *job, Diagnostics *di
     return true;
 }
 
-// False once there is no need to go on.
-static bool note_verdict(Audit *audit, const Pass *pass, Verdict verdict)
+bool audit_note(Audit *audit, const char *pass, Verdict verdict)
 {
     static const unsigned ranks[] = {
         [VERDICT_PROVED] = 0, [VERDICT_OK] = 1, [VERDICT_SKIPPED] = 2, [VERDICT_WRONG] = 3};
     if (ranks[verdict.kind] > ranks[audit->verdict.kind])
-        *audit = (Audit){verdict.kind == VERDICT_OK && !verdict.reason ? NULL : pass->name,
+        *audit = (Audit){verdict.kind == VERDICT_OK && !verdict.reason ? NULL : pass,
                          .verdict = verdict};
     return verdict.kind != VERDICT_WRONG;
 }
@@ -110,7 +109,7 @@ static void audit_compiler(const Trial *trial, const Auditor *llc, const Functio
         const Function *after = function_at(trial, &llc->stages[i], unwanted);
         Verdict verdict =
             after ? judge_pair(trial, before, after) : skipped(llc->stages[i].failure);
-        if (!note_verdict(audit, llc->passes.items[i], verdict) || !llc->stages[i].job ||
+        if (!audit_note(audit, llc->passes.items[i]->name, verdict) || !llc->stages[i].job ||
             (after && after->properties.failed_isel))
             return;
         before = after ? after : before;
@@ -135,10 +134,12 @@ static void audit_own(const Trial *trial, Function *before, Audit *audit, Diagno
          first = end) {
         end = first + 1 + is_half_done(passes, first);
         run_stretch(trial, passes, first, end, after);
-        if (note_verdict(audit, passes.items[end - 1], judge_pair(trial, before, after))) {
+        if (audit_note(audit, passes.items[end - 1]->name, judge_pair(trial, before, after))) {
             run_stretch(trial, passes, first, end, before);
             continue;
         }
+        if (trial->skips_blame)
+            return;
         Function *again = worker_read(trial->worker, trial->job, trial->document, unwanted);
         run_stretch(trial, passes, 0, end - 1, again);
         Blame blame = end == first + 1

@@ -33,5 +33,7 @@ bool auditor_prepare(Auditor *llc, Arena *arena, const Job *job, Diagnostics *di
 // The passes are those of the trial's job: ours, or with `llc` that compiler's, which is run first
 // unless it has been prepared. The result lives in the worker's arena.
 Audit audit_function(const Trial *trial, const Auditor *llc, Diagnostics *diagnostics);
+// Adds the verdict on one more pass. False once there is no need to go on.
+bool audit_note(Audit *audit, const char *pass, Verdict verdict);
 // "NAME: wrong", and the details, indented.
 void put_audit(Buffer *out, const Trial *trial, const Audit *audit);

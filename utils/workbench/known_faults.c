@@ -1,6 +1,7 @@
 #include "utils/workbench/known_faults.h"
 
 #include "utils/cli/options.h"
+#include "utils/workbench/audit.h"
 
 static bool has_same_stage(const Trial *trial, const FunctionProperties *done)
 {
@@ -38,22 +39,40 @@ typedef struct {
     Strings faults; // that the passes met
 } Attempt;
 
-static Attempt attempt_with(const Trial *trial, Pipeline pipeline, const char *fixes)
+static Trial with_pipeline(const Trial *trial, Pipeline pipeline, const char *fixes)
 {
-    Worker *worker = trial->worker;
-    Arena *arena = &worker->arena;
-    Diagnostics unwanted = {0};
-    Attempt attempt = {0};
+    Arena *arena = &trial->worker->arena;
     if (fixes)
         pipeline.options.fixes =
             text_format(arena, "%s,%s", fixes, pipeline.options.fixes ? pipeline.options.fixes : "")
                 .data;
-    const Job *job = job_create(arena, &pipeline, trial->job->file, &unwanted);
-    Function *function = job ? worker_read(worker, job, trial->document, &unwanted) : NULL;
-    if (function && worker_run_passes(worker, &pipeline, function)) {
-        attempt.is_wrong = trial_judge(trial, function, &unwanted).kind == VERDICT_WRONG;
+    Job job = *trial->job;
+    job.pipeline = arena_copy(arena, &pipeline, sizeof pipeline);
+    job.module = module_with_options(arena, job.module, pipeline.options);
+    Trial other = *trial;
+    other.job = arena_copy(arena, &job, sizeof job);
+    return other;
+}
+
+Trial trial_with_all_fixed(const Trial *trial)
+{
+    return with_pipeline(trial, *trial->job->pipeline, "all");
+}
+
+static Attempt attempt_with(const Trial *given, const Function *after, const char *fixes)
+{
+    Trial trial = with_pipeline(given, own_pipeline(given, after), fixes);
+    trial.skips_blame = true;
+    Diagnostics unwanted = {0};
+    Attempt attempt = {0};
+    Function *function = worker_read(trial.worker, trial.job, trial.document, &unwanted);
+    if (function && worker_run_passes(trial.worker, trial.job->pipeline, function)) {
         for (unsigned i = 0; i < function->faults.count; i++)
-            VEC_PUSH(arena, &attempt.faults, function->faults.items[i].name);
+            VEC_PUSH(&trial.worker->arena, &attempt.faults, function->faults.items[i].name);
+        attempt.is_wrong = (fixes || attempt.faults.count > 0) &&
+                           (after ? trial_judge(&trial, function, &unwanted)
+                                  : audit_function(&trial, NULL, &unwanted).verdict)
+                                   .kind == VERDICT_WRONG;
     }
     buffer_release(&unwanted.text);
     return attempt;
@@ -61,15 +80,13 @@ static Attempt attempt_with(const Trial *trial, Pipeline pipeline, const char *f
 
 const char *faults_behind(const Trial *trial, const Function *after)
 {
-    Arena *arena = &trial->worker->arena;
-    Pipeline pipeline = own_pipeline(trial, after);
-    Attempt plain = attempt_with(trial, pipeline, NULL);
-    if (!plain.is_wrong || plain.faults.count == 0 || attempt_with(trial, pipeline, "all").is_wrong)
+    Attempt plain = attempt_with(trial, after, NULL);
+    if (!plain.is_wrong || attempt_with(trial, after, "all").is_wrong)
         return NULL;
     for (unsigned i = 0; plain.faults.count > 1 && i < plain.faults.count; i++)
-        if (!attempt_with(trial, pipeline, plain.faults.items[i]).is_wrong)
+        if (!attempt_with(trial, after, plain.faults.items[i]).is_wrong)
             return plain.faults.items[i];
-    return strings_join(arena, plain.faults, ',');
+    return strings_join(&trial->worker->arena, plain.faults, ',');
 }
 
 void put_faults_behind(Buffer *out, const char *faults)

@@ -10,6 +10,7 @@ typedef struct {
     const Job *job;
     const Document *document;
     CheckOptions options;
+    bool skips_blame; // an audit does not look for the step that is wrong
     // For the commands that show a fault, which are left out if this is NULL.
     const char *path;
     const char *after_path; // NULL where the job's own passes gave the second function

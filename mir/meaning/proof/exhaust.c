@@ -5,7 +5,6 @@
 
 #include <limits.h>
 #include <math.h>
-#include <time.h>
 
 enum { BATCHES_PER_TASK = 1 << 12 };
 
@@ -28,13 +27,6 @@ typedef struct {
     Answer answer;
     uint64_t found;
 } Search;
-
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
 
 // False if it depends on more than one lane's inputs.
 static bool find_masks(Term condition, Masks *masks)

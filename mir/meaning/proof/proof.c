@@ -1,6 +1,8 @@
 // Each piece of each claim is a goal of its own: a condition that must never hold.
 #include "mir/meaning/proof/proof.h"
 
+#include "mir/support/tasks.h"
+
 #include <math.h>
 
 // Inputs of this many bits are tried in full, even where no proof is wanted.

@@ -3,7 +3,7 @@
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
-#include "utils/workbench/audit.h"
+#include "utils/workbench/audit_log.h"
 #include "utils/workbench/known_faults.h"
 #include "utils/workbench/solver.h"
 
@@ -18,6 +18,7 @@ typedef struct {
     unsigned counts[VERDICT_COUNT];
     Prover prover;
     bool audits;
+    DumpLog log; // if it has dumps, each is checked against the one before
     Auditor llc; // without a program for our own passes
     Output output;
     Progress progress;
@@ -71,10 +72,11 @@ static VerdictKind check_whole(const Checker *checker, const Trial *trial, TaskO
 
 static VerdictKind check_each_pass(const Checker *checker, const Trial *trial, TaskOutput *output)
 {
-    Audit audit =
-        audit_function(trial, checker->llc.program ? &checker->llc : NULL, &output->diagnostics);
+    bool has_log = checker->log.dumps.count > 0;
+    Audit audit = has_log ? audit_log(trial, &checker->log)
+                          : audit_function(trial, checker->llc.program ? &checker->llc : NULL, &output->diagnostics);
     put_audit(&output->text, trial, &audit);
-    if (audit.verdict.kind == VERDICT_WRONG)
+    if (audit.verdict.kind == VERDICT_WRONG && !has_log)
         put_faults_behind(&output->text, faults_behind(trial, NULL));
     return audit.verdict.kind;
 }
@@ -110,7 +112,15 @@ static bool read_files(Call *call, const Pipeline *pipeline, Checker *checker)
     model->path = call->operands.items[0];
     model->after_path = call->operands.count == 2 ? call->operands.items[1] : NULL;
     model->rules_folder = call->rules_folder;
-    if (!(model->job = call_read_job(call, pipeline, model->path)) ||
+    const Source *source = call_read_source(call, pipeline, model->path);
+    if (source && checker->audits && !checker->llc.program) {
+        DumpLog log = dump_log_read(call->arena, source);
+        if (dump_log_has_repeats(&log)) {
+            checker->log = log;
+            source = first_dumps_as_mir(call->arena, &log);
+        }
+    }
+    if (!(model->job = call_job_of(call, pipeline, source)) ||
         (model->after_path &&
          !(checker->after_job = call_read_job(call, pipeline, model->after_path))))
         return false;

@@ -14,7 +14,7 @@ static bool is_word_or_two(Type type)
 static void make_address(Generator *g, Draft *d)
 {
     Opcode opcode = d->operation.opcode;
-    bool is_free = opcode != G_PTR_ADD && chance(g, 40);
+    bool is_free = opcode != G_PTR_ADD && !(opcode == G_PTRMASK && g->recipe->is_executable) && chance(g, 40);
     Type integer =
         type_with_element_bits(d->type, is_free ? random_width(g) : type_element_bits(d->type));
     add_result(d, opcode == G_PTRTOINT ? integer : d->type);

@@ -1,0 +1,30 @@
+// Chooses what to generate next, with a liking for rules that have not fired.
+#pragma once
+
+#include "mir/support/random.h"
+#include "utils/pipeline/pipeline.h"
+#include "utils/workbench/generate/generate.h"
+
+typedef struct {
+    const Rule *rule; // in the first worker's book
+    Opcode opcode;
+    IntrinsicId intrinsic;
+    unsigned index; // among that operation's rules
+    unsigned tries;
+    bool has_fired;
+} Quarry;
+
+typedef VEC(Quarry) Quarries;
+
+// For one GPU.
+typedef struct {
+    Subtarget subtarget;
+    Quarries by_kind[RULE_KIND_COUNT];
+} Steering;
+
+// Lists the rules whose operations the generator can write. The subtarget is set already.
+void steering_start(Steering *steering, Arena *arena, Worker *worker);
+// Learns from the workers' books.
+void steering_update(Steering *steering, Worker *workers, unsigned count);
+// Aims at a rule of this kind. Where there is none, the recipe stays as it is.
+void steer(Steering *steering, RuleKind kind, Random *random, Recipe *recipe);
