@@ -23,17 +23,17 @@ add_differential_test(legalizer)
 add_differential_test(selector --passes legalizer,regbankselect,instruction-select --successes-only
                       --count 200)
 add_differential_test(patterns --passes legalizer,regbankselect,instruction-select --successes-only
-                      --trees --gpus fiji,gfx900,gfx1100)
-add_differential_test(stuck --passes legalizer,regbankselect,instruction-select --trees --stuck
+                      --kind patterns --gpus fiji,gfx900,gfx1100)
+add_differential_test(stuck --passes legalizer,regbankselect,instruction-select --kind patterns --stuck
                       --exact --gpus tahiti --count 100)
 add_test(NAME differential/verifier
          COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/mutants.py --mirlab ${mirlab})
 
-add_differential_test(combiner --passes amdgpu-prelegalizer-combiner --idioms --gpus gfx900 --count 1000)
-add_differential_test(pipeline --passes all --idioms --gpus fiji,gfx1030 --count 300)
-add_differential_test(localizer --passes localizer --flow 64 --gpus gfx900 --count 200)
-add_differential_test(uniformity --passes amdgpu-regbankselect --flow 32 --gpus gfx1030)
-add_differential_test(lane-masks --passes amdgpu-global-isel-divergence-lowering --flow 32
+add_differential_test(combiner --passes amdgpu-prelegalizer-combiner --kind idioms --gpus gfx900 --count 1000)
+add_differential_test(pipeline --passes all --kind idioms --gpus fiji,gfx1030 --count 300)
+add_differential_test(localizer --passes localizer --kind graphs --gpus gfx900 --count 200)
+add_differential_test(uniformity --passes amdgpu-regbankselect --kind graphs --gpus gfx1030)
+add_differential_test(lane-masks --passes amdgpu-global-isel-divergence-lowering --kind graphs
                       --gpus gfx1030)
 foreach(name net coverage swaps)
   add_test(NAME rules/${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/${name}.py --mirlab ${mirlab})

@@ -20,6 +20,13 @@ static const char *check_same_shape(const Instr *instr)
     return find_shape_fault(instr, 0, instr->operand_count - 1);
 }
 
+static const char *check_rounding(const Instr *instr)
+{
+    if (type_is_pointer(instr_type(instr, 0)) || type_is_pointer(instr_type(instr, 1)))
+        return "the operands cannot be pointers";
+    return check_same_shape(instr);
+}
+
 static const char *check_two_results(const Instr *instr)
 {
     return find_shape_fault(instr, 0, 1);
@@ -289,8 +296,8 @@ static FaultFinder *const finders[FIRST_TARGET_OPCODE] = {
     [G_FPTOUI_SAT] = check_same_shape,
     [G_SITOFP] = check_same_shape,
     [G_UITOFP] = check_same_shape,
-    [G_LROUND] = check_same_shape,
-    [G_LLROUND] = check_same_shape,
+    [G_LROUND] = check_rounding,
+    [G_LLROUND] = check_rounding,
     [G_INTRINSIC_LRINT] = check_same_shape,
     [G_INTRINSIC_LLRINT] = check_same_shape,
     [G_FLDEXP] = check_same_shape,

@@ -12,11 +12,6 @@ import sys
 import zlib
 from pathlib import Path
 
-from flow import generate_flow
-from operations import generate
-from shapes import generate_idioms
-from trees import generate_tree
-
 BATCH_SIZE = 100
 GAVE_UP = "failedISel:      true"
 PIPELINE = ["-global-isel", "-start-after=irtranslator", "-stop-after=instruction-select"]
@@ -28,6 +23,11 @@ Functions = dict[str, str]
 def split_documents(text: str) -> Functions:
     documents = re.findall(r"^---\n(name: +(\w+)\n.*?)^\.\.\.$", text, re.M | re.S)
     return {name: document for document, name in documents}
+
+
+def generate(mirlab: str, *arguments: str) -> Functions:
+    return split_documents(subprocess.run([mirlab, "generate", *arguments], text=True,
+                                          capture_output=True, check=True).stdout)
 
 
 def run(command: list[str], functions: Functions) -> Functions:
@@ -106,16 +106,17 @@ def with_unselectable_start(document: str) -> str:
 
 def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
     passes = PIPELINE if options.passes == "all" else [f"-run-pass={options.passes}"]
+    seed = zlib.crc32(f"{gpu} {options.seed}".encode()) >> 1
+    generated = generate(options.mirlab, f"-mcpu={gpu}", f"--kind={options.kind}", f"--seed={seed}",
+                         f"--count={options.count}", *["--executable"] * options.executable,
+                         *options.opcodes.split())
     matched = compared = given_up = 0
     for first in range(0, options.count, BATCH_SIZE):
         # llc reuses and simplifies far less at -O0, so every other batch runs that way.
         level = 2 * (first // BATCH_SIZE % 2)
-        names = [f"{gpu.replace('-', '_')}_O{level}_{options.seed}_{index}"
-                 for index in range(first, min(first + BATCH_SIZE, options.count))]
-        functions = {name: generate_tree(name, name) if options.trees else
-                     generate_idioms(name, name, options.opcodes) if options.idioms else
-                     generate_flow(name, name, options.flow) if options.flow else
-                     generate(name, name, options.opcodes) for name in names}
+        names = {old: f"{gpu.replace('-', '_')}_O{level}_{options.seed}_{old}"
+                 for old in list(generated)[first:first + BATCH_SIZE]}
+        functions = {name: generated[old].replace(old, name, 1) for old, name in names.items()}
         if options.stuck:
             functions = {name: with_unselectable_start(text) for name, text in functions.items()}
         arguments = [f"-mtriple={options.triple}", f"-mcpu={gpu}", f"-O{level}", "-x", "mir",
@@ -149,12 +150,9 @@ def main() -> int:
     parser.add_argument("--flags", default="", help="further options for both programs")
     parser.add_argument("--count", type=int, default=400, help="functions for each GPU")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--opcodes", default="", help="a pattern that each first opcode matches")
-    parser.add_argument("--trees", action="store_true",
-                        help="generate expression trees, which is what selection patterns fold")
-    parser.add_argument("--idioms", action="store_true", help="generate what combines look for")
-    parser.add_argument("--flow", type=int, choices=[32, 64], metavar="LANES",
-                        help="generate control flow, for waves of this many lanes")
+    parser.add_argument("--opcodes", default="", help="that the functions start with")
+    parser.add_argument("--kind", default="operations", help="as for mirlab generate")
+    parser.add_argument("--executable", action="store_true", help="likewise")
     parser.add_argument("--stuck", action="store_true",
                         help="start each function with an instruction that cannot be selected")
     parser.add_argument("--at-least", type=float, default=100, help="percentage that must match")

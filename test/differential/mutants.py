@@ -9,8 +9,7 @@ import sys
 from pathlib import Path
 from typing import Callable
 
-from compare import run
-from operations import generate
+from compare import generate, run
 
 Mutation = Callable[[random.Random, str], str]
 TYPES = ["s1", "s16", "s32", "s64", "p1", "p3", "<2 x s16>", "<2 x s32>", "<2 x p1>"]
@@ -73,7 +72,7 @@ MUTATIONS = [
 
 def valid_documents(options: argparse.Namespace) -> list[str]:
     """Generic functions, the same once selected, and written ones for what neither has."""
-    generic = {f"f{i}": generate(f"f{i}", f"{options.seed} {i}") for i in range(options.count // 4)}
+    generic = generate(options.mirlab, f"--seed={options.seed}", f"--count={options.count // 4}")
     selected = run([options.mirlab, "llc", "-mcpu=gfx900", "-global-isel-abort=0", "-o", "-",
                     "-run-pass=legalizer,regbankselect,instruction-select"], generic)
     documents = list(generic.values()) + [

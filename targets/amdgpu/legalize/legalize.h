@@ -19,4 +19,5 @@ extern const RuleProcedure amdgpu_vector_lowerings[];
 extern const RuleProcedure amdgpu_memory_lowerings[];
 extern const RuleProcedure amdgpu_abi_lowerings[];
 extern const RuleFunction amdgpu_memory_functions[];
+extern const RuleFunction amdgpu_integer_functions[];
 extern const RuleFunction amdgpu_float_functions[];
