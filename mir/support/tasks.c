@@ -6,8 +6,8 @@
 #include "mir/support/bits.h"
 
 #include <pthread.h>
-#include <time.h>
 #include <sched.h>
+#include <time.h>
 
 enum { SLOTS_PER_THREAD = 8, STACK_BYTES = 8 << 20 };
 

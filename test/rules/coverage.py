@@ -3,6 +3,7 @@
 
 import argparse
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from net import NET, Section, output_of, read_sections
 
 EXCUSES = Path(__file__).parent / "unfired.txt"
+JUDGED_TEST = Path(__file__).parent / "general-lowerings.test"
 LEAST_SHARE = 0.97
 # These fire the rules that only `encode` applies.
 ENCODE_TESTS = [("folds.mir", "gfx1030"), ("folds.mir", "gfx1200"), ("wide-sum.mir", "gfx942"),
@@ -48,6 +50,18 @@ def fired_in_encode(name: str, gpu: str, mirlab: str) -> set[str]:
         return set(log.read().split())
 
 
+def fired_in_judged_sweeps(mirlab: str) -> set[str]:
+    """Runs the sweeps of a test whose lowerings llc never reaches, so that `check` is their judge."""
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["split-file-22", JUDGED_TEST, folder], check=True)
+        sweeps = re.findall(r"RUN: %\{sweep\} (.*?) \|", JUDGED_TEST.read_text())
+        for sweep in sweeps:
+            subprocess.run(["env", "MIRLAB_FIRED_RULES=fired", os.path.abspath(mirlab), "sweep",
+                            "-mcpu=gfx9", "--fix=all", "--trials=1", "--rules", *sweep.split()],
+                           cwd=folder, stdout=subprocess.DEVNULL, check=False)
+        return set((Path(folder) / "fired").read_text().split())
+
+
 def unexcused(rules: list[Rule]) -> list[str]:
     """Each line of the list excuses one rule, so that a line which is no longer needed shows."""
     left = list(rules)
@@ -70,6 +84,7 @@ def main() -> int:
     fired = {place for path in NET for section in read_sections(path)
              for place in places_fired(section, mirlab)}
     fired |= {place for name, gpu in ENCODE_TESTS for place in fired_in_encode(name, gpu, mirlab)}
+    fired |= fired_in_judged_sweeps(mirlab)
     faults = unexcused([rule for rule in rules if rule.place not in fired])
     counts = Counter(rule.kind for rule in rules if rule.place in fired)
     for kind, total in Counter(rule.kind for rule in rules).items():

@@ -112,6 +112,14 @@ static void copy_until(Editor *editor, const char *end, bool is_site)
     }
 }
 
+void editor_keep(Editor *editor, Text part)
+{
+    copy_until(editor, part.data, false);
+    Text kept = text_between(editor->rest.data, MAX(part.data + part.size, editor->rest.data));
+    put_text(editor->out, kept);
+    editor->rest = text_between(kept.data + kept.size, editor->rest.data + editor->rest.size);
+}
+
 void editor_move_to(Editor *editor, const CheckSite *site)
 {
     copy_until(editor, site->position, site->is_inside_block);

@@ -29,6 +29,8 @@ CheckSite check_site(const Document *document);
 
 // Begins with the note.
 Editor editor_start(Buffer *out, const Source *source, const RunLines *runs, const Note *note);
+// Copies through the part of the test, with the checks that are in it.
+void editor_keep(Editor *editor, Text part);
 // Copies up to the site.
 void editor_move_to(Editor *editor, const CheckSite *site);
 // Writes the checks of one prefix, from put_patterns.

@@ -228,8 +228,12 @@ static bool update_functions(Updater *updater, MirFile file, const char *only)
     Arena arena = {0};
     bool is_updated = true;
     for (uint32_t i = 0; is_updated && i < file.functions.count; i++) {
-        if (only && !text_is(file.functions.items[i].name, only))
+        const FunctionEntry *entry = &file.functions.items[i];
+        if (only && !text_is(entry->name, only)) {
+            if (entry->text.size > 0)
+                editor_keep(&updater->editor, entry->text);
             continue;
+        }
         const Document *document = document_read(&arena, &file, i, updater->diagnostics);
         is_updated = document && update_function(updater, document, &arena);
         arena_reset(&arena);

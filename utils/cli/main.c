@@ -9,9 +9,10 @@
 enum { HEAP_STEP_BYTES = 2 << 20 };
 
 static const Command *const commands[] = {
-    &llc_command,   &legalize_command,      &explain_command,  &compare_command,
-    &rules_command, &update_checks_command, &new_test_command, &encode_command,
-    &run_command,   &check_command,         &audit_command,    &sweep_command, &reduce_command, &hunt_command, &generate_command,
+    &llc_command,    &legalize_command,      &explain_command,  &compare_command,
+    &rules_command,  &update_checks_command, &new_test_command, &encode_command,
+    &run_command,    &check_command,         &audit_command,    &sweep_command,
+    &reduce_command, &hunt_command,          &generate_command,
 };
 
 static void put_overview(Buffer *out)

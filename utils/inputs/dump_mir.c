@@ -150,8 +150,8 @@ static void put_globals_of(Writer *w, Text line, Map *declared)
             put_format(&w->text, "  declare void @%.*s()\n", TEXT_ARG(name));
         else
             put_format(&w->text, "  @%.*s = %saddrspace(%.*s) global [64 x i32]%s\n",
-                       TEXT_ARG(name), text_is(space, "3") ? "internal " : "external ", TEXT_ARG(space),
-                       text_is(space, "3") ? " poison" : "");
+                       TEXT_ARG(name), text_is(space, "3") ? "internal " : "external ",
+                       TEXT_ARG(space), text_is(space, "3") ? " poison" : "");
     }
 }
 

@@ -8,7 +8,8 @@ static const Function *read_dump(const Trial *trial, const DumpLog *log, unsigne
 {
     Arena *arena = &trial->worker->arena;
     Diagnostics *errors = ARENA_NEW(arena, Diagnostics);
-    const MirFile *file = mir_file_read(arena, dump_as_mir(arena, log, index), &amdgpu_target, errors);
+    const MirFile *file =
+        mir_file_read(arena, dump_as_mir(arena, log, index), &amdgpu_target, errors);
     const Job *job = file ? job_create(arena, trial->job->pipeline, file, errors) : NULL;
     const Function *function = NULL;
     for (unsigned i = 0; job && i < file->functions.count; i++) {
@@ -72,10 +73,9 @@ Audit audit_log(const Trial *trial, const DumpLog *log)
             continue;
         const char *reason = NULL;
         const Function *after = read_dump(trial, log, i, &reason);
-        if ((before || !after) &&
-            !audit_note(&audit, name_of_step(&trial->worker->arena, dump),
-                        after ? judge_dumps(trial, previous, before, after)
-                              : (Verdict){VERDICT_SKIPPED, .reason = reason}))
+        if ((before || !after) && !audit_note(&audit, name_of_step(&trial->worker->arena, dump),
+                                              after ? judge_dumps(trial, previous, before, after)
+                                                    : (Verdict){VERDICT_SKIPPED, .reason = reason}))
             break;
         before = after ? after : before;
         previous = after ? dump : previous;

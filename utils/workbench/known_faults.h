@@ -3,8 +3,9 @@
 
 #include "utils/workbench/verdict.h"
 
-// For a function that was judged `wrong` as `after`, or by an audit if that is NULL. Gives the faults that explain it, with commas
-// between, or NULL. They do if our own passes are wrong too, and are right once these are fixed.
+// For a function that was judged `wrong` as `after`, or by an audit if that is NULL. Gives the
+// faults that explain it, with commas between, or NULL. They do if our own passes are wrong too,
+// and are right once these are fixed.
 const char *faults_behind(const Trial *trial, const Function *after);
 // The same with --fix=all.
 Trial trial_with_all_fixed(const Trial *trial);

@@ -19,7 +19,6 @@ typedef struct {
 // Takes a verdict of `ok` further. Without a solver, only claims with few inputs are tried in full.
 void settle(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict);
 
-
 typedef struct {
     unsigned bits;  // of input; UINT_MAX where they cannot all be tried
     double seconds; // that one thread is likely to need for that

@@ -5,7 +5,8 @@ const Vocabulary amdgpu_legality_vocabulary = {
 };
 
 const Vocabulary amdgpu_lowering_vocabulary = {
-    .functions = (const RuleFunction *const[]){amdgpu_integer_functions, amdgpu_float_functions, NULL},
+    .functions =
+        (const RuleFunction *const[]){amdgpu_integer_functions, amdgpu_float_functions, NULL},
     .procedures = (const RuleProcedure *const[]){amdgpu_integer_lowerings, amdgpu_float_lowerings,
                                                  amdgpu_vector_lowerings, amdgpu_memory_lowerings,
                                                  amdgpu_abi_lowerings, NULL},

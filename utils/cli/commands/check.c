@@ -74,7 +74,8 @@ static VerdictKind check_each_pass(const Checker *checker, const Trial *trial, T
 {
     bool has_log = checker->log.dumps.count > 0;
     Audit audit = has_log ? audit_log(trial, &checker->log)
-                          : audit_function(trial, checker->llc.program ? &checker->llc : NULL, &output->diagnostics);
+                          : audit_function(trial, checker->llc.program ? &checker->llc : NULL,
+                                           &output->diagnostics);
     put_audit(&output->text, trial, &audit);
     if (audit.verdict.kind == VERDICT_WRONG && !has_log)
         put_faults_behind(&output->text, faults_behind(trial, NULL));

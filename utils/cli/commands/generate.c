@@ -1,7 +1,7 @@
 // mirlab generate: prints the random functions that `hunt` and the tests against llc work on.
+#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/sample_options.h"
-#include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/hunt/steering.h"
 #include "utils/workbench/reduce/symptom.h"
 
@@ -31,7 +31,8 @@ static void put_valid_function(Buffer *out, Supply *s, unsigned index)
             steer(&s->steering, random_below(&s->random, 4) ? RULES_SELECTION : RULES_COMBINE,
                   &s->random, &recipe);
         if (s->operations.count > 0) {
-            const Sample *first = &s->operations.items[random_below(&s->random, s->operations.count)];
+            const Sample *first =
+                &s->operations.items[random_below(&s->random, s->operations.count)];
             recipe.opcode = first->opcode;
             recipe.intrinsic = first->intrinsic;
         }

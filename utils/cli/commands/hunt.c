@@ -43,7 +43,8 @@ static bool report(Hunt *hunt, Reducer *reducer)
     Hunter *h = CONTAINER_OF(hunt, Hunter, hunt);
     Call *call = h->call;
     bool is_known = reducer->symptom.known.size > 0;
-    const char *folder = is_known ? text_format(call->arena, "%s/known", call->output).data : call->output;
+    const char *folder =
+        is_known ? text_format(call->arena, "%s/known", call->output).data : call->output;
     Buffer test = {0};
     Buffer name = {0};
     put_reduced_test(&test, reducer);
@@ -55,8 +56,9 @@ static bool report(Hunt *hunt, Reducer *reducer)
     bool is_saved =
         folder_create(folder, call->diagnostics) &&
         file_write(path, buffer_text(&test), call->diagnostics) &&
-        file_write(NULL, text_format(call->arena, "%s on %s: %s\n", is_known ? "known" : "new",
-                                     reducer->examiner->pipeline.gpu.label, path),
+        file_write(NULL,
+                   text_format(call->arena, "%s on %s: %s\n", is_known ? "known" : "new",
+                               reducer->examiner->pipeline.gpu.label, path),
                    call->diagnostics);
     buffer_release(&test);
     ++*(is_known ? &h->known_count : &h->new_count);
@@ -112,13 +114,13 @@ static bool report_totals(const Hunter *h)
                 fired += quarries->items[k].has_fired;
         }
     }
-    return file_write(NULL,
-                      text_format(h->call->arena,
-                                  "%u functions, %u judged in every pass; %u of the %u rules aimed at "
-                                  "fired. Faults: %u new, %u known.\n",
-                                  h->hunt.generated, h->hunt.judged, fired, rules, h->new_count,
-                                  h->known_count),
-                      h->call->diagnostics);
+    return file_write(
+        NULL,
+        text_format(h->call->arena,
+                    "%u functions, %u judged in every pass; %u of the %u rules aimed at "
+                    "fired. Faults: %u new, %u known.\n",
+                    h->hunt.generated, h->hunt.judged, fired, rules, h->new_count, h->known_count),
+        h->call->diagnostics);
 }
 
 static Status run_rounds(Hunter *h)
@@ -138,8 +140,9 @@ static Status run_rounds(Hunter *h)
 
 static Status run_hunt(Call *call)
 {
-    Hunter h = {.call = call,
-                 .model = {.limits = {COMPILER_SECONDS, COMPILER_MEGABYTES}, .options.trials = TRIALS}};
+    Hunter h = {
+        .call = call,
+        .model = {.limits = {COMPILER_SECONDS, COMPILER_MEGABYTES}, .options.trials = TRIALS}};
     const char *last_pass = NULL;
     unsigned seed = 0;
     const Option options[] = {
@@ -165,8 +168,9 @@ static Status run_hunt(Call *call)
     h.model.pipeline.options = call->options;
     h.model.rules_folder = call->rules_folder;
     unsigned threads = call_threads(call, SIZE_MAX);
-    h.hunt = (Hunt){call->arena, .random = {seed}, threads,
-                    workers_create(call->arena, rule_files, 2 * threads), call->diagnostics, report};
+    h.hunt = (Hunt){call->arena,       .random = {seed},
+                    threads,           workers_create(call->arena, rule_files, 2 * threads),
+                    call->diagnostics, report};
     bool is_ready = true;
     for (unsigned i = 0; i < gpus.count && is_ready; i++)
         is_ready = add_grounds(&h, gpus.items[i], last_pass);

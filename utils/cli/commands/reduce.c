@@ -50,7 +50,8 @@ static bool reduce_first_that_fails(Reduction *r)
         arena_reset(&worker->arena);
         Text mir = function_alone(&worker->arena, worker, job, i, call->diagnostics);
         Specimen specimen = specimen_read(worker, &r->examiner, mir);
-        Symptom symptom = specimen.function ? examine(&specimen, r->kind, call->diagnostics) : (Symptom){0};
+        Symptom symptom =
+            specimen.function ? examine(&specimen, r->kind, call->diagnostics) : (Symptom){0};
         if (symptom.kind) {
             diagnostics_flush(call->diagnostics);
             catch_interrupts();
@@ -104,7 +105,8 @@ static Status run_reduce(Call *call)
     Examiner *examiner = &r.examiner;
     const char *condition = NULL;
     const Option options[] = {
-        {"while", "CONDITION", "wrong, stuck, crash, hang, invalid or differs", .string = &condition},
+        {"while", "CONDITION", "wrong, stuck, crash, hang, invalid or differs",
+         .string = &condition},
         {"test", "PROGRAM", "or while this exits with 0, given the file's name",
          .string = &examiner->test},
         {"llc", "PROGRAM", "the compiler that goes wrong, or differs from ours",
@@ -124,7 +126,8 @@ static Status run_reduce(Call *call)
     examiner->pipeline.options = call->options;
     examiner->rules_folder = call->rules_folder;
     const Source *rule_files = call_rule_files(call);
-    if (!rule_files || !(r.source = call_read_source(call, &examiner->pipeline, call->operands.items[0])))
+    if (!rule_files ||
+        !(r.source = call_read_source(call, &examiner->pipeline, call->operands.items[0])))
         return STATUS_FAILED;
 
     setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0);

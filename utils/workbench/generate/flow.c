@@ -82,7 +82,8 @@ static void add_diamond(Generator *g, const Region *region)
     if (region->is_divergent) {
         Value taken = new_value(g, S1);
         mask = new_value(g, region->mask);
-        add_line(g, "%s:_(s1), %s:_(%s) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.if), %s",
+        add_line(g,
+                 "%s:_(s1), %s:_(%s) = G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.if), %s",
                  taken.name, mask.name, type_text(g, mask.type), condition.name);
         condition = taken;
     }
@@ -112,7 +113,8 @@ static void complete_phi(Generator *g, unsigned line, Value value)
 // It runs one to four times.
 static Value add_exit_test(Generator *g, Value round, Value rounds, unsigned phi_line)
 {
-    complete_phi(g, phi_line, emit(g, S32, "G_ADD %s, %s", round.name, constant_of(g, S32, 1).name));
+    complete_phi(g, phi_line,
+                 emit(g, S32, "G_ADD %s, %s", round.name, constant_of(g, S32, 1).name));
     return emit(g, S1, "G_ICMP intpred(uge), %s, %s", round.name, rounds.name);
 }
 
@@ -146,7 +148,9 @@ static void add_loop(Generator *g, const Region *region)
         add_phi(g, region->types[i],
                 text_format(g->arena, "%s, %%bb.%u", entry.values[i].name, entry.block).data);
     Value round = emit(g, S32, "G_PHI %s, %%bb.%u", zero.name, entry.block);
-    Value left = region->is_divergent ? emit(g, none.type, "G_PHI %s, %%bb.%u", none.name, entry.block) : none;
+    Value left = region->is_divergent
+                     ? emit(g, none.type, "G_PHI %s, %%bb.%u", none.name, entry.block)
+                     : none;
     g->depth++;
     add_operations(g, g->depth < MAX_DEPTH ? 1 + below(g, 2) : 0);
     g->depth--;
@@ -160,7 +164,8 @@ static void add_loop(Generator *g, const Region *region)
         left = emit(g, left.type, "G_INTRINSIC intrinsic(@llvm.amdgcn.if.break), %s, %s",
                     is_done.name, left.name);
         complete_phi(g, first_phi + region->count + 1, left);
-        is_done = emit(g, S1, "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.loop), %s", left.name);
+        is_done =
+            emit(g, S1, "G_INTRINSIC_W_SIDE_EFFECTS intrinsic(@llvm.amdgcn.loop), %s", left.name);
     }
     unsigned exit = g->block_count++;
     add_line(g, "G_BRCOND %s, %%bb.%u", is_done.name, exit);

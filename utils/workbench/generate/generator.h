@@ -1,5 +1,5 @@
-// What the parts of the generator share. C does not order a call's arguments, so at most one of them
-// may draw a random number.
+// What the parts of the generator share. C does not order a call's arguments, so at most one of
+// them may draw a random number.
 #pragma once
 
 #include "mir/support/random.h"
@@ -39,7 +39,7 @@ typedef struct {
     unsigned block; // the current one
     unsigned block_count;
     unsigned next_output; // the first VGPR that holds no result yet
-    unsigned depth; // of branches and loops, or of idioms within idioms
+    unsigned depth;       // of branches and loops, or of idioms within idioms
     // Percentages, which differ from function to function.
     unsigned oddness;
     unsigned sharing;
@@ -57,8 +57,7 @@ static inline bool chance(Generator *g, unsigned percent)
     return below(g, 100) < percent;
 }
 
-#define ONE_OF(g, T, ...) \
-    ((T[]){__VA_ARGS__})[below(g, sizeof((T[]){__VA_ARGS__}) / sizeof(T))]
+#define ONE_OF(g, T, ...) ((T[]){__VA_ARGS__})[below(g, sizeof((T[]){__VA_ARGS__}) / sizeof(T))]
 // Of a list with spaces between.
 Text random_word_of(Generator *g, const char *words);
 // Now and then some of them, each with a space after it.

@@ -77,7 +77,9 @@ static const char *define(Graph *graph, GraphBlock *block, Type type, const char
     Text rest = text_of(line);
     for (put_text(&text, text_split(&rest, '?')); rest.size > 0;
          put_text(&text, text_split(&rest, '?'))) {
-        Type wanted = text_consume(&rest, "W") ? S32 : text_consume(&rest, "B") ? S1 : pointer_in(3);
+        Type wanted = text_consume(&rest, "W")   ? S32
+                      : text_consume(&rest, "B") ? S1
+                                                 : pointer_in(3);
         text_consume(&rest, "P");
         put_string(&text, known_value(graph, block, wanted));
     }
@@ -92,10 +94,14 @@ static void add_instr(Graph *graph, GraphBlock *block)
         Type type;
         const char *line;
     } choices[] = {
-        {S32, "G_ADD ?W, ?W"},        {S32, "G_CONSTANT i32 5"},
-        {S32, "G_SELECT ?B, ?W, %1"}, {S32, "G_FCONSTANT float 1.0"},
-        {S1, "G_XOR ?B, ?B"},         {S1, "G_IMPLICIT_DEF"},
-        {S32, "G_PTRTOINT ?P"},       {pointer_in(3), "G_INTTOPTR ?W"},
+        {S32, "G_ADD ?W, ?W"},
+        {S32, "G_CONSTANT i32 5"},
+        {S32, "G_SELECT ?B, ?W, %1"},
+        {S32, "G_FCONSTANT float 1.0"},
+        {S1, "G_XOR ?B, ?B"},
+        {S1, "G_IMPLICIT_DEF"},
+        {S32, "G_PTRTOINT ?P"},
+        {pointer_in(3), "G_INTTOPTR ?W"},
         {S1, "G_ICMP intpred(eq), ?W, %1"},
     };
     unsigned choice = below(graph->g, COUNT_OF(choices));
@@ -105,9 +111,10 @@ static void add_instr(Graph *graph, GraphBlock *block)
 static void add_conditional_branch(Graph *graph, GraphBlock *block)
 {
     Generator *g = graph->g;
-    const char *condition = define(graph, block, S1,
-                                   chance(g, graph->divergent_share) ? "G_ICMP intpred(ult), %0, ?W"
-                                                                     : "G_ICMP intpred(ult), ?W, ?W");
+    const char *condition =
+        define(graph, block, S1,
+               chance(g, graph->divergent_share) ? "G_ICMP intpred(ult), %0, ?W"
+                                                 : "G_ICMP intpred(ult), ?W, ?W");
     if (!chance(g, graph->divergent_share / 2)) {
         add_line(g, "G_BRCOND %s, %%bb.%u", condition, block->successors[0]);
         return;
@@ -116,8 +123,9 @@ static void add_conditional_branch(Graph *graph, GraphBlock *block)
     const char *mask = lanes == 32 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
     const char *copy = new_value(g, S1).name;
     add_line(g, "%s:%s(s1) = COPY %s", copy, mask, condition);
-    add_line(g, "%s:%s(s%u) = SI_IF %s, %%bb.%u, implicit-def $exec, implicit-def $scc, implicit $exec",
-             new_value(g, scalar_type(lanes)).name, mask, lanes, copy, block->successors[0]);
+    add_line(
+        g, "%s:%s(s%u) = SI_IF %s, %%bb.%u, implicit-def $exec, implicit-def $scc, implicit $exec",
+        new_value(g, scalar_type(lanes)).name, mask, lanes, copy, block->successors[0]);
 }
 
 static void fill_block(Graph *graph, GraphBlock *block)

@@ -93,9 +93,10 @@ static Type other_type(Idiom *idiom, Text role, Type type, bool is_float, int di
     const unsigned *chosen = map_get(&idiom->widths, key);
     unsigned own = type_element_bits(type);
     for (unsigned tries = 0; !chosen && tries < 20; tries++) {
-        unsigned bits = is_float                  ? ONE_OF(g, unsigned, 16, 16, 32, 32, 64)
-                        : chance(g, g->oddness / 10) ? ONE_OF(g, unsigned, 24, 128)
-                                                  : ONE_OF(g, unsigned, 1, 8, 16, 16, 32, 32, 32, 64, 64);
+        unsigned bits = is_float ? ONE_OF(g, unsigned, 16, 16, 32, 32, 64)
+                        : chance(g, g->oddness / 10)
+                            ? ONE_OF(g, unsigned, 24, 128)
+                            : ONE_OF(g, unsigned, 1, 8, 16, 16, 32, 32, 32, 64, 64);
         if (direction == 0 || (bits != own && (bits > own) == (direction > 0))) {
             map_put(g->arena, &idiom->widths, key, arena_copy(g->arena, &bits, sizeof bits));
             return type_with_element_bits(type, bits);
@@ -120,8 +121,8 @@ static Type source_type(Idiom *idiom, Opcode opcode, unsigned index, Type type)
         return other_type(idiom, is_float ? TEXT("real") : TEXT("extended"), type, is_float, -1);
     if (opcode == G_SELECT || opcode_result_count(info) == 2)
         return type_with_element(type, S1);
-    if (opcode == G_FPOWI || ((opcode == G_SHL || opcode == G_LSHR || opcode == G_ASHR) &&
-                              idiom->distance / 256 % 2))
+    if (opcode == G_FPOWI ||
+        ((opcode == G_SHL || opcode == G_LSHR || opcode == G_ASHR) && idiom->distance / 256 % 2))
         return type_with_element(type, S32);
     return is_float ? other_type(idiom, text_of(info->name), type, true, 0) : type;
 }
@@ -186,10 +187,11 @@ static Value operation_of(Idiom *idiom, const Template *t, Opcode opcode, Type t
                    term_of(idiom, t->sources[i ^ swaps], own, width, is_float).name);
     }
     if (opcode == G_SEXT_INREG)
-        put_format(&operands, ", %u", 1 + ONE_OF(g, unsigned, 0, 6, 7, 7, 15, 15, 31) % (width - 1));
+        put_format(&operands, ", %u",
+                   1 + ONE_OF(g, unsigned, 0, 6, 7, 7, 15, 15, 31) % (width - 1));
     bool names_flag = t->detail.size > 0 && opcode != G_ICMP && opcode != G_FCMP;
-    const char *flags =
-        names_flag ? text_format(g->arena, "%.*s ", TEXT_ARG(t->detail)).data : flags_for(g, opcode);
+    const char *flags = names_flag ? text_format(g->arena, "%.*s ", TEXT_ARG(t->detail)).data
+                                   : flags_for(g, opcode);
     const char *text = buffer_keep(g->arena, &operands).data;
     if (opcode_result_count(&shared_opcodes[opcode]) < 2)
         return emit(g, type, "%s%s %s", flags, shared_opcodes[opcode].name, text);
@@ -208,7 +210,9 @@ static Value term_of(Idiom *idiom, Text text, Type type, unsigned width, bool is
     if (t.is_leaf)
         return leaf_of(idiom, t.word, type, width, is_float);
     Opcode opcode = shared_opcode_named(text_format(g->arena, "G_%.*s", TEXT_ARG(t.word)));
-    opcode = !opcode ? G_INTRINSIC : t.detail.size == 0 && chance(g, 12) ? relative_of(g, opcode) : opcode;
+    opcode = !opcode                               ? G_INTRINSIC
+             : t.detail.size == 0 && chance(g, 12) ? relative_of(g, opcode)
+                                                   : opcode;
     if ((opcode == G_ICMP || opcode == G_FCMP) && type_element_bits(type) > 1)
         return emit(g, type, "G_ZEXT %s",
                     term_of(idiom, text, type_with_element(type, S1), width, false).name);
@@ -245,10 +249,10 @@ Value some_value(Generator *g, Type type)
 Value random_idiom(Generator *g)
 {
     bool is_float = chance(g, 30);
-    unsigned bits = is_float                   ? ONE_OF(g, unsigned, 16, 32, 32, 32, 64)
-                    : chance(g, 18)            ? 1
+    unsigned bits = is_float                    ? ONE_OF(g, unsigned, 16, 32, 32, 32, 64)
+                    : chance(g, 18)             ? 1
                     : chance(g, g->oddness / 5) ? ONE_OF(g, unsigned, 8, 24, 128)
-                                               : ONE_OF(g, unsigned, 16, 32, 32, 32, 64);
+                                                : ONE_OF(g, unsigned, 16, 32, 32, 32, 64);
     unsigned count = chance(g, 15) ? ONE_OF(g, unsigned, 2, 2, 3, 4) : 1;
     return idiom_of(g, vector_type(count, scalar_type(bits)), is_float);
 }

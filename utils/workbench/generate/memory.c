@@ -14,7 +14,8 @@ static bool is_word_or_two(Type type)
 static void make_address(Generator *g, Draft *d)
 {
     Opcode opcode = d->operation.opcode;
-    bool is_free = opcode != G_PTR_ADD && !(opcode == G_PTRMASK && g->recipe->is_executable) && chance(g, 40);
+    bool is_free =
+        opcode != G_PTR_ADD && !(opcode == G_PTRMASK && g->recipe->is_executable) && chance(g, 40);
     Type integer =
         type_with_element_bits(d->type, is_free ? random_width(g) : type_element_bits(d->type));
     add_result(d, opcode == G_PTRTOINT ? integer : d->type);
@@ -96,11 +97,12 @@ static void make_block_access(Generator *g, Draft *d)
     add_value(d, constant_of(g, S64, ONE_OF(g, int64_t, 1, 3, 4, 7, 8, 16, 20, 33)));
     if (opcode != G_MEMCPY_INLINE)
         add_operand(d, "0");
-    Text store = text_format(g->arena, "(store (s8), align %u, addrspace %u)", 1U << below(g, 5), to);
-    d->memory =
-        opcode == G_MEMSET
-            ? store.data
-            : text_format(g->arena, "%s, (load (s8), align 4, addrspace %u)", store.data, from).data;
+    Text store =
+        text_format(g->arena, "(store (s8), align %u, addrspace %u)", 1U << below(g, 5), to);
+    d->memory = opcode == G_MEMSET ? store.data
+                                   : text_format(g->arena, "%s, (load (s8), align 4, addrspace %u)",
+                                                 store.data, from)
+                                         .data;
 }
 
 const Maker memory_makers[] = {
@@ -110,7 +112,8 @@ const Maker memory_makers[] = {
     {{{G_SEXTLOAD, G_ZEXTLOAD}}, is_wide_scalar, make_access},
     {{{G_ATOMIC_CMPXCHG, G_ATOMIC_CMPXCHG_WITH_SUCCESS, G_ATOMICRMW_XCHG, G_ATOMICRMW_ADD,
        G_ATOMICRMW_SUB, G_ATOMICRMW_AND, G_ATOMICRMW_UMAX, G_ATOMICRMW_MIN, G_ATOMICRMW_UINC_WRAP}},
-     is_word_or_two, make_atomic},
+     is_word_or_two,
+     make_atomic},
     {{{G_MEMCPY, G_MEMMOVE, G_MEMCPY_INLINE, G_MEMSET}}, NULL, make_block_access},
     {{{0}}},
 };

@@ -6,7 +6,7 @@
 
 typedef struct {
     Operation operation;
-    Type type; // that it is about
+    Type type;         // that it is about
     const char *flags; // NULL for random ones
     Buffer operands;
     const char *memory; // its memory operands, in their brackets; may be NULL

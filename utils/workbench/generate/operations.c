@@ -108,7 +108,8 @@ static unsigned converted_width(Generator *g, Opcode opcode, unsigned own)
 {
     bool shrinks = opcode == G_TRUNC || opcode == G_FPTRUNC;
     bool resizes = shrinks || opcode == G_FPEXT || opcode_is_extension(opcode);
-    bool gives_float = opcode == G_FPEXT || opcode == G_FPTRUNC || opcode == G_SITOFP || opcode == G_UITOFP;
+    bool gives_float =
+        opcode == G_FPEXT || opcode == G_FPTRUNC || opcode == G_SITOFP || opcode == G_UITOFP;
     if (opcode_is(opcode, OPCODE_INTEGER))
         return opcode == G_SCMP || opcode == G_UCMP ? ONE_OF(g, unsigned, 2, 8, 32)
                                                     : ONE_OF(g, unsigned, own, 32);
@@ -125,8 +126,8 @@ static void make_conversion(Generator *g, Draft *d)
     Opcode opcode = d->operation.opcode;
     if (type_element_bits(d->type) == (opcode == G_FPEXT ? 64 : opcode == G_FPTRUNC ? 16 : 0))
         d->type = type_with_element(d->type, S32);
-    add_result(d, type_with_element_bits(d->type,
-                                         converted_width(g, opcode, type_element_bits(d->type))));
+    add_result(
+        d, type_with_element_bits(d->type, converted_width(g, opcode, type_element_bits(d->type))));
     for (unsigned i = 1; i < opcode_operand_count(&shared_opcodes[opcode]); i++)
         add_source(g, d, d->type, 8);
 }
@@ -136,7 +137,8 @@ static void make_test(Generator *g, Draft *d)
     Opcode opcode = d->operation.opcode;
     add_result(d, type_with_element(d->type, S1));
     if (opcode != G_IS_FPCLASS)
-        add_operand(d, "%spred(%s)", opcode == G_ICMP ? "int" : "float", random_predicate(g, opcode));
+        add_operand(d, "%spred(%s)", opcode == G_ICMP ? "int" : "float",
+                    random_predicate(g, opcode));
     add_source(g, d, d->type, 8);
     if (opcode == G_IS_FPCLASS)
         add_operand(d, "%u", below(g, 1024));
@@ -175,30 +177,56 @@ static void make_intrinsic(Generator *g, Draft *d, IntrinsicId intrinsic)
 }
 
 static const Maker arithmetic_makers[] = {
-    {{{G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR, G_SMIN, G_SMAX, G_UMIN, G_UMAX}}, is_integer_type, make_plain},
-    {{{G_UMULH, G_SMULH, G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT, G_ABS, G_BITREVERSE, G_FREEZE}}, is_integer_type, make_plain},
-    {{{G_UADDO, G_USUBO, G_SADDO, G_SSUBO, G_UMULO, G_SMULO, G_UADDE, G_USUBE, G_SADDE, G_SSUBE}}, is_integer_type, make_plain},
+    {{{G_ADD, G_SUB, G_MUL, G_AND, G_OR, G_XOR, G_SMIN, G_SMAX, G_UMIN, G_UMAX}},
+     is_integer_type,
+     make_plain},
+    {{{G_UMULH, G_SMULH, G_UADDSAT, G_USUBSAT, G_SADDSAT, G_SSUBSAT, G_ABS, G_BITREVERSE,
+       G_FREEZE}},
+     is_integer_type,
+     make_plain},
+    {{{G_UADDO, G_USUBO, G_SADDO, G_SSUBO, G_UMULO, G_SMULO, G_UADDE, G_USUBE, G_SADDE, G_SSUBE}},
+     is_integer_type,
+     make_plain},
     {{{G_SDIV, G_UDIV, G_SREM, G_UREM, G_SDIVREM, G_UDIVREM}}, is_small_integer, make_plain},
     {{{G_BSWAP}}, has_byte_pairs, make_plain},
-    {{{G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR, G_FSHL, G_FSHR, G_SSHLSAT, G_USHLSAT}}, is_integer_type, make_shift},
+    {{{G_SHL, G_LSHR, G_ASHR, G_ROTL, G_ROTR, G_FSHL, G_FSHR, G_SSHLSAT, G_USHLSAT}},
+     is_integer_type,
+     make_shift},
     {{{G_SBFX, G_UBFX}}, type_is_scalar, make_bit_field},
     {{{G_SEXT_INREG}}, has_several_bits, make_sext_inreg},
-    {{{G_CTLZ, G_CTTZ, G_CTLZ_ZERO_UNDEF, G_CTTZ_ZERO_UNDEF, G_CTPOP, G_SCMP, G_UCMP, G_SITOFP, G_UITOFP}}, is_integer_type, make_conversion},
+    {{{G_CTLZ, G_CTTZ, G_CTLZ_ZERO_UNDEF, G_CTTZ_ZERO_UNDEF, G_CTPOP, G_SCMP, G_UCMP, G_SITOFP,
+       G_UITOFP}},
+     is_integer_type,
+     make_conversion},
     {{{G_ANYEXT, G_SEXT, G_ZEXT}}, can_grow, make_conversion},
     {{{G_TRUNC}}, has_several_bits, make_conversion},
     {{{G_ICMP}}, NULL, make_test},
     {{{G_SELECT}}, NULL, make_select},
-    {{{G_FNEG, G_FABS, G_FCANONICALIZE, G_FSQRT, G_FEXP, G_FEXP2, G_FEXP10, G_FLOG, G_FLOG2, G_FLOG10}}, is_float_type, make_plain},
-    {{{G_FSIN, G_FCOS, G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC, G_INTRINSIC_ROUND, G_INTRINSIC_ROUNDEVEN}}, is_float_type, make_plain},
+    {{{G_FNEG, G_FABS, G_FCANONICALIZE, G_FSQRT, G_FEXP, G_FEXP2, G_FEXP10, G_FLOG, G_FLOG2,
+       G_FLOG10}},
+     is_float_type,
+     make_plain},
+    {{{G_FSIN, G_FCOS, G_FCEIL, G_FFLOOR, G_FRINT, G_FNEARBYINT, G_INTRINSIC_TRUNC,
+       G_INTRINSIC_ROUND, G_INTRINSIC_ROUNDEVEN}},
+     is_float_type,
+     make_plain},
     {{{G_FADD, G_FSUB, G_FMUL, G_FDIV, G_FREM, G_FPOW, G_FMA, G_FMAD}}, is_float_type, make_plain},
-    {{{G_FMINNUM, G_FMAXNUM, G_FMINNUM_IEEE, G_FMAXNUM_IEEE, G_FMINIMUM, G_FMAXIMUM, G_FMINIMUMNUM, G_FMAXIMUMNUM}}, is_float_type, make_plain},
+    {{{G_FMINNUM, G_FMAXNUM, G_FMINNUM_IEEE, G_FMAXNUM_IEEE, G_FMINIMUM, G_FMAXIMUM, G_FMINIMUMNUM,
+       G_FMAXIMUMNUM}},
+     is_float_type,
+     make_plain},
     {{{G_STRICT_FADD, G_STRICT_FSUB, G_STRICT_FMUL, G_STRICT_FMA}}, is_float_type, make_plain},
     {{{G_FCOPYSIGN}}, is_float_type, make_copy_sign},
     {{{G_FLDEXP, G_FFREXP}}, is_float_type, make_with_exponent},
     {{{G_FPOWI}}, is_float_scalar, make_with_exponent},
     {{{G_FCMP, G_IS_FPCLASS}}, is_float_type, make_test},
-    {{{G_FPEXT, G_FPTRUNC, G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_LROUND, G_INTRINSIC_LRINT}}, is_float_type, make_conversion},
-    {{{G_VECREDUCE_ADD, G_VECREDUCE_AND, G_VECREDUCE_SMAX, G_VECREDUCE_FMIN}}, is_float_vector, make_reduction},
+    {{{G_FPEXT, G_FPTRUNC, G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_LROUND,
+       G_INTRINSIC_LRINT}},
+     is_float_type,
+     make_conversion},
+    {{{G_VECREDUCE_ADD, G_VECREDUCE_AND, G_VECREDUCE_SMAX, G_VECREDUCE_FMIN}},
+     is_float_vector,
+     make_reduction},
     {{{0}}},
 };
 
@@ -242,8 +270,9 @@ static void repeat_operation(Generator *g)
     Text before = text_split(&rest, '%');
     uint64_t number;
     if (chance(g, 50) && text_to_unsigned(text_take_digits(&rest), &number))
-        operation.text = text_format(g->arena, "%.*s%s%.*s", TEXT_ARG(before),
-                                     value_of(g, g->values.items[number].type, 8).name, TEXT_ARG(rest));
+        operation.text =
+            text_format(g->arena, "%.*s%s%.*s", TEXT_ARG(before),
+                        value_of(g, g->values.items[number].type, 8).name, TEXT_ARG(rest));
     emit_operation(g, operation);
 }
 

@@ -16,7 +16,8 @@ typedef struct {
 static Value value_for(Instance *in, const PatternNode *node, Type type, bool is_float);
 
 // NULL for a source that the pattern says nothing about.
-static const PatternNode *source_node(const Instance *in, const PatternNode *parent, unsigned source)
+static const PatternNode *source_node(const Instance *in, const PatternNode *parent,
+                                      unsigned source)
 {
     const PatternNode *nodes = in->pattern->nodes;
     for (const PatternNode *node = parent + 1; node < nodes + in->pattern->node_count; node++)
@@ -52,7 +53,8 @@ static Value foldable_value(Generator *g, Type type, bool is_float)
                                                : constant_of(g, type, random_number(g));
     bool is_high_half = type_equal(type, S16);
     Value source = argument_of(g, is_high_half ? S32 : type);
-    Value constant = constant_of(g, source.type, is_high_half ? 16 : ONE_OF(g, int64_t, 15, 31, 63, 16));
+    Value constant =
+        constant_of(g, source.type, is_high_half ? 16 : ONE_OF(g, int64_t, 15, 31, 63, 16));
     source = emit(g, source.type, "%s %s, %s", is_high_half || chance(g, 25) ? "G_LSHR" : "G_AND",
                   source.name, constant.name);
     return is_high_half ? emit(g, S16, "G_TRUNC %s", source.name) : source;
@@ -82,15 +84,18 @@ static void add_immediate(Instance *in, Draft *d, const PatternNode *node, const
     Opcode opcode = sample->opcode;
     bool is_literal = node && node->kind == PATTERN_LITERAL;
     if (opcode == G_ICMP)
-        add_operand(d, "intpred(%s)", is_literal ? int_predicate_names[node->literal - ICMP_EQ]
-                                                 : random_predicate(in->g, opcode));
+        add_operand(d, "intpred(%s)",
+                    is_literal ? int_predicate_names[node->literal - ICMP_EQ]
+                               : random_predicate(in->g, opcode));
     else if (opcode == G_FCMP)
-        add_operand(d, "floatpred(%s)", is_literal ? float_predicate_names[node->literal]
-                                                   : random_predicate(in->g, opcode));
+        add_operand(d, "floatpred(%s)",
+                    is_literal ? float_predicate_names[node->literal]
+                               : random_predicate(in->g, opcode));
     else if (is_literal)
         add_operand(d, "%lld", (long long)node->literal);
     else if (opcode == G_SEXT_INREG)
-        add_operand(d, "%u", ONE_OF(in->g, unsigned, 1, 8, 16, 32) % type_element_bits(sample->types[0]));
+        add_operand(d, "%u",
+                    ONE_OF(in->g, unsigned, 1, 8, 16, 32) % type_element_bits(sample->types[0]));
     else
         add_operand(d, "%u", opcode == G_IS_FPCLASS ? below(in->g, 1024) : 0);
 }
@@ -105,7 +110,8 @@ static Sample sample_for(Instance *in, const PatternNode *node, Type result)
         sample.types[0] = tries == 0 && type_is_valid(result)
                               ? result
                               : ONE_OF(g, Type, S16, S32, S32, S32, S64, S64, V2S16, V2S32);
-        if (sample_complete(&sample, 1) && (!type_is_valid(result) || type_equal(sample.types[0], result)))
+        if (sample_complete(&sample, 1) &&
+            (!type_is_valid(result) || type_equal(sample.types[0], result)))
             break;
     }
     if (type_is_valid(result))
@@ -124,7 +130,8 @@ static void add_opcode_operands(Instance *in, Draft *d, const PatternNode *node,
     Sample sample = sample_for(in, node, result);
     const OpcodeInfo *info = &shared_opcodes[node->opcode];
     unsigned results = opcode_result_count(info);
-    unsigned count = opcode_operand_count(info) + (node->opcode == G_UNMERGE_VALUES ? 0 : opcode_is_variadic(info));
+    unsigned count = opcode_operand_count(info) +
+                     (node->opcode == G_UNMERGE_VALUES ? 0 : opcode_is_variadic(info));
     for (unsigned i = 0; i < count; i++) {
         char letter = opcode_operand_letter(info, MIN(i, opcode_operand_count(info) - 1));
         const PatternNode *source = i < results ? NULL : source_node(in, node, i - results);
@@ -135,7 +142,8 @@ static void add_opcode_operands(Instance *in, Draft *d, const PatternNode *node,
         else if (i < results)
             add_result(d, sample.types[letter - '0']);
         else
-            add_value(d, value_for(in, source, sample.types[letter - '0'], opcode_is(node->opcode, OPCODE_FLOAT)));
+            add_value(d, value_for(in, source, sample.types[letter - '0'],
+                                   opcode_is(node->opcode, OPCODE_FLOAT)));
     }
     if (node->opcode == G_UNMERGE_VALUES)
         d->operation.result_count = 2;
@@ -160,14 +168,16 @@ static void add_intrinsic_operands(Instance *in, Draft *d, const PatternNode *no
         if (!type_is_valid(shape_type(&sample, word)))
             add_operand(d, "%.*s", TEXT_ARG(word));
         else
-            add_value(d, value_for(in, source, type_is_valid(type) ? type : shape_type(&sample, word), true));
+            add_value(d, value_for(in, source,
+                                   type_is_valid(type) ? type : shape_type(&sample, word), true));
     }
 }
 
 static bool can_follow(const PatternNode *node)
 {
     return generator_has_operation(node->opcode, node->intrinsic) && node->opcode != G_PHI &&
-           node->opcode != G_SHUFFLE_VECTOR && !opcode_is(node->opcode, OPCODE_LOADS | OPCODE_STORES);
+           node->opcode != G_SHUFFLE_VECTOR &&
+           !opcode_is(node->opcode, OPCODE_LOADS | OPCODE_STORES);
 }
 
 static Value instr_for(Instance *in, const PatternNode *node, Type result)
@@ -204,12 +214,15 @@ static Value value_for(Instance *in, const PatternNode *node, Type type, bool is
         return in->names[node->name] = leaf_for(in, node, type, is_float);
     const PatternNode *inner = source_node(in, node, 0);
     Value value = node->opcode == G_CONSTANT
-                      ? constant_of(g, type, inner && inner->kind == PATTERN_LITERAL ? inner->literal : random_number(g))
-                  : node->opcode == G_FCONSTANT && is_float_type(type) ? float_constant_of(g, type, NULL)
-                  : node->opcode == G_IMPLICIT_DEF                     ? emit(g, type, "G_IMPLICIT_DEF")
-                  : can_follow(node)                                   ? instr_for(in, node, type)
-                  : opcode_is(node->opcode, OPCODE_LOADS)              ? load_of(g, type)
-                                                                       : argument_of(g, type);
+                      ? constant_of(g, type,
+                                    inner && inner->kind == PATTERN_LITERAL ? inner->literal
+                                                                            : random_number(g))
+                  : node->opcode == G_FCONSTANT && is_float_type(type)
+                      ? float_constant_of(g, type, NULL)
+                  : node->opcode == G_IMPLICIT_DEF        ? emit(g, type, "G_IMPLICIT_DEF")
+                  : can_follow(node)                      ? instr_for(in, node, type)
+                  : opcode_is(node->opcode, OPCODE_LOADS) ? load_of(g, type)
+                                                          : argument_of(g, type);
     if (node->flags & PATTERN_LABELLED)
         in->names[node->label] = value;
     return value;

@@ -8,7 +8,8 @@ static Value some_offset(Generator *g, Type type)
     if (chance(g, 65))
         return constant_of(g, type,
                            ONE_OF(g, int64_t, 0, 1, 2, 4, 8, 16, 1020, 1024, 2044, 2048, 4092, 4095,
-                                  4096, 65532, 65536, 0xffffc, 0x100000, 0x7ffffc, -4, -8, -2048, -4096));
+                                  4096, 65532, 65536, 0xffffc, 0x100000, 0x7ffffc, -4, -8, -2048,
+                                  -4096));
     Value base = argument_of(g, type);
     if (chance(g, 50))
         return base;
@@ -22,12 +23,14 @@ static Value addresses(Generator *g)
     Type integer = scalar_type(type_bits(pointer));
     Value address = chance(g, 80)   ? argument_of(g, pointer)
                     : chance(g, 50) ? constant_of(g, pointer, 0)
-                                    : emit(g, pointer, "G_INTTOPTR %s", some_value(g, ONE_OF(g, Type, S32, S64)).name);
+                                    : emit(g, pointer, "G_INTTOPTR %s",
+                                           some_value(g, ONE_OF(g, Type, S32, S64)).name);
     for (unsigned i = 1 + below(g, 3); i > 0; i--) {
         Value offset = some_offset(g, integer);
-        const char *flags = ONE_OF(g, const char *, "", "", "nuw ", "nuw inbounds ", "nusw inbounds ",
-                                   "nuw nusw inbounds ", "nusw ");
-        address = perhaps_kept(g, emit(g, pointer, "%sG_PTR_ADD %s, %s", flags, address.name, offset.name), 40);
+        const char *flags = ONE_OF(g, const char *, "", "", "nuw ", "nuw inbounds ",
+                                   "nusw inbounds ", "nuw nusw inbounds ", "nusw ");
+        address = perhaps_kept(
+            g, emit(g, pointer, "%sG_PTR_ADD %s, %s", flags, address.name, offset.name), 40);
         if (!chance(g, 10))
             continue;
         Value number = emit(g, integer, "G_PTRTOINT %s", address.name);
@@ -54,7 +57,10 @@ static Value some_element(Generator *g, Type type, unsigned depth)
         return some_value(g, type);
     Value whole = some_vector(g, vector_type(ONE_OF(g, unsigned, 2, 2, 3, 4), type), depth);
     for (unsigned i = chance(g, 15) ? 0 : UINT32_MAX; i < type_lanes(whole.type); i++)
-        perhaps_kept(g, emit(g, type, "G_EXTRACT_VECTOR_ELT %s, %s", whole.name, constant_of(g, S32, i).name), 100);
+        perhaps_kept(
+            g,
+            emit(g, type, "G_EXTRACT_VECTOR_ELT %s, %s", whole.name, constant_of(g, S32, i).name),
+            100);
     return emit(g, type, "G_EXTRACT_VECTOR_ELT %s, %s", whole.name, some_index(g, whole.type).name);
 }
 
@@ -70,7 +76,8 @@ static Value listed_vector(Generator *g, Type type, unsigned depth)
             elements.items[i] = emit(g, element, "G_TRUNC %s", elements.items[i].name);
     }
     for (bool pads = elements.count > 0; elements.count < type_lanes(type);) {
-        Value next = pads ? emit(g, element, "G_IMPLICIT_DEF") : some_element(g, element, depth - (depth > 0));
+        Value next = pads ? emit(g, element, "G_IMPLICIT_DEF")
+                          : some_element(g, element, depth - (depth > 0));
         VEC_PUSH(g->arena, &elements, next);
     }
     return emit_list(g, type, "G_BUILD_VECTOR", elements);
@@ -100,7 +107,8 @@ static Value vector_with_insertion(Generator *g, Type type, unsigned depth)
 {
     Value into = some_vector(g, type, depth - below(g, 2));
     Value index = some_index(g, type);
-    Value element = chance(g, 15) ? emit(g, type_element(type), "G_EXTRACT_VECTOR_ELT %s, %s", into.name, index.name)
+    Value element = chance(g, 15) ? emit(g, type_element(type), "G_EXTRACT_VECTOR_ELT %s, %s",
+                                         into.name, index.name)
                                   : some_element(g, type_element(type), 0);
     return emit(g, type, "G_INSERT_VECTOR_ELT %s, %s, %s", into.name, element.name, index.name);
 }
@@ -114,7 +122,8 @@ static Value derived_vector(Generator *g, Type type, unsigned depth)
         return vector_with_insertion(g, type, depth);
     if (kind == 4 && type_lanes(type) == 4) {
         Value low = some_vector(g, vector_type(2, type), depth - 1);
-        return emit(g, type, "G_CONCAT_VECTORS %s, %s", low.name, some_vector(g, low.type, depth - 1).name);
+        return emit(g, type, "G_CONCAT_VECTORS %s, %s", low.name,
+                    some_vector(g, low.type, depth - 1).name);
     }
     Type other = type_with_element_bits(type, ONE_OF(g, unsigned, 16, 32, 64));
     if (kind != 5 || type_equal(other, type))
@@ -152,9 +161,11 @@ static Value pieces(Generator *g)
     Value whole =
         kind == 0   ? emit_list(g, type, merge, parts)
         : is_vector ? some_vector(g, type, 1)
-        : kind == 1 ? emit(g, type, "G_BITCAST %s", emit_list(g, vector_type(2, part), "G_BUILD_VECTOR", parts).name)
-        : kind == 2 ? emit(g, type, "G_ZEXT %s", some_value(g, ONE_OF(g, Type, scalar_type(8), part)).name)
-                    : some_value(g, type);
+        : kind == 1 ? emit(g, type, "G_BITCAST %s",
+                           emit_list(g, vector_type(2, part), "G_BUILD_VECTOR", parts).name)
+        : kind == 2
+            ? emit(g, type, "G_ZEXT %s", some_value(g, ONE_OF(g, Type, scalar_type(8), part)).name)
+            : some_value(g, type);
     if (chance(g, 15))
         return whole;
     parts = emit_unmerge(g, part, perhaps_kept(g, whole, 15));
@@ -169,9 +180,11 @@ static Value halves(Generator *g)
     Value word = emit(g, S32, "G_BITCAST %s", some_vector(g, V2S16, below(g, 2)).name);
     Value distance = constant_of(g, S32, chance(g, 75) ? 16 : 8);
     Value low = emit(g, S16, "G_TRUNC %s", word.name);
-    Value high = emit(g, S16, "G_TRUNC %s", emit(g, S32, "G_LSHR %s, %s", word.name, distance.name).name);
+    Value high =
+        emit(g, S16, "G_TRUNC %s", emit(g, S32, "G_LSHR %s, %s", word.name, distance.name).name);
     if (chance(g, 30))
-        return chance(g, 33) ? emit(g, V2S16, "G_BITCAST %s", word.name) : ONE_OF(g, Value, low, high);
+        return chance(g, 33) ? emit(g, V2S16, "G_BITCAST %s", word.name)
+                             : ONE_OF(g, Value, low, high);
     if (chance(g, 30))
         low = load_of(g, S16);
     else if (chance(g, 66))
@@ -195,8 +208,9 @@ static Value loaded_bytes(Generator *g)
         unsigned number = i ^ order;
         Value offset = constant_of(g, scalar_type(type_bits(base.type)), (int64_t)number * step);
         Value address = emit(g, base.type, "G_PTR_ADD %s, %s", base.name, offset.name);
-        Value part = emit(g, type, "G_ZEXTLOAD %s :: (load (s%u), align %u, addrspace %u)",
-                          address.name, bits, number == 0 ? ONE_OF(g, unsigned, 1, 4, 8) : 1, space);
+        Value part =
+            emit(g, type, "G_ZEXTLOAD %s :: (load (s%u), align %u, addrspace %u)", address.name,
+                 bits, number == 0 ? ONE_OF(g, unsigned, 1, 4, 8) : 1, space);
         Value distance = constant_of(g, S32, (int64_t)(number ^ reversal) * bits);
         part = perhaps_kept(g, emit(g, type, "G_SHL %s, %s", part.name, distance.name), 3);
         value = i > 0 ? emit(g, type, "G_OR %s, %s", value.name, part.name) : part;

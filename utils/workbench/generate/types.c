@@ -29,10 +29,12 @@ const char *some_flags(Generator *g, const char *words)
 const char *flags_for(Generator *g, Opcode opcode)
 {
     static const char *const flags[FIRST_TARGET_OPCODE] = {
-        [G_ADD] = "nuw nsw",   [G_SUB] = "nuw nsw",     [G_MUL] = "nuw nsw",
-        [G_SHL] = "nuw nsw",   [G_TRUNC] = "nuw nsw",   [G_OR] = "disjoint",
-        [G_LSHR] = "exact",    [G_ASHR] = "exact",      [G_UDIV] = "exact",
-        [G_SDIV] = "exact",    [G_ZEXT] = "nneg",       [G_ICMP] = "samesign",
+        [G_ADD] = "nuw nsw",     [G_SUB] = "nuw nsw",
+        [G_MUL] = "nuw nsw",     [G_SHL] = "nuw nsw",
+        [G_TRUNC] = "nuw nsw",   [G_OR] = "disjoint",
+        [G_LSHR] = "exact",      [G_ASHR] = "exact",
+        [G_UDIV] = "exact",      [G_SDIV] = "exact",
+        [G_ZEXT] = "nneg",       [G_ICMP] = "samesign",
         [G_SELECT] = "nnan nsz", [G_PTR_ADD] = "nuw nusw inbounds"};
     if (!opcode_is(opcode, OPCODE_FLOAT | OPCODE_INTRINSIC))
         return some_flags(g, flags[opcode] ? flags[opcode] : "");

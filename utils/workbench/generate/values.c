@@ -19,11 +19,13 @@ void add_line(Generator *g, const char *format, ...)
 
 Value new_value(Generator *g, Type type)
 {
-    VEC_PUSH(g->arena, &g->values, (Value){text_format(g->arena, "%%%u", g->values.count).data, type});
+    VEC_PUSH(g->arena, &g->values,
+             (Value){text_format(g->arena, "%%%u", g->values.count).data, type});
     return VEC_LAST(&g->values);
 }
 
-static Values put_results(Buffer *line, Generator *g, const Type *types, unsigned count, bool is_alike)
+static Values put_results(Buffer *line, Generator *g, const Type *types, unsigned count,
+                          bool is_alike)
 {
     Values results = {0};
     for (unsigned i = 0; i < count; i++) {
@@ -83,9 +85,9 @@ int64_t random_number(Generator *g)
 {
     if (chance(g, 10))
         return (int64_t)random_word(&g->random);
-    return ONE_OF(g, int64_t, 0, 0, 1, 1, -1, -1, 2, 2, 3, 4, 5, 6, 7, 8, 10, 14, 15, 16, 16, 24, 31,
-                  32, 33, 63, 64, 255, 255, 256, 4096, 0xff00, 0xffff, 0xffff, -2, -4, -7, -16, -17,
-                  -64, -256, -0x10000, 0x80000000, 0xffffffff, -0x100000000);
+    return ONE_OF(g, int64_t, 0, 0, 1, 1, -1, -1, 2, 2, 3, 4, 5, 6, 7, 8, 10, 14, 15, 16, 16, 24,
+                  31, 32, 33, 63, 64, 255, 255, 256, 4096, 0xff00, 0xffff, 0xffff, -2, -4, -7, -16,
+                  -17, -64, -256, -0x10000, 0x80000000, 0xffffffff, -0x100000000);
 }
 
 // Now and then a vector is no splat.
@@ -108,11 +110,15 @@ Value float_constant_of(Generator *g, Type type, const char *number)
 {
     unsigned bits = type_element_bits(type);
     if (!number)
-        number = random_word_of(g, "0.0 -0.0 1.0 1.0 -1.0 0.5 2.0 4.0 8.0 -2.0 -16.0 3.0 0.25 -3.25 "
-                                   "1024.0 0x7FF8000000000000 0x7FF0000000000000")
-                     .data;
+        number =
+            random_word_of(g, "0.0 -0.0 1.0 1.0 -1.0 0.5 2.0 4.0 8.0 -2.0 -16.0 3.0 0.25 -3.25 "
+                              "1024.0 0x7FF8000000000000 0x7FF0000000000000")
+                .data;
     Value element = emit(g, type_element(type), "G_FCONSTANT %s %s",
-                         bits == 16 ? "half" : bits == 32 ? "float" : "double", number);
+                         bits == 16   ? "half"
+                         : bits == 32 ? "float"
+                                      : "double",
+                         number);
     Values elements = {0};
     while (elements.count < type_lanes(type))
         VEC_PUSH(g->arena, &elements, element);
@@ -210,7 +216,8 @@ Value load_of(Generator *g, Type type)
     unsigned space = ONE_OF(g, unsigned, 1, 1, 3, 4);
     Type narrow = scalar_type(ONE_OF(g, unsigned, 8, 16, 32));
     bool extends = type_is_scalar(type) && type_bits(narrow) < type_bits(type) && chance(g, 60);
-    const char *opcode = random_word_of(g, extends ? "G_LOAD G_ZEXTLOAD G_SEXTLOAD" : "G_LOAD").data;
+    const char *opcode =
+        random_word_of(g, extends ? "G_LOAD G_ZEXTLOAD G_SEXTLOAD" : "G_LOAD").data;
     Value address = argument_of(g, pointer_in(space));
     bool is_volatile = chance(g, 10);
     return emit(g, type, "%s %s :: (%sload (%s), align %u, addrspace %u)", opcode, address.name,

@@ -42,7 +42,10 @@ static Recipe choose_recipe(Hunt *hunt, const Ground *ground)
         steer(ground->steering, draw < 80 ? RULES_COMBINE : banks, &hunt->random, &recipe);
     else
         steer(ground->steering,
-              draw < 25 ? RULES_LEGALITY : draw < 40 ? RULES_LOWERING : draw < 60 ? banks : RULES_SELECTION,
+              draw < 25   ? RULES_LEGALITY
+              : draw < 40 ? RULES_LOWERING
+              : draw < 60 ? banks
+                          : RULES_SELECTION,
               &hunt->random, &recipe);
     return recipe;
 }
@@ -111,7 +114,8 @@ static void run_batch(void *context, unsigned thread, size_t task, TaskOutput *o
     if (examiner->llc) {
         Diagnostics *diagnostics = &output->diagnostics;
         const MirFile *file = mir_file_read(&batch->arena, &source, &amdgpu_target, diagnostics);
-        const Job *job = file ? job_create(&batch->arena, &examiner->pipeline, file, diagnostics) : NULL;
+        const Job *job =
+            file ? job_create(&batch->arena, &examiner->pipeline, file, diagnostics) : NULL;
         if (!job || !auditor_prepare(&llc, &batch->arena, job, diagnostics))
             return;
     }
@@ -119,9 +123,9 @@ static void run_batch(void *context, unsigned thread, size_t task, TaskOutput *o
         if (batch->functions[i].size == 0)
             continue;
         Specimen specimen = specimen_read(worker, examiner, batch->functions[i]);
-        batch->symptoms[i] = symptom_copy(
-            &batch->arena,
-            find_symptom(batch, &specimen, examiner->llc ? &llc : NULL, &output->diagnostics));
+        batch->symptoms[i] =
+            symptom_copy(&batch->arena, find_symptom(batch, &specimen, examiner->llc ? &llc : NULL,
+                                                     &output->diagnostics));
         arena_reset(&worker->arena);
     }
 }
@@ -157,7 +161,8 @@ static Text identity_after_reducing(Hunt *hunt, Reducer *reducer)
         FOR_EACH_INSTR(instr, block)
             if (instr_is(instr, OPCODE_GENERIC) && !opcode_is_extension(instr->opcode))
                 last = rule_root_name(&amdgpu_target, instr->opcode, instr_intrinsic(instr)).data;
-    return text_format(hunt->arena, "%s %s %s", symptom_names[symptom->kind], symptom->pass.data, last);
+    return text_format(hunt->arena, "%s %s %s", symptom_names[symptom->kind], symptom->pass.data,
+                       last);
 }
 
 static bool is_seen(Hunt *hunt, Text identity)

@@ -17,7 +17,8 @@ static void add_rules(Steering *steering, Arena *arena, Worker *worker, Opcode o
          kind++) {
         RuleList rules = rules_of(steering, worker, kind, opcode, intrinsic);
         for (unsigned i = 0; i < rules.count; i++)
-            VEC_PUSH(arena, &steering->by_kind[kind], (Quarry){rules.items[i], opcode, intrinsic, i});
+            VEC_PUSH(arena, &steering->by_kind[kind],
+                     (Quarry){rules.items[i], opcode, intrinsic, i});
     }
 }
 

@@ -1,5 +1,5 @@
-// The ways to make a function smaller. Each walks its sites in a fixed order, and changes those that
-// are chosen. What it leaves need not be valid, or smaller: the reducer sees to both.
+// The ways to make a function smaller. Each walks its sites in a fixed order, and changes those
+// that are chosen. What it leaves need not be valid, or smaller: the reducer sees to both.
 #pragma once
 
 #include "mir/build/ops.h"
@@ -37,6 +37,8 @@ void shrink_types(Function *function, Sites *sites);
 
 // These work on the text of a file with one function.
 void drop_header_fields(Buffer *out, Text mir, Sites *sites);
+// Makes declarations of the IR's other functions, since llc crashes on one that has no MIR.
+void put_with_one_definition(Buffer *out, Text mir);
 // All of the IR, or all that the function's body does not lead to.
 void drop_ir(Buffer *out, Text mir, Sites *sites);
 

@@ -53,7 +53,8 @@ static void expose_sources(Function *function, InstrList removed)
                 !would_die(function, instr_reg(instr, k), is_removed, id_count))
                 continue;
             Instr *def = reg_def(function, instr_reg(instr, k));
-            Instr *position = instr_is(def, OPCODE_PHI) ? block_first_non_phi(def->block) : def->next;
+            Instr *position =
+                instr_is(def, OPCODE_PHI) ? block_first_non_phi(def->block) : def->next;
             if (position)
                 build_output(position, instr_reg(instr, k));
         }

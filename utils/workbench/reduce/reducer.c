@@ -47,13 +47,19 @@ static bool is_smaller(Size a, Size b)
     return false;
 }
 
+static bool ends_function(const Instr *instr)
+{
+    return !instr->next && instr->block->successors.count == 0 &&
+           instr_is(instr, OPCODE_TERMINATOR);
+}
+
 static Size size_of(const Function *function, Text mir)
 {
     Size size = {.bytes = mir.size};
     FOR_EACH_BLOCK(block, function) {
         size.instrs_and_blocks++;
         FOR_EACH_INSTR(instr, block) {
-            size.operations += !is_plumbing(instr);
+            size.operations += !is_plumbing(instr) && !ends_function(instr);
             size.instrs_and_blocks++;
             if (instr_result_count(instr) > 0 && type_is_valid(instr_type(instr, 0)))
                 size.bits += type_bits(instr_type(instr, 0));
@@ -73,10 +79,14 @@ Text function_alone(Arena *arena, Worker *worker, const Job *job, size_t index,
 {
     const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
     const Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
-    Buffer text = {0};
-    if (function)
-        put_file(&text, &worker->arena, job, function);
-    return buffer_keep(arena, &text);
+    Buffer whole = {0};
+    Buffer alone = {0};
+    if (function) {
+        put_file(&whole, &worker->arena, job, function);
+        put_with_one_definition(&alone, buffer_text(&whole));
+    }
+    buffer_release(&whole);
+    return buffer_keep(arena, &alone);
 }
 
 typedef struct {

@@ -112,8 +112,8 @@ static Symptom own_failure(const Specimen *specimen, const Pass *pass, Function 
         symptom.kind = failure.is_reported ? SYMPTOM_HANG : SYMPTOM_STUCK;
         put_format(&details, "%s: ", failure.reason);
         if (failure.instr) {
-            symptom.cause =
-                rule_root_name(&amdgpu_target, failure.instr->opcode, instr_intrinsic(failure.instr));
+            symptom.cause = rule_root_name(&amdgpu_target, failure.instr->opcode,
+                                           instr_intrinsic(failure.instr));
             put_instr(&details, failure.instr);
         }
         put_format(&details, "\n%.*s", TEXT_ARG(failure.notes));
@@ -128,7 +128,8 @@ static Symptom own_failure(const Specimen *specimen, const Pass *pass, Function 
 static Run run_own(const Specimen *specimen)
 {
     Diagnostics unwanted = {0};
-    Function *function = worker_read(specimen->worker, specimen->job, specimen->document, &unwanted);
+    Function *function =
+        worker_read(specimen->worker, specimen->job, specimen->document, &unwanted);
     PassList passes = pipeline_schedule(&specimen->examiner->pipeline, function);
     Run run = {.function = function};
     for (unsigned i = 0; i < passes.count && !run.symptom.kind && function->first_block; i++) {
@@ -198,8 +199,9 @@ static Run run_compiler(const Specimen *specimen, Diagnostics *diagnostics)
 static Symptom compare_runs(Arena *arena, Run own, Run theirs)
 {
     if (own.symptom.kind || theirs.symptom.kind || !theirs.function) {
-        Text cause = text_format(arena, "mirlab: %s; the compiler: %s",
-                                 symptom_names[own.symptom.kind], symptom_names[theirs.symptom.kind]);
+        Text cause =
+            text_format(arena, "mirlab: %s; the compiler: %s", symptom_names[own.symptom.kind],
+                        symptom_names[theirs.symptom.kind]);
         bool has_answer = theirs.function || theirs.symptom.kind == SYMPTOM_STUCK;
         return has_answer && own.symptom.kind != theirs.symptom.kind
                    ? (Symptom){SYMPTOM_DIFFERS, .cause = cause, .details = cause}
@@ -280,7 +282,8 @@ void put_symptom(Buffer *out, const Specimen *specimen, const Symptom *symptom)
     const Examiner *examiner = specimen->examiner;
     Strings words = arguments_for(specimen, "llc", symptom->pass);
     put_string(out, examiner->rules_folder && !examiner->llc ? "# RUN: mirlab" : "# RUN:");
-    for (unsigned i = 0; i < words.count && strcmp(words.items[i], "-global-isel-abort=0") != 0; i++) {
+    for (unsigned i = 0; i < words.count && strcmp(words.items[i], "-global-isel-abort=0") != 0;
+         i++) {
         put_char(out, ' ');
         put_shell_word(out, text_of(words.items[i]));
     }
@@ -288,7 +291,8 @@ void put_symptom(Buffer *out, const Specimen *specimen, const Symptom *symptom)
         put_string(out, " --rules=");
         put_shell_word(out, text_of(examiner->rules_folder));
     }
-    put_format(out, "%s %%s -o -\n", symptom->kind == SYMPTOM_INVALID ? " -verify-machineinstrs" : "");
+    put_format(out, "%s %%s -o -\n",
+               symptom->kind == SYMPTOM_INVALID ? " -verify-machineinstrs" : "");
     if (symptom->kind != SYMPTOM_WRONG)
         put_format(out, "# %s%s%.*s\n", symptom_names[symptom->kind],
                    symptom->pass.size > 0 ? " in " : "", TEXT_ARG(symptom->pass));

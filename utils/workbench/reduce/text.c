@@ -132,6 +132,57 @@ static Text function_name(Text document)
     return text_consume(&name, "'") ? text_split(&name, '\'') : name;
 }
 
+static bool is_named(Text definition, Text name)
+{
+    Text own = name_of_entity(definition);
+    text_consume(&own, "@");
+    return text_equal(text_consume(&own, "\"") ? text_split(&own, '"') : own, name);
+}
+
+// Of what a definition's first line has, a declaration takes neither a linkage nor all that follows
+// the parameters.
+static void put_declaration(Buffer *out, Text line)
+{
+    static const char *const linkages[] = {"private ", "internal ",    "available_externally ",
+                                           "weak ",    "weak_odr ",    "linkonce ",
+                                           "common ",  "linkonce_odr "};
+    Text name = name_of_entity(line);
+    const char *end = name.data + name.size;
+    for (int depth = 0; end < line.data + line.size;) {
+        depth += (*end == '(') - (*end == ')');
+        if (*end++ == ')' && depth == 0)
+            break;
+    }
+    line = text_between(line.data, end);
+    text_consume(&line, "define ");
+    for (size_t i = 0; i < COUNT_OF(linkages); i++)
+        text_consume(&line, linkages[i]);
+    put_format(out, "  declare %.*s\n", TEXT_ARG(line));
+}
+
+void put_with_one_definition(Buffer *out, Text mir)
+{
+    Text ir = take_ir(&mir);
+    Text name = function_name(mir);
+    put_string(out, ir.size > 0 ? "--- |\n" : "");
+    bool is_in_other = false;
+    for (Text rest = ir; rest.size > 0;) {
+        Text line = text_split(&rest, '\n');
+        Text words = text_trim(line);
+        if (text_starts_with(words, "define ") && !is_named(words, name)) {
+            put_declaration(out, words);
+            is_in_other = true;
+        }
+        if (!is_in_other)
+            put_line(out, line);
+        else if (text_is(words, "}") ||
+                 (text_starts_with(words, "define ") && text_ends_with(words, "}")))
+            is_in_other = false;
+    }
+    put_string(out, ir.size > 0 ? "...\n" : "");
+    put_text(out, mir);
+}
+
 static void put_needed_ir(Buffer *out, Text ir, Text document)
 {
     Arena arena = {0};

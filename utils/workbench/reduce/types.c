@@ -78,7 +78,7 @@ static void apply_change(Function *function, Change change)
     for (unsigned i = 0; i < inputs.count; i++)
         if (reg_first_use(function, inputs.items[i]))
             build_argument(function, inputs.items[i],
-                        !divergence.is_divergent[reg_index(inputs.items[i])]);
+                           !divergence.is_divergent[reg_index(inputs.items[i])]);
 }
 
 typedef VEC(Change) Changes;
@@ -105,8 +105,9 @@ void shrink_types(Function *function, Sites *sites)
             continue;
         unsigned count = type_lanes(type);
         unsigned bits = type_element_bits(type);
-        const Change offers[] = {{true, count, 1},  {true, count, 2},  {true, count, (count + 1) / 2},
-                                 {false, bits, 32}, {false, bits, 64}, {false, bits, 128}};
+        const Change offers[] = {
+            {true, count, 1},  {true, count, 2},  {true, count, (count + 1) / 2},
+            {false, bits, 32}, {false, bits, 64}, {false, bits, 128}};
         for (size_t k = 0; k < COUNT_OF(offers); k++)
             offer(function->arena, &changes, offers[k]);
     }
