@@ -27,9 +27,32 @@ typedef struct {
     Station stations[MAX_THREADS];
 } Search;
 
+// The host is slow to report an overflow, and these bounds lie far beyond a single's range.
+static double bounded(double x)
+{
+    return x > 200 ? 200 : x < -200 ? -200 : x;
+}
+
+static double power_of_e(double x)
+{
+    return exp(bounded(x));
+}
+
+static double power_of_two(double x)
+{
+    return exp2(bounded(x));
+}
+
 static double power_of_ten(double x)
 {
-    return exp(x * M_LN10);
+    return exp(bounded(x) * M_LN10);
+}
+
+static float single_of(uint64_t bits)
+{
+    float single;
+    memcpy(&single, &(uint32_t){(uint32_t)bits}, sizeof single);
+    return single;
 }
 
 // In units of the last place of the true result. Past the largest number, infinity is right.
@@ -39,9 +62,12 @@ static double error_of(float actual, double truth)
         return 0;
     if (isnan(truth) || isnan(actual))
         return isnan(truth) && isnan(actual) ? 0 : INFINITY;
-    uint64_t exponent = MAX(bits_of_real(truth, 64) >> 52 & 0x7ff, 1023 - 126);
-    return fabs((isinf(actual) ? copysign(0x1p128, actual) : actual) - truth) /
-           real_of_bits((exponent - 23) << 52, 64);
+    uint64_t word;
+    memcpy(&word, &truth, sizeof word);
+    word = (2 * 1023 + 23 - MAX(word >> 52 & 0x7ff, 1023 - 126)) << 52;
+    double places;
+    memcpy(&places, &word, sizeof places);
+    return fabs((isinf(actual) ? copysign(0x1p128, actual) : actual) - truth) * places;
 }
 
 static void search_range(void *context, unsigned thread, size_t task, TaskOutput *output)
@@ -55,10 +81,12 @@ static void search_range(void *context, unsigned thread, size_t task, TaskOutput
             row[i] = first + i;
         tape_run(&station->tape);
         for (unsigned i = 0; i < BATCH_SIZE; i++) {
-            double error = error_of((float)real_of_bits(station->tape.results[0][i], 32),
-                                    search->truth(real_of_bits(row[i], 32)));
-            station->input = error > station->worst ? (uint32_t)row[i] : station->input;
-            station->worst = error > station->worst ? error : station->worst;
+            double error =
+                error_of(single_of(station->tape.results[0][i]), search->truth(single_of(row[i])));
+            if (error > station->worst) {
+                station->input = (uint32_t)row[i];
+                station->worst = error;
+            }
         }
     }
 }
@@ -91,8 +119,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         double (*truth)(double);
-    } functions[] = {{"exp", exp},   {"exp2", exp2},   {"exp10", power_of_ten}, {"log", log},
-                     {"log2", log2}, {"log10", log10}, {"sqrt", sqrt}};
+    } functions[] = {{"exp", power_of_e}, {"exp2", power_of_two}, {"exp10", power_of_ten},
+                     {"log", log},        {"log2", log2},         {"log10", log10},
+                     {"sqrt", sqrt}};
     static Search search;
     for (size_t i = 0; argc == 4 && i < COUNT_OF(functions); i++)
         search.truth = strcmp(argv[3], functions[i].name) == 0 ? functions[i].truth : search.truth;

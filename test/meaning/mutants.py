@@ -59,7 +59,8 @@ def changes_of(line: str, rng: random.Random) -> list[str]:
     if constant := re.search(r"(?:G_CONSTANT i\d\d|S_MOV_B32|V_MOV_B32_e32) (-?\d+)", line):
         changes.append(line[:constant.start(1)] + str(int(constant[1]) ^ 1) + line[constant.end():])
     if choice := re.search(r"(?:G_SELECT \S+|V_CNDMASK_B32_e64 0,) (%\w+)(, 0, |, )(%\w+)", line):
-        changes.append(line[:choice.start(1)] + choice[3] + choice[2] + choice[1] + line[choice.end():])
+        swapped = choice[3] + choice[2] + choice[1]
+        changes.append(line[:choice.start(1)] + swapped + line[choice.end():])
     return [change for change in changes if change != line]
 
 
@@ -84,21 +85,23 @@ def verdicts(check: list[str], before: Path, after: str) -> dict[str, str]:
 
 def judge_mutants(options: argparse.Namespace, test: Path, rng: random.Random) -> list[Mutant]:
     gpu = f"-mcpu={rng.choice(['si', 'vi', 'gfx9'])}"
-    output = subprocess.run([options.mirlab, "legalize", gpu, f"--stop-after={options.stop_after}", test],
-                            text=True, capture_output=True, check=False).stdout
+    command = [options.mirlab, "legalize", gpu, f"--stop-after={options.stop_after}", test]
+    output = subprocess.run(command, text=True, capture_output=True, check=False).stdout
     check = [options.mirlab, "check", gpu]
     correct = verdicts(check, test, output)
     changes = {}
 
     def replace(found: re.Match[str]) -> str:
-        document, changes[found[1]] = mutate(found[0], rng) if correct.get(found[1]) == "ok" else ("", None)
+        is_correct = correct.get(found[1]) == "ok"
+        document, changes[found[1]] = mutate(found[0], rng) if is_correct else ("", None)
         return document if changes[found[1]] else f"name: {found[1]}_unused\n..."
 
     mutated = re.sub(r"(?ms)^name: +(\S+).*?^\.\.\.$", replace, output)
     mutated = re.sub(r"(?m)^---\nname: \S+_unused\n\.\.\.$", "", mutated)
     tested = verdicts([*check, "--seed=1"], test, mutated)
     judged = verdicts([*check, "--prove", "--trials=1"], test, mutated)
-    return [Mutant(f"{test.name} {name} {gpu}: {change}", tested.get(name, "none"), judged.get(name, "none"))
+    return [Mutant(f"{test.name} {name} {gpu}: {change}",
+                   tested.get(name, "none"), judged.get(name, "none"))
             for name, change in changes.items() if change]
 
 
@@ -113,12 +116,15 @@ def main() -> int:
     rng = random.Random(options.seed)
     mutants = [mutant for test in options.tests for mutant in judge_mutants(options, test, rng)]
     ends = Counter("wrong" if mutant.tested == "wrong" else mutant.verdict for mutant in mutants)
-    unsound = [mutant for mutant in mutants if (mutant.tested, mutant.verdict) == ("wrong", "proved")]
+    unsound = [mutant for mutant in mutants
+               if (mutant.tested, mutant.verdict) == ("wrong", "proved")]
     for mutant in mutants:
-        if mutant in unsound or (mutant.tested != "wrong" and mutant.verdict not in ("wrong", "proved")):
+        is_settled = mutant.tested == "wrong" or mutant.verdict in ("wrong", "proved")
+        if mutant in unsound or not is_settled:
             print(f"{mutant.verdict}, and {mutant.tested} by testing: {mutant.name}")
     share = 100 * (ends["wrong"] + ends["proved"]) / len(mutants)
-    print(f"{share:.1f}% of {len(mutants)} mutants settled: {ends['wrong']} wrong, {ends['proved']} proved")
+    print(f"{share:.1f}% of {len(mutants)} mutants settled: "
+          f"{ends['wrong']} wrong, {ends['proved']} proved")
     return share < options.at_least or bool(unsound)
 
 
