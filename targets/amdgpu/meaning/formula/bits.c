@@ -149,7 +149,7 @@ static Term operand(const Step *step)
                     modifier_bit(instr, ROLE_SRC1_MODIFIERS, mask) << 1 |
                     modifier_bit(instr, ROLE_SRC2_MODIFIERS, mask) << 2 |
                     modifier_bit(instr, ROLE_SRC0_MODIFIERS, RESULT_OP_SEL) << 3;
-    for (Role role = 1; role < ROLE_COUNT; role++)
+    for (unsigned role = 1; role < ROLE_COUNT; role++)
         if (role != ROLE_OP_SEL && text_is(step->suffix, isa_role_names[role]))
             value = isa_operand(instr, role) ? isa_operand(instr, role)->imm : 0;
     return machine_number(step->scope->machine, 32, value);
