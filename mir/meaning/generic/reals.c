@@ -153,7 +153,13 @@ static Term power(Element *e)
             term_or(e->open, term_and(term_and(term_is_finite(size), term_not(term_is_fzero(size))),
                                       term_or(term_fless(size, term_float(size, least)),
                                               term_fless(term_float(size, 1 / least), size))));
-    return with_power_scale(e, term_convert(result, e->bits[0]));
+    result = with_power_scale(e, term_convert(result, e->bits[0]));
+    // A constant exponent is multiplied out, and each factor may cost an ULP.
+    if (e->opcode == G_FPOWI && term_is_constant(exponent))
+        e->error_scale =
+            term_fadd(e->error_scale, term_fmul(term_fmul(size, term_fabs(exponent)),
+                                                term_float(size, 1.0 / ELEMENTARY_ULPS)));
+    return result;
 }
 
 static Term exponential(Element *e)
