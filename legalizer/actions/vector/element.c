@@ -144,7 +144,7 @@ Reg build_element_address(Builder *b, Reg base, Type vector, Reg index)
         index = build_op(b, is_pow2(type_lanes(vector)) ? G_AND : G_UMIN, type, index, last);
     }
 
-    Type offset_type = type_as_scalar(type_of(b, base));
+    Type offset_type = integer_type(type_bits(type_of(b, base)));
     if (!type_equal(type, offset_type))
         index = build_resize(b, G_SEXT, offset_type, index);
     else
