@@ -40,7 +40,7 @@ static void build_regrouped_merge(Builder *b, const Instr *merge, Type part_type
     }
     // llc compares the number of pieces with that of bits, and so makes padding that nothing uses.
     if (pieces.count != padded_bits) {
-        Reg undef = build_undef(b, integer_type(piece_bits));
+        Reg undef = build_undef(b, type_resized(instr_type(merge, 1), piece_bits));
         while (pieces.count < padded_bits / piece_bits)
             VEC_PUSH(b->arena, &pieces, undef);
     }
@@ -49,7 +49,7 @@ static void build_regrouped_merge(Builder *b, const Instr *merge, Type part_type
     if (padded_bits == bits)
         build_merge(b, result, parts);
     else
-        build_trunc(b, result, build_merge(b, integer_type(padded_bits), parts));
+        build_trunc(b, result, build_merge(b, type_resized(type_of(b, result), padded_bits), parts));
 }
 
 static Outcome widen_merge(Builder *b, Instr *merge, unsigned type_index, Type type)
