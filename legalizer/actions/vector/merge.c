@@ -49,7 +49,8 @@ static void build_regrouped_merge(Builder *b, const Instr *merge, Type part_type
     if (padded_bits == bits)
         build_merge(b, result, parts);
     else
-        build_trunc(b, result, build_merge(b, type_resized(type_of(b, result), padded_bits), parts));
+        build_trunc(b, result,
+                    build_merge(b, type_resized(type_of(b, result), padded_bits), parts));
 }
 
 static Outcome widen_merge(Builder *b, Instr *merge, unsigned type_index, Type type)
