@@ -128,13 +128,17 @@ static const Instr *defining_instr(const Search *search, unsigned index, const O
 }
 
 // A constant becomes an immediate, and a register loses its flags.
-static Operand plain_operand(const Operand *operand)
+static void set_plain(Operand *plain, const Operand *operand)
 {
-    if (operand_is_reg(operand))
-        return (Operand){.kind = OPERAND_REG, .reg = operand->reg, .sub_reg = operand->sub_reg};
-    if (operand->kind == OPERAND_INT)
-        return imm_operand(wide_to_signed(operand->integer));
-    return operand->kind == OPERAND_FLOAT ? imm_operand((int64_t)operand->real.bits) : *operand;
+    if (operand_is_reg(operand)) {
+        plain->kind = OPERAND_REG;
+        plain->reg = operand->reg;
+        plain->sub_reg = operand->sub_reg;
+    } else if (operand->kind == OPERAND_INT) {
+        *plain = imm_operand(wide_to_signed(operand->integer));
+    } else {
+        *plain = operand->kind == OPERAND_FLOAT ? imm_operand((int64_t)operand->real.bits) : *operand;
+    }
 }
 
 static void bind(Group *group, const Operand *operand)
@@ -143,7 +147,8 @@ static void bind(Group *group, const Operand *operand)
     group->build = NULL;
     group->is_built_for_each_use = false;
     group->count = 1;
-    group->arguments[0] = operand_argument(plain_operand(operand));
+    memset(&group->arguments[0], 0, sizeof(Argument));
+    set_plain(&group->arguments[0].operand, operand);
     group->value.number = operand->kind == OPERAND_PREDICATE ? operand->predicate
                           : operand->kind == OPERAND_IMM     ? operand->imm
                                                              : 0;
@@ -234,6 +239,31 @@ static bool match_from(Search *search, unsigned index)
     return instr && match_sources(search, index, instr);
 }
 
+static bool may_be_defined_by(const Instr *root, unsigned index, const PatternNode *node)
+{
+    if (index >= root->operand_count || !operand_is_reg(&root->operands[index]))
+        return false;
+    const Instr *def = reg_def(root->function, root->operands[index].reg);
+    return def && (def->opcode == node->opcode || (node->intrinsic && opcode_is_intrinsic(def->opcode)) ||
+                   (node->flags & PATTERN_COPIED && !reg_equal(reg_through_copies(root->function, root->operands[index].reg), root->operands[index].reg)));
+}
+
+// Most patterns fail at the opcodes of the root's sources, so these are looked at before all else.
+static bool sources_may_fit(const Pattern *pattern, const Instr *root)
+{
+    for (unsigned i = 1; i < pattern->node_count; i++) {
+        const PatternNode *node = &pattern->nodes[i];
+        if (node->kind != PATTERN_INSTR || node->parent != 0)
+            continue;
+        unsigned first = instr_result_count(root) + opcode_is_intrinsic(root->opcode);
+        bool may_swap = (pattern->nodes[0].flags & PATTERN_MAY_SWAP) && node->source < 2;
+        if (!may_be_defined_by(root, first + node->source, node) &&
+            !(may_swap && may_be_defined_by(root, first + (node->source ^ 1), node)))
+            return false;
+    }
+    return true;
+}
+
 bool pattern_matches(const Rule *rule, const Node *guard, Match *match, Mismatch *mismatch)
 {
     const Instr *root = match->root;
@@ -252,7 +282,7 @@ bool rule_matches(const Rule *rule, Match *match)
     if (!meets_features(rule, match->subtarget))
         return false;
     if (rule->pattern)
-        return pattern_matches(rule, rule->guard, match, NULL);
+        return sources_may_fit(rule->pattern, match->root) && pattern_matches(rule, rule->guard, match, NULL);
     match->rule = rule;
     return !rule->guard || evaluate_node(rule->guard, match).number;
 }
