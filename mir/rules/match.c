@@ -137,7 +137,8 @@ static void set_plain(Operand *plain, const Operand *operand)
     } else if (operand->kind == OPERAND_INT) {
         *plain = imm_operand(wide_to_signed(operand->integer));
     } else {
-        *plain = operand->kind == OPERAND_FLOAT ? imm_operand((int64_t)operand->real.bits) : *operand;
+        *plain =
+            operand->kind == OPERAND_FLOAT ? imm_operand((int64_t)operand->real.bits) : *operand;
     }
 }
 
@@ -244,8 +245,11 @@ static bool may_be_defined_by(const Instr *root, unsigned index, const PatternNo
     if (index >= root->operand_count || !operand_is_reg(&root->operands[index]))
         return false;
     const Instr *def = reg_def(root->function, root->operands[index].reg);
-    return def && (def->opcode == node->opcode || (node->intrinsic && opcode_is_intrinsic(def->opcode)) ||
-                   (node->flags & PATTERN_COPIED && !reg_equal(reg_through_copies(root->function, root->operands[index].reg), root->operands[index].reg)));
+    return def &&
+           (def->opcode == node->opcode || (node->intrinsic && opcode_is_intrinsic(def->opcode)) ||
+            (node->flags & PATTERN_COPIED &&
+             !reg_equal(reg_through_copies(root->function, root->operands[index].reg),
+                        root->operands[index].reg)));
 }
 
 // Most patterns fail at the opcodes of the root's sources, so these are looked at before all else.
@@ -282,7 +286,8 @@ bool rule_matches(const Rule *rule, Match *match)
     if (!meets_features(rule, match->subtarget))
         return false;
     if (rule->pattern)
-        return sources_may_fit(rule->pattern, match->root) && pattern_matches(rule, rule->guard, match, NULL);
+        return sources_may_fit(rule->pattern, match->root) &&
+               pattern_matches(rule, rule->guard, match, NULL);
     match->rule = rule;
     return !rule->guard || evaluate_node(rule->guard, match).number;
 }
