@@ -34,6 +34,17 @@ def functions() -> Iterator[str]:
                 yield from {document, module + document}
 
 
+def dumps() -> Iterator[str]:
+    """Each function's body twice, as -print-after-all shows it."""
+    for text in functions():
+        body = textwrap.dedent(text.partition("body:")[2].partition("\n")[2])
+        yield 2 * ("# *** IR Dump After Legalizer (legalizer) ***:\n"
+                   "# Machine code for function f: IsSSA, TracksLiveness\n"
+                   "Frame Objects:\n  fi#0: size=4, align=4, at location [SP]\n"
+                   f"Function Live Ins: $sgpr4_sgpr5 in %0\n\n{body}\n"
+                   "# End machine code for function f.\n")
+
+
 def modules() -> Iterator[str]:
     for text in test_files():
         yield from map(textwrap.dedent, re.findall(r"(?ms)^--- \|\n(.*?)^(?=\S)", text))
@@ -54,6 +65,7 @@ def rule_sets() -> Iterator[str]:
 
 
 SEEDS: dict[str, Callable[[], Iterator[str]]] = {
+    "dumps": dumps,
     "embedded_ir": modules,
     "mir_text": functions,
     "passes": functions,
