@@ -51,7 +51,7 @@ def fired_in_encode(name: str, gpu: str, mirlab: str) -> set[str]:
 
 
 def fired_in_judged_sweeps(mirlab: str) -> set[str]:
-    """Runs the sweeps of a test whose lowerings llc never reaches, so that `check` is their judge."""
+    """Runs the sweeps for the lowerings that llc never reaches, whose judge is `check`."""
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["split-file-22", JUDGED_TEST, folder], check=True)
         sweeps = re.findall(r"RUN: %\{sweep\} (.*?) \|", JUDGED_TEST.read_text())

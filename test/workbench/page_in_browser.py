@@ -6,7 +6,9 @@ import os
 import re
 import subprocess
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 TOOLS = """
 const seen = {};
@@ -84,14 +86,15 @@ body: |
 """
 
 
-def compare(folder, *arguments):
+def compare(folder: str, *arguments: str) -> str:
     page = subprocess.run(["mirlab", "compare", "--format=html", *arguments], text=True, cwd=folder,
                           capture_output=True, check=False).stdout
     assert not re.search(r"(src|href)=|url\(", page), "the page must need no other file"
     return page
 
 
-def visit(folder, page, steps, address="", options=()):
+def visit(folder: str, page: str, steps: str, address: str = "",
+          options: Sequence[str] = ()) -> Any:
     """Gives what the steps put into `seen`."""
     reader = (f"<script>addEventListener('load', () => setTimeout(async () => {{{TOOLS}{steps}"
               "document.body.innerHTML = '<output></output>';"
@@ -111,7 +114,7 @@ def visit(folder, page, steps, address="", options=()):
     return json.loads(html.unescape(report[1]))
 
 
-def check_rules(folder):
+def check_rules(folder: str) -> None:
     page = compare(folder, "G_ADD", "G_FMUL", "G_LOAD")
     seen = visit(folder, page, RULES)
     assert "G_FMUL s16" in seen["at_first"] and "G_ADD s32" not in seen["at_first"]
@@ -132,11 +135,12 @@ def check_rules(folder):
     assert again["view"] == [seen["rows"], seen["rule"]]
     assert again["paper"] != "rgb(255, 255, 255)"
 
-    alone = visit(folder, compare(folder, "-mcpu=vi", "G_ADD"), "seen.view = [rows(), texts('#empty')];")
+    alone = visit(folder, compare(folder, "-mcpu=vi", "G_ADD"),
+                  "seen.view = [rows(), texts('#empty')];")
     assert "G_ADD s32" in alone["view"][0] and "one GPU" in alone["view"][1][0]
 
 
-def check_code(folder):
+def check_code(folder: str) -> None:
     Path(folder, "good.mir").write_text(FUNCTIONS)
     Path(folder, "bad.mir").write_text(FUNCTIONS.replace("G_FMUL", "G_FMULL"))
     page = compare(folder, "--stop-after=instruction-select", "good.mir", "bad.mir")

@@ -12,6 +12,7 @@ def main() -> int:
     steps = re.findall(r"(?m)^    \$ ((?:.*\\\n)*.*)\n((?:    (?!\$ ).*\n)*)", page)
     assert steps, "the page shows no command"
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "docs").symlink_to(Path(__file__).resolve().parents[2] / "docs")
         for command, shown in steps:
             done = subprocess.run(["bash", "-c", command], cwd=folder, text=True, check=False,
                                   stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
