@@ -262,7 +262,7 @@ bool call_opcode(Call *call, const char *word, Opcode *opcode)
     call->status = STATUS_WRONG_CALL;
     Suggestion suggestion = {text_of(word), nearest_opcode_name(&amdgpu_target, text_of(word))};
     Suggestion prefixed = {text_format(call->arena, "G_%s", word)};
-    for (Opcode other = 1; other < FIRST_TARGET_OPCODE; other++)
+    for (Opcode other = 1; other < (Opcode)FIRST_TARGET_OPCODE; other++)
         suggestion_offer(&prefixed, text_of(shared_opcodes[other].name));
     // People leave out the prefix, as in LLVM IR.
     if (!text_equal(suggestion.word, suggestion.best) && prefixed.best.size > 0 &&

@@ -31,7 +31,7 @@ const Source *first_dumps_as_mir(Arena *arena, const DumpLog *log);
 // Without its slot index and indentation.
 Text dump_take_line(Text *rest);
 // An instruction or a block's heading, as MIR has it, with what needs the IR left out.
-void put_dump_line(Buffer *out, Text line);
+void put_dump_line(Buffer *out, Text rest);
 // Whether it is a kernel or a shader, as a word of LLVM IR and a space, or "".
 const char *dump_calling_convention(const Dump *dump);
 // A kernel's machineFunctionInfo, as far as its live-in registers tell.

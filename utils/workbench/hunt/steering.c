@@ -24,7 +24,7 @@ static void add_rules(Steering *steering, Arena *arena, Worker *worker, Opcode o
 
 void steering_start(Steering *steering, Arena *arena, Worker *worker)
 {
-    for (Opcode opcode = 1; opcode < FIRST_TARGET_OPCODE; opcode++)
+    for (Opcode opcode = 1; opcode < (Opcode)FIRST_TARGET_OPCODE; opcode++)
         add_rules(steering, arena, worker, opcode, 0);
     for (IntrinsicId intrinsic = 1; intrinsic < amdgpu_target.intrinsic_count; intrinsic++)
         add_rules(steering, arena, worker, G_INTRINSIC, intrinsic);

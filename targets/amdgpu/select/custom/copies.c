@@ -93,7 +93,7 @@ bool select_whole_wave_copy(Selector *s, Instr *instr)
         natural_class(s->function, result) != natural_class(s->function, source) ||
         !constrain_naturally(s->function, result) || !constrain_naturally(s->function, source))
         return false;
-    build_loose(s, opcode, def(result), use(source));
+    build_loose(s, opcode, def(result), use(source))->flags = instr->flags;
     return replaced(instr);
 }
 
