@@ -21,8 +21,8 @@ Functions = dict[str, str]
 
 
 def split_documents(text: str) -> Functions:
-    documents = re.findall(r"^---\n(name: +(\w+)\n.*?)^\.\.\.$", text, re.M | re.S)
-    return {name: document for document, name in documents}
+    documents = re.findall(r"^(---\nname: +(\w+)\n.*?^\.\.\.)$", text, re.M | re.S)
+    return {name: document + "\n" for document, name in documents}
 
 
 def generate(mirlab: str, *arguments: str) -> Functions:
