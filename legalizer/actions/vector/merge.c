@@ -50,7 +50,7 @@ static void build_regrouped_merge(Builder *b, const Instr *merge, Type part_type
         build_merge(b, result, parts);
     else
         build_trunc(b, result,
-                    build_merge(b, type_resized(type_of(b, result), padded_bits), parts));
+                    build_merge(b, type_resized(instr_type(merge, 1), padded_bits), parts));
 }
 
 static Outcome widen_merge(Builder *b, Instr *merge, unsigned type_index, Type type)
