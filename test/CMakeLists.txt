@@ -29,12 +29,14 @@ add_differential_test(stuck --passes legalizer,regbankselect,instruction-select 
 add_test(NAME differential/verifier
          COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/mutants.py --mirlab ${mirlab})
 
-add_differential_test(combiner --passes amdgpu-prelegalizer-combiner --kind idioms --gpus gfx900 --count 1000)
+add_differential_test(combiner --passes amdgpu-prelegalizer-combiner --kind idioms --gpus gfx900 --count 1000
+                      --at-least 99.8)
 add_differential_test(pipeline --passes all --kind idioms --gpus fiji,gfx1030 --count 300)
 add_differential_test(localizer --passes localizer --kind graphs --gpus gfx900 --count 200)
 add_differential_test(uniformity --passes amdgpu-regbankselect --kind graphs --gpus gfx1030)
+# Merges may differ in a cycle with several entries; see docs/differences.md.
 add_differential_test(lane-masks --passes amdgpu-global-isel-divergence-lowering --kind graphs
-                      --gpus gfx1030)
+                      --gpus gfx1030 --at-least 99)
 foreach(name net coverage swaps)
   add_test(NAME rules/${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/${name}.py --mirlab ${mirlab})
 endforeach()

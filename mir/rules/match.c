@@ -252,6 +252,37 @@ static bool may_be_defined_by(const Instr *root, unsigned index, const PatternNo
                         root->operands[index].reg)));
 }
 
+static OpcodeSieve sieve_bit(Opcode opcode)
+{
+    return (OpcodeSieve)1 << (!opcode || opcode_is_intrinsic(opcode) ? 0 : opcode % 64);
+}
+
+OpcodeSieve pattern_sieve(const Pattern *pattern)
+{
+    OpcodeSieve sieve = 0;
+    for (unsigned i = 1; i < pattern->node_count; i++)
+        if (pattern->nodes[i].kind == PATTERN_INSTR && pattern->nodes[i].parent == 0)
+            sieve |= sieve_bit(pattern->nodes[i].intrinsic ? NO_OPCODE : pattern->nodes[i].opcode);
+    return sieve;
+}
+
+OpcodeSieve sources_sieve(const Instr *root)
+{
+    const Function *function = root->function;
+    OpcodeSieve sieve = 0;
+    for (unsigned i = instr_result_count(root); i < root->operand_count; i++) {
+        const Instr *def =
+            operand_is_reg(&root->operands[i]) ? reg_def(function, root->operands[i].reg) : NULL;
+        if (!def)
+            continue;
+        sieve |= sieve_bit(def->opcode);
+        if (def->opcode == OP_COPY || opcode_is_hint(def->opcode))
+            def = reg_def(function, reg_through_copies(function, root->operands[i].reg));
+        sieve |= def ? sieve_bit(def->opcode) : 0;
+    }
+    return sieve;
+}
+
 // Most patterns fail at the opcodes of the root's sources, so these are looked at before all else.
 static bool sources_may_fit(const Pattern *pattern, const Instr *root)
 {

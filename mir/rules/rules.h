@@ -48,7 +48,14 @@ typedef VEC(const Rule *) RuleList;
 // Marks a feature that must be off.
 #define WITHOUT_FEATURE 0x8000
 
+// A bit for each opcode, which several share. It rules out most patterns in one step.
+typedef uint64_t OpcodeSieve;
+// The opcodes that must define sources of the pattern's root, and those that define an instruction's.
+OpcodeSieve pattern_sieve(const Pattern *pattern);
+OpcodeSieve sources_sieve(const Instr *root);
+
 struct Rule {
+    OpcodeSieve sieve; // of its pattern
     RuleKind kind;
     uint32_t options; // a bit for each of its dialect's
     RuleOrigin origin;

@@ -3,7 +3,7 @@
 #include "mir/text/reader.h"
 
 #include "mir/text/ir/ir.h"
-#include "mir/text/yaml/tree.h"
+#include "mir/text/yaml/register_table.h"
 
 // Takes a line off the front, with its line end.
 static inline Text take_line(Text *rest)
@@ -134,27 +134,16 @@ static const char *collect_lines(Arena *arena, Document *document, Text rest, si
     return rest.data;
 }
 
-// llc ends nearly every row of `registers` with these defaults, which would be a third of libyaml's
-// work.
-static Text spelt_out_defaults(Text line)
-{
-    const Text ending = TEXT(", preferred-register: '', flags: [  ] }\n");
-    if (line.size < ending.size || !text_starts_with(line, "  - { id: "))
-        return (Text){0};
-    Text tail = {line.data + line.size - ending.size, ending.size};
-    return text_equal(tail, ending) ? (Text){tail.data, tail.size - strlen(" }\n")} : (Text){0};
-}
-
-// What libyaml need not see. That includes what follows "body: |"; a body in another style is left
-// to it.
-static Texts find_holes(Arena *arena, Document *document, Text rest)
+// What libyaml need not see: the table of registers, and what follows "body: |". Either is left to
+// it in another style than llc's.
+static Texts find_holes(Arena *arena, Document *document, Text rest, RegisterTable *table)
 {
     Texts holes = {0};
     while (rest.size > 0) {
         Text line = take_line(&rest);
-        Text defaults = spelt_out_defaults(line);
-        if (defaults.size > 0)
-            VEC_PUSH(arena, &holes, defaults);
+        if (!table->rows && text_is(line, "registers:\n") &&
+            register_table_take(arena, document->source, &rest, table))
+            VEC_PUSH(arena, &holes, table->text);
         Text key = without_indentation(line);
         size_t depth = line.size - key.size;
         if (text_consume(&key, "body:") && text_starts_with(without_indentation(key), "|")) {
@@ -169,10 +158,12 @@ static Texts find_holes(Arena *arena, Document *document, Text rest)
 
 static bool read_header(Arena *arena, Document *document, Text text, Diagnostics *diagnostics)
 {
-    Texts holes = find_holes(arena, document, text);
+    RegisterTable table = {0};
+    Texts holes = find_holes(arena, document, text, &table);
     document->header = yaml_tree_read(arena, document->source, text, holes, diagnostics);
     if (!document->header)
         return false;
+    register_table_put_back(&table, document->header);
     const YamlNode *name = yaml_tree_find(document->header, "name");
     if (!name || name->kind != YAML_KIND_SCALAR) {
         diagnose_at(diagnostics, SEVERITY_ERROR, document->source, document->header->offset,

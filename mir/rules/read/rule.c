@@ -224,6 +224,7 @@ const Rule *parse_pattern_rule(Rulebook *book, RuleEntry *entry, Text instance)
     Parser p = parser_for(&compilation, entry->file, instance);
     Rule *rule = make_rule(&p);
     rule->pattern = parse_pattern(&p);
+    rule->sieve = pattern_sieve(rule->pattern);
     if (compilation.has_failed)
         return NULL;
     const PatternNode *root = rule->pattern->nodes;

@@ -111,8 +111,29 @@ void print_reg_list(Printer *printer, Text key, RegList regs, NestKind kind, boo
     yaml_close(&printer->yaml, keep_empty);
 }
 
+// Nearly all rows differ in two words only, and fit one line.
+static bool print_plain_register(Printer *printer, Reg reg)
+{
+    enum { MAX_NAME_SIZE = 18, MAX_INDEX = 9999999 };
+    const VirtualReg *info = reg_info(printer->function, reg);
+    Text name = text_of(reg_constraint_name(printer->function, reg));
+    if (printer->options.simplify || info->target_flags || reg_is_valid(info->preferred) ||
+        name.size > MAX_NAME_SIZE || reg_index(reg) > MAX_INDEX)
+        return false;
+    yaml_begin_entry(&printer->yaml, TEXT(""));
+    put_text(printer->out, TEXT("{ id: "));
+    put_unsigned(printer->out, reg_index(reg));
+    put_text(printer->out, TEXT(", class: "));
+    put_text(printer->out, name);
+    put_text(printer->out, TEXT(", preferred-register: '', flags: [  ] }"));
+    yaml_end_entry(&printer->yaml);
+    return true;
+}
+
 static void print_register(Printer *printer, Reg reg)
 {
+    if (print_plain_register(printer, reg))
+        return;
     YamlWriter *yaml = &printer->yaml;
     const VirtualReg *info = reg_info(printer->function, reg);
     yaml_open(yaml, TEXT(""), NEST_FLOW_MAPPING);

@@ -78,7 +78,18 @@ static RegClassId largest_class(unsigned bits, unsigned groups, bool must_be_all
 
 RegClassId amdgpu_class_within(unsigned bits, unsigned groups)
 {
-    return largest_class(bits, groups, false);
+    // Selection asks for the same few classes again and again.
+    static _Thread_local struct {
+        unsigned bits, groups;
+        RegClassId found;
+    } answers[61];
+    unsigned slot = (bits + groups) % COUNT_OF(answers);
+    if (answers[slot].bits != bits || answers[slot].groups != groups) {
+        answers[slot].bits = bits;
+        answers[slot].groups = groups;
+        answers[slot].found = largest_class(bits, groups, false);
+    }
+    return answers[slot].found;
 }
 
 RegClassId amdgpu_common_subclass(RegClassId a, RegClassId b)
