@@ -119,14 +119,14 @@ static bool makes_progress(const Query *query, const Decision *decision)
     switch (decision->action) {
     case ACTION_WIDEN:
         return type_element_bits(new) > type_element_bits(old) &&
-               type_lanes(new) == type_lanes(old);
+               type_element_count(new) == type_element_count(old);
     case ACTION_NARROW:
         return type_bits(new) < type_bits(old);
     case ACTION_FEWER:
-        return type_lanes(new) < type_lanes(old) &&
+        return type_element_count(new) < type_element_count(old) &&
                type_equal(type_element(new), type_element(old));
     case ACTION_MORE:
-        return type_lanes(new) > type_lanes(old) &&
+        return type_element_count(new) > type_element_count(old) &&
                type_equal(type_element(new), type_element(old));
     default:
         return type_bits(new) == type_bits(old) && !type_equal(new, old);

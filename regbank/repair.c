@@ -3,7 +3,7 @@
 
 Type half_type(Type type)
 {
-    return type_is_vector(type) ? vector_type(type_lanes(type) / 2, type)
+    return type_is_vector(type) ? vector_type(type_element_count(type) / 2, type)
                                 : type_resized(type, type_bits(type) / 2);
 }
 

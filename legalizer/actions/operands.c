@@ -39,5 +39,5 @@ void pad_result(Builder *b, Instr *instr, unsigned index, Type type)
     Reg result = new_reg(b, type);
     step_forward(b);
     instr_set_reg(instr, index, result);
-    build_first_lanes(b, old, result);
+    build_first_elements(b, old, result);
 }

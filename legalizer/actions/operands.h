@@ -8,6 +8,6 @@
 void convert_source(Builder *b, Instr *instr, unsigned index, Opcode conversion, Type type);
 // The instruction defines a new register of `type`, and `conversion` turns it into the old one.
 void convert_result(Builder *b, Instr *instr, unsigned index, Opcode conversion, Type type);
-// The same by adding undefined lanes, and by dropping them again.
+// The same by adding undefined elements, and by dropping them again.
 void pad_source(Builder *b, Instr *instr, unsigned index, Type type);
 void pad_result(Builder *b, Instr *instr, unsigned index, Type type);

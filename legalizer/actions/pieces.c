@@ -33,7 +33,8 @@ Type covering_type(Type original, Type piece)
     if (!type_is_vector(original) || !type_is_vector(piece) ||
         type_element_bits(original) != type_element_bits(piece))
         return common_multiple_type(original, piece);
-    return vector_type((unsigned)round_up(type_lanes(original), type_lanes(piece)), original);
+    return vector_type((unsigned)round_up(type_element_count(original), type_element_count(piece)),
+                       original);
 }
 
 static void append_regs(Builder *b, RegList *list, RegList more)
@@ -62,7 +63,7 @@ RegList build_groups(Builder *b, Type type, RegList pieces, unsigned size)
 RegList build_sub_vectors(Builder *b, Reg vector, unsigned lanes)
 {
     Type type = type_of(b, vector);
-    unsigned total = type_lanes(type);
+    unsigned total = type_element_count(type);
     unsigned rest = total % lanes;
     if (rest == 0)
         return build_parts(b, vector, vector_type(lanes, type), total / lanes);
@@ -82,27 +83,29 @@ void build_from_sub_vectors(Builder *b, Reg vector, RegList sub_vectors)
         Reg part = sub_vectors.items[i];
         Type type = type_of(b, part);
         if (type_is_vector(type))
-            append_regs(b, &elements, build_parts(b, part, type_element(type), type_lanes(type)));
+            append_regs(b, &elements,
+                        build_parts(b, part, type_element(type), type_element_count(type)));
         else
             VEC_PUSH(b->arena, &elements, part);
     }
     build_merge(b, vector, elements);
 }
 
-// The lanes do not divide evenly.
+// The elements do not divide evenly.
 static Split build_vector_split(Builder *b, Reg whole, Type part_type)
 {
     Type type = type_of(b, whole);
-    unsigned lanes = type_lanes(part_type);
-    unsigned rest = type_lanes(type) % lanes;
+    unsigned elements = type_element_count(part_type);
+    unsigned rest = type_element_count(type) % elements;
     RegList pieces;
     Split split = {.part_type = part_type};
 
-    if (rest > 1 && lanes % rest == 0 && type_element_bits(type) == type_element_bits(part_type)) {
-        pieces = build_parts(b, whole, vector_type(rest, type), type_lanes(type) / rest);
-        split.parts = build_groups(b, part_type, pieces, lanes / rest);
+    if (rest > 1 && elements % rest == 0 &&
+        type_element_bits(type) == type_element_bits(part_type)) {
+        pieces = build_parts(b, whole, vector_type(rest, type), type_element_count(type) / rest);
+        split.parts = build_groups(b, part_type, pieces, elements / rest);
     } else {
-        pieces = build_sub_vectors(b, whole, lanes);
+        pieces = build_sub_vectors(b, whole, elements);
         split.parts = reg_list_slice(pieces, 0, pieces.count - 1);
     }
     split.leftovers = reg_list_slice(pieces, pieces.count - 1, 1);

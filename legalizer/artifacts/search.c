@@ -52,14 +52,14 @@ static Trail through_insert(ValueSearch *search, BitRange *range, const Instr *i
     return enter_part(search, range, instr_reg(insert, 2), begin);
 }
 
-// Several lanes are joined into a new vector, if that is legal.
-static Trail build_from_lanes(ValueSearch *search, BitRange *range, Instr *vector)
+// Several elements are joined into a new vector, if that is legal.
+static Trail build_from_elements(ValueSearch *search, BitRange *range, Instr *vector)
 {
     Combiner *c = search->combiner;
-    Type lane = instr_type(vector, 1);
-    unsigned first = range->first / type_bits(lane);
-    unsigned count = range->bits / type_bits(lane);
-    if (range->first % type_bits(lane) != 0 || range->bits % type_bits(lane) != 0 ||
+    Type element = instr_type(vector, 1);
+    unsigned first = range->first / type_bits(element);
+    unsigned count = range->bits / type_bits(element);
+    if (range->first % type_bits(element) != 0 || range->bits % type_bits(element) != 0 ||
         first + count >= vector->operand_count)
         return TRAIL_ENDS;
 
@@ -67,10 +67,10 @@ static Trail build_from_lanes(ValueSearch *search, BitRange *range, Instr *vecto
         range->reg = instr_reg(vector, 1 + first);
     } else if (count == vector->operand_count - 1) {
         range->reg = instr_result(vector);
-    } else if (is_legal(c, G_BUILD_VECTOR, vector_type(count, lane), lane)) {
+    } else if (is_legal(c, G_BUILD_VECTOR, vector_type(count, element), element)) {
         builder_at(c->b, vector);
-        range->reg =
-            build_vector(c->b, vector_type(count, lane), instr_reg_slice(vector, 1 + first, count));
+        range->reg = build_vector(c->b, vector_type(count, element),
+                                  instr_reg_slice(vector, 1 + first, count));
     } else {
         return TRAIL_ENDS;
     }
@@ -93,7 +93,7 @@ static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
     case G_CONCAT_VECTORS:
         return through_concat(search, range, def);
     case G_BUILD_VECTOR:
-        return build_from_lanes(search, range, def);
+        return build_from_elements(search, range, def);
     case G_IMPLICIT_DEF:
         return range->is_indirect ? TRAIL_ENDS : build_undefined_piece(search, range, def);
     case G_INSERT:

@@ -65,7 +65,7 @@ static Outcome unmerge_of_vector_trunc(Combiner *c, RegList results, Reg wide)
 {
     Builder *b = c->b;
     Type piece = type_of(b, results.items[0]);
-    Type wide_piece = vector_type(type_lanes(piece), type_of(b, wide));
+    Type wide_piece = vector_type(type_element_count(piece), type_of(b, wide));
     if (!is_supported(c, G_UNMERGE_VALUES, wide_piece, type_of(b, wide)) ||
         legalizer_action(b, G_TRUNC, piece, wide_piece) == ACTION_MORE)
         return OUTCOME_UNABLE;
@@ -109,7 +109,7 @@ static Outcome split_each_part(Combiner *c, RegList results, RegList parts, cons
         Reg part = parts.items[i];
         if (cast) {
             Type whole = instr_type(cast, 0);
-            Reg converted = new_reg(b, vector_type(type_lanes(whole) / parts.count, whole));
+            Reg converted = new_reg(b, vector_type(type_element_count(whole) / parts.count, whole));
             part = build_op(b, cast->opcode, converted, part);
         }
         build_unmerge_into(b, reg_list_slice(results, i * size, size), part);

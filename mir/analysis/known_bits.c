@@ -9,7 +9,7 @@
 typedef struct {
     unsigned first;
     unsigned count;
-} Lanes;
+} Elements;
 
 // What is asked about one definition.
 typedef struct {
@@ -17,15 +17,16 @@ typedef struct {
     const Instr *def;
     Reg reg;
     unsigned bits;
-    Lanes lanes;
+    Elements lanes;
     unsigned depth;
 } Question;
 
-static KnownBits known_in_lanes(const Function *function, Reg reg, Lanes lanes, unsigned depth);
+static KnownBits known_in_elements(const Function *function, Reg reg, Elements lanes,
+                                   unsigned depth);
 
-static Lanes all_lanes(Type type)
+static Elements all_elements(Type type)
 {
-    return (Lanes){0, type_lanes(type)};
+    return (Elements){0, type_element_count(type)};
 }
 
 static KnownBits nothing(const Question *q)
@@ -33,15 +34,15 @@ static KnownBits nothing(const Question *q)
     return known_nothing(q->arena, q->bits);
 }
 
-static KnownBits operand_lanes(const Question *q, unsigned index, Lanes lanes)
+static KnownBits operand_elements(const Question *q, unsigned index, Elements lanes)
 {
-    return known_in_lanes(q->def->function, instr_reg(q->def, index), lanes, q->depth + 1);
+    return known_in_elements(q->def->function, instr_reg(q->def, index), lanes, q->depth + 1);
 }
 
 static KnownBits operand(const Question *q, unsigned index)
 {
-    return operand_lanes(q, index,
-                         type_is_vector(instr_type(q->def, index)) ? q->lanes : (Lanes){0, 1});
+    return operand_elements(
+        q, index, type_is_vector(instr_type(q->def, index)) ? q->lanes : (Elements){0, 1});
 }
 
 // Add to it with `widen_to`; it ends the loop once nothing is left to lose.
@@ -67,15 +68,15 @@ static KnownBits of_phi(const Question *q)
 }
 
 // Of G_BUILD_VECTOR and G_CONCAT_VECTORS.
-static KnownBits of_joined_lanes(const Question *q)
+static KnownBits of_joined_elements(const Question *q)
 {
-    unsigned size = type_lanes(instr_type(q->def, 1));
+    unsigned size = type_element_count(instr_type(q->def, 1));
     unsigned end = q->lanes.first + q->lanes.count;
     KnownBits known = no_value_yet(q);
-    for (unsigned lane = q->lanes.first; lane < end; lane += size - lane % size) {
-        Lanes lanes = {lane % size, MIN(size - lane % size, end - lane)};
-        if (1 + lane / size >= q->def->operand_count ||
-            !widen_to(q, &known, operand_lanes(q, 1 + lane / size, lanes)))
+    for (unsigned element = q->lanes.first; element < end; element += size - element % size) {
+        Elements lanes = {element % size, MIN(size - element % size, end - element)};
+        if (1 + element / size >= q->def->operand_count ||
+            !widen_to(q, &known, operand_elements(q, 1 + element / size, lanes)))
             return nothing(q);
     }
     return known;
@@ -84,12 +85,13 @@ static KnownBits of_joined_lanes(const Question *q)
 static KnownBits of_shuffle(const Question *q)
 {
     ShuffleMask mask = q->def->operands[3].mask;
-    unsigned size = type_lanes(instr_type(q->def, 1));
+    unsigned size = type_element_count(instr_type(q->def, 1));
     KnownBits known = no_value_yet(q);
     for (unsigned i = q->lanes.first; i < q->lanes.first + q->lanes.count; i++) {
-        unsigned lane = i < mask.count ? (unsigned)mask.lanes[i] : UINT32_MAX;
-        if (lane >= 2 * size ||
-            !widen_to(q, &known, operand_lanes(q, 1 + lane / size, (Lanes){lane % size, 1})))
+        unsigned element = i < mask.count ? (unsigned)mask.lanes[i] : UINT32_MAX;
+        if (element >= 2 * size ||
+            !widen_to(q, &known,
+                      operand_elements(q, 1 + element / size, (Elements){element % size, 1})))
             return nothing(q);
     }
     return known;
@@ -97,12 +99,12 @@ static KnownBits of_shuffle(const Question *q)
 
 static KnownBits of_element(const Question *q)
 {
-    Lanes lanes = all_lanes(instr_type(q->def, 1));
+    Elements lanes = all_elements(instr_type(q->def, 1));
     WideInt index;
     if (reg_constant(q->def->function, instr_reg(q->def, 2), &index) &&
         wide_limited(index, lanes.count) < lanes.count)
-        lanes = (Lanes){(unsigned)wide_word(index, 0), 1};
-    return known_anyext(q->arena, operand_lanes(q, 1, lanes), q->bits);
+        lanes = (Elements){(unsigned)wide_word(index, 0), 1};
+    return known_anyext(q->arena, operand_elements(q, 1, lanes), q->bits);
 }
 
 static KnownBits of_merge(const Question *q)
@@ -121,12 +123,12 @@ static KnownBits of_unmerge(const Question *q)
     Type whole = instr_type(q->def, source);
     Type piece = instr_type(q->def, 0);
     if (!type_is_vector(whole))
-        return known_extract(q->arena, operand_lanes(q, source, all_lanes(whole)), index * q->bits,
-                             q->bits);
+        return known_extract(q->arena, operand_elements(q, source, all_elements(whole)),
+                             index * q->bits, q->bits);
     if (!type_equal(type_element(whole), type_element(piece)))
         return nothing(q);
-    return operand_lanes(q, source,
-                         (Lanes){index * type_lanes(piece) + q->lanes.first, q->lanes.count});
+    return operand_elements(
+        q, source, (Elements){index * type_element_count(piece) + q->lanes.first, q->lanes.count});
 }
 
 static KnownBits of_reversal(const Question *q, unsigned unit)
@@ -330,8 +332,8 @@ static KnownBits (*const of_other[FIRST_TARGET_OPCODE])(const Question *) = {
     [G_PHI] = of_phi,
     [G_CONSTANT] = of_constant,
     [G_SELECT] = of_select,
-    [G_BUILD_VECTOR] = of_joined_lanes,
-    [G_CONCAT_VECTORS] = of_joined_lanes,
+    [G_BUILD_VECTOR] = of_joined_elements,
+    [G_CONCAT_VECTORS] = of_joined_elements,
     [G_SHUFFLE_VECTOR] = of_shuffle,
     [G_EXTRACT_VECTOR_ELT] = of_element,
     [G_MERGE_VALUES] = of_merge,
@@ -391,7 +393,8 @@ static Reg skip_copies(const Function *function, Reg reg)
     return reg;
 }
 
-static KnownBits known_in_lanes(const Function *function, Reg reg, Lanes lanes, unsigned depth)
+static KnownBits known_in_elements(const Function *function, Reg reg, Elements lanes,
+                                   unsigned depth)
 {
     reg = skip_copies(function, reg);
     unsigned bits = MAX(type_element_bits(reg_type(function, reg)), 1);
@@ -414,7 +417,7 @@ static KnownBits known_in_lanes(const Function *function, Reg reg, Lanes lanes, 
 
 KnownBits reg_known_bits_at_depth(const Function *function, Reg reg, unsigned depth)
 {
-    return known_in_lanes(function, reg, all_lanes(reg_type(function, reg)), depth);
+    return known_in_elements(function, reg, all_elements(reg_type(function, reg)), depth);
 }
 
 KnownBits reg_known_bits(const Function *function, Reg reg)

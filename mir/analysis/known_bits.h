@@ -1,4 +1,4 @@
-// Which bits of a register are the same on every run. For a vector, in every lane.
+// Which bits of a register are the same on every run. For a vector, in every element.
 #pragma once
 
 #include "mir/analysis/bit_facts.h"

@@ -12,7 +12,7 @@ typedef struct {
 
 static bool is_never_nan(Search *search, Reg reg, bool signaling_only);
 
-static bool all_lanes_never_nan(Search *search, const Instr *vector, bool signaling_only)
+static bool all_elements_never_nan(Search *search, const Instr *vector, bool signaling_only)
 {
     for (unsigned i = 1; i < vector->operand_count; i++)
         if (!is_never_nan(search, instr_reg(vector, i), signaling_only))
@@ -79,7 +79,7 @@ static bool is_never_nan(Search *search, Reg reg, bool signaling_only)
         return is_since_23(search->function) &&
                is_never_nan(search, instr_reg(def, 1), signaling_only);
     case G_BUILD_VECTOR:
-        return all_lanes_never_nan(search, def, signaling_only);
+        return all_elements_never_nan(search, def, signaling_only);
     case G_FMINNUM_IEEE:
     case G_FMAXNUM_IEEE:
         return signaling_only ||

@@ -5,9 +5,9 @@
 #include "mir/build/ops.h"
 #include "mir/core/arithmetic.h"
 
-// Computes one lane of the result from one lane of each register source.
-typedef bool (*FoldLane)(Builder *b, const InstrRequest *request, const Reg *lanes,
-                         WideInt *result);
+// Computes one element of the result from one element of each register source.
+typedef bool (*FoldElement)(Builder *b, const InstrRequest *request, const Reg *elements,
+                            WideInt *result);
 
 static unsigned result_bits(const Builder *b, const InstrRequest *request)
 {
@@ -23,30 +23,33 @@ static bool constant_bits(Builder *b, Reg reg, WideInt *value)
     return true;
 }
 
-static bool fold_binary(Builder *b, const InstrRequest *request, const Reg *lanes, WideInt *result)
+static bool fold_binary(Builder *b, const InstrRequest *request, const Reg *elements,
+                        WideInt *result)
 {
     WideInt x;
     WideInt y;
-    if (!constant_bits(b, lanes[1], &y) || !constant_bits(b, lanes[0], &x))
+    if (!constant_bits(b, elements[1], &y) || !constant_bits(b, elements[0], &x))
         return false;
     return evaluate_binary(b->arena, request->opcode, x, y, result);
 }
 
-static bool fold_compare(Builder *b, const InstrRequest *request, const Reg *lanes, WideInt *result)
+static bool fold_compare(Builder *b, const InstrRequest *request, const Reg *elements,
+                         WideInt *result)
 {
     WideInt x;
     WideInt y;
-    if (!reg_constant(b->function, lanes[0], &x) || !reg_constant(b->function, lanes[1], &y))
+    if (!reg_constant(b->function, elements[0], &x) || !reg_constant(b->function, elements[1], &y))
         return false;
     bool holds = predicate_holds(request->sources[0].predicate, x, y);
     *result = wide_unsigned(b->arena, result_bits(b, request), holds);
     return true;
 }
 
-static bool fold_unary(Builder *b, const InstrRequest *request, const Reg *lanes, WideInt *result)
+static bool fold_unary(Builder *b, const InstrRequest *request, const Reg *elements,
+                       WideInt *result)
 {
     WideInt x;
-    if (!reg_constant(b->function, lanes[0], &x))
+    if (!reg_constant(b->function, elements[0], &x))
         return false;
     if (request->opcode == G_SEXT_INREG) {
         WideInt field = wide_zext(b->arena, x, (unsigned)request->sources[1].imm);
@@ -58,7 +61,7 @@ static bool fold_unary(Builder *b, const InstrRequest *request, const Reg *lanes
     return true;
 }
 
-static Reg build_folded_vector(Builder *b, const InstrRequest *request, FoldLane fold,
+static Reg build_folded_vector(Builder *b, const InstrRequest *request, FoldElement fold,
                                RegList sources)
 {
     const Instr *vectors[2];
@@ -69,26 +72,26 @@ static Reg build_folded_vector(Builder *b, const InstrRequest *request, FoldLane
     }
 
     Type type = dest_type(b, request->dests[0]);
-    WideInt *values = ARENA_ARRAY(b->arena, WideInt, type_lanes(type));
-    for (unsigned lane = 0; lane < type_lanes(type); lane++) {
+    WideInt *values = ARENA_ARRAY(b->arena, WideInt, type_element_count(type));
+    for (unsigned element = 0; element < type_element_count(type); element++) {
         Reg lanes[2] = {0};
         for (unsigned i = 0; i < sources.count; i++) {
-            if (1 + lane >= vectors[i]->operand_count)
+            if (1 + element >= vectors[i]->operand_count)
                 return NO_REG;
-            lanes[i] = instr_reg(vectors[i], 1 + lane);
+            lanes[i] = instr_reg(vectors[i], 1 + element);
         }
-        if (!fold(b, request, lanes, &values[lane]))
+        if (!fold(b, request, lanes, &values[element]))
             return NO_REG;
     }
 
     RegList elements = {0};
-    for (unsigned lane = 0; lane < type_lanes(type); lane++)
-        VEC_PUSH(b->arena, &elements, build_wide_constant(b, type_element(type), values[lane]));
+    for (unsigned element = 0; element < type_element_count(type); element++)
+        VEC_PUSH(b->arena, &elements, build_wide_constant(b, type_element(type), values[element]));
     return build_vector(b, request->dests[0], elements);
 }
 
-static Reg build_folded_lanes(Builder *b, const InstrRequest *request, FoldLane fold,
-                              RegList sources)
+static Reg build_folded_elements(Builder *b, const InstrRequest *request, FoldElement fold,
+                                 RegList sources)
 {
     if (type_is_vector(type_of(b, sources.items[0])))
         return request->opcode == G_SEXT_INREG ? NO_REG
@@ -133,11 +136,12 @@ Reg build_folded(Builder *b, const InstrRequest *request)
 
     switch (request->opcode) {
     case G_ICMP:
-        return build_folded_lanes(b, request, fold_compare, REGS(sources[1].reg, sources[2].reg));
+        return build_folded_elements(b, request, fold_compare,
+                                     REGS(sources[1].reg, sources[2].reg));
     case G_SEXT_INREG:
     case G_CTLZ:
     case G_CTTZ:
-        return build_folded_lanes(b, request, fold_unary, REGS(sources[0].reg));
+        return build_folded_elements(b, request, fold_unary, REGS(sources[0].reg));
     case G_SITOFP:
     case G_UITOFP:
         return build_folded_conversion(b, request);
@@ -150,5 +154,5 @@ Reg build_folded(Builder *b, const InstrRequest *request)
     }
     if (!opcode_is_plain_binary(request->opcode))
         return NO_REG;
-    return build_folded_lanes(b, request, fold_binary, REGS(sources[0].reg, sources[1].reg));
+    return build_folded_elements(b, request, fold_binary, REGS(sources[0].reg, sources[1].reg));
 }

@@ -79,7 +79,7 @@ Reg build_merge_to(Builder *b, Dest dest, RegList parts)
 Reg build_splat_to(Builder *b, Dest dest, Reg element)
 {
     RegList elements = {0};
-    while (elements.count < type_lanes(dest_type(b, dest)))
+    while (elements.count < type_element_count(dest_type(b, dest)))
         VEC_PUSH(b->arena, &elements, element);
     return build_vector(b, dest, elements);
 }
@@ -116,24 +116,24 @@ Reg build_extract_to(Builder *b, Dest dest, Reg x, unsigned offset)
 Reg build_padded_to(Builder *b, Dest dest, Reg x)
 {
     Type type = type_of(b, x);
-    RegList lanes = {0};
+    RegList elements = {0};
     if (type_is_vector(type))
-        lanes = build_unmerge(b, type_element(type), x);
+        elements = build_unmerge(b, type_element(type), x);
     else
-        VEC_PUSH(b->arena, &lanes, x);
+        VEC_PUSH(b->arena, &elements, x);
     Reg undef = build_undef(b, type_element(type));
-    while (lanes.count < type_lanes(dest_type(b, dest)))
-        VEC_PUSH(b->arena, &lanes, undef);
-    return build_merge(b, dest, lanes);
+    while (elements.count < type_element_count(dest_type(b, dest)))
+        VEC_PUSH(b->arena, &elements, undef);
+    return build_merge(b, dest, elements);
 }
 
-Reg build_first_lanes_to(Builder *b, Dest dest, Reg x)
+Reg build_first_elements_to(Builder *b, Dest dest, Reg x)
 {
     Type type = dest_type(b, dest);
-    RegList lanes = build_unmerge(b, type_element(type_of(b, x)), x);
+    RegList elements = build_unmerge(b, type_element(type_of(b, x)), x);
     if (!type_is_vector(type))
-        return build_copy(b, dest, lanes.items[0]);
-    return build_merge(b, dest, reg_list_slice(lanes, 0, type_lanes(type)));
+        return build_copy(b, dest, elements.items[0]);
+    return build_merge(b, dest, reg_list_slice(elements, 0, type_element_count(type)));
 }
 
 Reg build_offset_pointer(Builder *b, Reg pointer, int64_t offset, InstrFlags flags)

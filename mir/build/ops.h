@@ -76,11 +76,11 @@ Instr *build_unmerge_into(Builder *b, RegList pieces, Reg x);
 // A cast where the piece is the whole.
 Reg build_extract_to(Builder *b, Dest dest, Reg x, unsigned offset);
 #define build_extract(b, d, x, offset) build_extract_to(b, DEST(d), x, offset)
-// `x` followed by undefined lanes, and the first lanes of `x`.
+// `x` followed by undefined elements, and the first elements of `x`.
 Reg build_padded_to(Builder *b, Dest dest, Reg x);
-Reg build_first_lanes_to(Builder *b, Dest dest, Reg x);
+Reg build_first_elements_to(Builder *b, Dest dest, Reg x);
 #define build_padded(b, d, x) build_padded_to(b, DEST(d), x)
-#define build_first_lanes(b, d, x) build_first_lanes_to(b, DEST(d), x)
+#define build_first_elements(b, d, x) build_first_elements_to(b, DEST(d), x)
 
 // Memory
 #define build_ptr_add(b, d, pointer, offset) build_op(b, G_PTR_ADD, d, pointer, offset)

@@ -11,7 +11,7 @@ void put_type(Buffer *out, Type type)
     }
     if (type_is_vector(type)) {
         put_string(out, type_is_scalable(type) ? "<vscale x " : "<");
-        put_unsigned(out, type_lanes(type));
+        put_unsigned(out, type_element_count(type));
         put_string(out, " x ");
     }
     if (type_kind(type) == TYPE_ANY)

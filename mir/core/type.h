@@ -6,16 +6,16 @@
 // Since LLVM 23 a scalar may say what it holds. One that does not, sN, equals those of every kind.
 typedef enum { TYPE_ANY, TYPE_INTEGER, TYPE_FLOAT, TYPE_BFLOAT } TypeKind;
 
-// Bits 0-20 hold the element's size, 21-36 the lanes (0 for no vector), 37-60 a pointer's address
+// Bits 0-20 hold the element's size, 21-36 their count (0 for no vector), 37-60 a pointer's address
 // space or a scalar's kind.
 typedef struct {
     uint64_t word;
 } Type;
 
-#define TYPE_LANES_SHIFT 21
+#define TYPE_ELEMENTS_SHIFT 21
 #define TYPE_SPACE_SHIFT 37
-#define TYPE_BITS_MASK ((UINT64_C(1) << TYPE_LANES_SHIFT) - 1)
-#define TYPE_LANES_MASK (UINT64_C(0xffff) << TYPE_LANES_SHIFT)
+#define TYPE_BITS_MASK ((UINT64_C(1) << TYPE_ELEMENTS_SHIFT) - 1)
+#define TYPE_ELEMENTS_MASK (UINT64_C(0xffff) << TYPE_ELEMENTS_SHIFT)
 #define TYPE_KIND_MASK (UINT64_C(3) << TYPE_SPACE_SHIFT)
 #define TYPE_SCALAR_FLAG (UINT64_C(1) << 61)
 #define TYPE_POINTER_FLAG (UINT64_C(1) << 62)
@@ -50,19 +50,20 @@ static inline Type pointer_type(unsigned address_space, unsigned bits)
 
 static inline Type type_element(Type type)
 {
-    return (Type){type.word & ~(TYPE_LANES_MASK | TYPE_SCALABLE_FLAG)};
+    return (Type){type.word & ~(TYPE_ELEMENTS_MASK | TYPE_SCALABLE_FLAG)};
 }
 
-// One lane gives the element itself. Given a vector, this takes its element.
-static inline Type vector_type(unsigned lanes, Type element)
+// One element gives the element itself. Given a vector, this takes its element.
+static inline Type vector_type(unsigned elements, Type element)
 {
-    uint64_t field = lanes == 1 ? 0 : ((uint64_t)lanes << TYPE_LANES_SHIFT) & TYPE_LANES_MASK;
+    uint64_t field =
+        elements == 1 ? 0 : ((uint64_t)elements << TYPE_ELEMENTS_SHIFT) & TYPE_ELEMENTS_MASK;
     return (Type){type_element(element).word | field};
 }
 
-static inline Type scalable_vector_type(unsigned lanes, Type element)
+static inline Type scalable_vector_type(unsigned elements, Type element)
 {
-    return (Type){type_element(element).word | (uint64_t)lanes << TYPE_LANES_SHIFT |
+    return (Type){type_element(element).word | (uint64_t)elements << TYPE_ELEMENTS_SHIFT |
                   TYPE_SCALABLE_FLAG};
 }
 
@@ -111,7 +112,7 @@ static inline bool type_is_valid(Type type)
 
 static inline bool type_is_vector(Type type)
 {
-    return (type.word & TYPE_LANES_MASK) != 0;
+    return (type.word & TYPE_ELEMENTS_MASK) != 0;
 }
 
 static inline bool type_is_scalable(Type type)
@@ -137,9 +138,11 @@ static inline bool type_has_pointers(Type type)
 }
 
 // 1 for a type that is no vector.
-static inline unsigned type_lanes(Type type)
+static inline unsigned type_element_count(Type type)
 {
-    return type_is_vector(type) ? (unsigned)((type.word & TYPE_LANES_MASK) >> TYPE_LANES_SHIFT) : 1;
+    return type_is_vector(type)
+               ? (unsigned)((type.word & TYPE_ELEMENTS_MASK) >> TYPE_ELEMENTS_SHIFT)
+               : 1;
 }
 
 static inline unsigned type_element_bits(Type type)
@@ -149,7 +152,7 @@ static inline unsigned type_element_bits(Type type)
 
 static inline unsigned type_bits(Type type)
 {
-    return type_element_bits(type) * type_lanes(type);
+    return type_element_bits(type) * type_element_count(type);
 }
 
 static inline unsigned type_bytes(Type type)
@@ -162,11 +165,11 @@ static inline unsigned type_address_space(Type type)
     return type_has_pointers(type) ? (unsigned)(type.word >> TYPE_SPACE_SHIFT) & 0xffffffU : 0;
 }
 
-// The same lanes, of another element.
+// As many elements, of another type.
 static inline Type type_with_element(Type type, Type element)
 {
     return (Type){type_element(element).word |
-                  (type.word & (TYPE_LANES_MASK | TYPE_SCALABLE_FLAG))};
+                  (type.word & (TYPE_ELEMENTS_MASK | TYPE_SCALABLE_FLAG))};
 }
 
 static inline Type type_with_element_bits(Type type, unsigned bits)

@@ -52,19 +52,19 @@ Type type_from_spelling(const Target *target, Text spelling)
             return element_from_spelling(target, spelling);
     }
 
-    unsigned lanes = 0;
-    if (!consume_number(&text, MAX_VECTOR_LANES, &lanes) || lanes == 0 ||
+    unsigned elements = 0;
+    if (!consume_number(&text, MAX_VECTOR_ELEMENTS, &elements) || elements == 0 ||
         (is_bracketed && !consume_word(&text, "x")))
         return NO_TYPE;
     Type element = element_from_spelling(target, text);
-    if (!type_is_valid(element) || (uint64_t)lanes * type_bits(element) > MAX_TYPE_BITS)
+    if (!type_is_valid(element) || (uint64_t)elements * type_bits(element) > MAX_TYPE_BITS)
         return NO_TYPE;
-    return is_scalable ? scalable_vector_type(lanes, element) : vector_type(lanes, element);
+    return is_scalable ? scalable_vector_type(elements, element) : vector_type(elements, element);
 }
 
 void put_short_type(Buffer *out, Type type)
 {
     if (type_is_vector(type))
-        put_format(out, "%sv%u", type_is_scalable(type) ? "nx" : "", type_lanes(type));
+        put_format(out, "%sv%u", type_is_scalable(type) ? "nx" : "", type_element_count(type));
     put_type(out, type_element(type));
 }

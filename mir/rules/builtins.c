@@ -15,7 +15,7 @@ static Type make_scalar(int64_t bits)
 
 static Type make_vector(int64_t count, Type element)
 {
-    bool fits = count > 0 && count <= MAX_VECTOR_LANES && type_is_valid(element) &&
+    bool fits = count > 0 && count <= MAX_VECTOR_ELEMENTS && type_is_valid(element) &&
                 count * type_element_bits(element) <= 2 * (int64_t)MAX_TYPE_BITS;
     return fits ? vector_type((unsigned)count, element) : NO_TYPE;
 }
@@ -24,7 +24,7 @@ static Type make_vector(int64_t count, Type element)
 static Type make_resized(Type type, int64_t bits)
 {
     TypeKind kind = type_kind(type) == TYPE_BFLOAT && bits != 16 ? TYPE_ANY : type_kind(type);
-    return make_vector(type_lanes(type), type_with_kind(make_scalar(bits), kind));
+    return make_vector(type_element_count(type), type_with_kind(make_scalar(bits), kind));
 }
 
 static int64_t next_multiple(int64_t n, int64_t step)
@@ -46,7 +46,7 @@ static double largest_finite(Type type)
 }
 
 RULE_FUNCTION(bits_of, number, type_bits(given[0].type))
-RULE_FUNCTION(elements_of, number, type_lanes(given[0].type))
+RULE_FUNCTION(elements_of, number, type_element_count(given[0].type))
 RULE_FUNCTION(element_of, type, type_element(given[0].type))
 RULE_FUNCTION(address_space_of, number, type_address_space(given[0].type))
 RULE_FUNCTION(same_type, type, given[0].type)
@@ -193,7 +193,8 @@ static Reg build_resized(Match *match, Opcode extension, const RuleValue *given)
     Type from = reg_type(match->function, given[1].reg);
     Dest dest = match_dest(match, given[0].type);
     Type to = dest_type(match->builder, dest);
-    if (type_is_valid(to) && type_is_valid(from) && type_lanes(to) == type_lanes(from))
+    if (type_is_valid(to) && type_is_valid(from) &&
+        type_element_count(to) == type_element_count(from))
         return build_resize(match->builder, extension, dest, given[1].reg);
     return NO_REG;
 }

@@ -15,7 +15,7 @@ uint64_t hash_text(Text text)
     return hash_mix(hash_mix(hash, tail), 0);
 }
 
-static MapEntry *find_slot(const Map *map, Text key)
+static inline MapEntry *find_slot(const Map *map, Text key)
 {
     uint32_t mask = map->capacity - 1;
     for (uint32_t i = (uint32_t)hash_text(key) & mask;; i = (i + 1) & mask) {
@@ -51,7 +51,7 @@ void map_put(Arena *arena, Map *map, Text key, void *value)
 
 void *map_get_number(const Map *map, uint64_t key)
 {
-    return map_get(map, (Text){(const char *)&key, sizeof key});
+    return map->count ? find_slot(map, (Text){(const char *)&key, sizeof key})->value : NULL;
 }
 
 void map_put_number(Arena *arena, Map *map, uint64_t key, void *value)

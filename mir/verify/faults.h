@@ -14,7 +14,8 @@ const char *find_dominance_fault(const Dominators *dominators, const Instr *inst
 // Both are vectors of the same length, or neither is a vector.
 static inline bool same_shape(Type a, Type b)
 {
-    return type_lanes(a) == type_lanes(b) && type_is_scalable(a) == type_is_scalable(b);
+    return type_element_count(a) == type_element_count(b) &&
+           type_is_scalable(a) == type_is_scalable(b);
 }
 
 // A description with numbers or names in it, in the function's arena.

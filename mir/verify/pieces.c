@@ -33,7 +33,8 @@ static const char *find_join_fault(const Instr *instr)
         return "the result must be a vector";
     if (instr->opcode == G_CONCAT_VECTORS && (!type_is_vector(piece) || count < 2))
         return "expected at least two vectors";
-    if (instr->opcode != G_CONCAT_VECTORS && (type_is_vector(piece) || count != type_lanes(whole)))
+    if (instr->opcode != G_CONCAT_VECTORS &&
+        (type_is_vector(piece) || count != type_element_count(whole)))
         return "expected a scalar for each element";
     if (instr->opcode == G_BUILD_VECTOR_TRUNC)
         return type_bits(piece) > type_element_bits(whole)
@@ -81,9 +82,9 @@ static const char *find_subvector_fault(Type whole, Type piece, int64_t index)
     if (!type_is_vector(whole) || !type_is_vector(piece) ||
         !type_equal(type_element(whole), type_element(piece)))
         return "expected vectors of the same elements";
-    if (index < 0 || index % type_lanes(piece) != 0)
+    if (index < 0 || index % type_element_count(piece) != 0)
         return "the index must be a multiple of the piece's length";
-    return index > (int64_t)type_lanes(whole) - type_lanes(piece)
+    return index > (int64_t)type_element_count(whole) - type_element_count(piece)
                ? "the piece must end within the whole"
                : NULL;
 }
@@ -96,10 +97,10 @@ static const char *find_shuffle_fault(const Instr *instr)
     if (!type_is_vector(result) || !type_is_vector(source) ||
         !type_equal(type_element(result), type_element(source)))
         return "expected vectors of the same elements";
-    if (mask.count != type_lanes(result))
+    if (mask.count != type_element_count(result))
         return "the mask needs an index for each element of the result";
     for (unsigned i = 0; i < mask.count; i++)
-        if (mask.lanes[i] >= (int32_t)(2 * type_lanes(source)))
+        if (mask.lanes[i] >= (int32_t)(2 * type_element_count(source)))
             return "an index of the mask is out of bounds";
     return NULL;
 }

@@ -7,7 +7,7 @@
 #include "targets/amdgpu/language/language.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/call.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 #include "utils/workbench/samples/sample.h"
 
 #include <locale.h>

@@ -4,7 +4,7 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/pipeline/process.h"
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/judge/verdict.h"
 
 static const Job *create_job(Arena *arena, const MirFile *file, const RunLine *run,
                              unsigned release, Diagnostics *diagnostics)

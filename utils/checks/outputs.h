@@ -4,7 +4,7 @@
 #include "utils/checks/patterns.h"
 #include "utils/checks/run_lines.h"
 #include "utils/pipeline/pipeline.h"
-#include "utils/workbench/solver.h"
+#include "utils/workbench/judge/solver.h"
 
 typedef struct {
     const Job *job;   // NULL where another compiler ran

@@ -1,7 +1,7 @@
 #include "utils/inputs/programs.h"
 
 #include "utils/pipeline/process.h"
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/judge/verdict.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -4,8 +4,8 @@
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/select/select.h"
 #include "utils/pipeline/pipeline.h"
-#include "utils/workbench/describe.h"
-#include "utils/workbench/trials.h"
+#include "utils/workbench/explain/describe.h"
+#include "utils/workbench/explain/trials.h"
 
 // These are errors in any mode: llc would not finish, or the rules are wrong.
 static void report_runaway(const Function *function, const LegalizeResult *result)

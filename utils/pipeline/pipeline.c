@@ -4,7 +4,7 @@
 #include "mir/verify/verify.h"
 #include "targets/amdgpu/language/language.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -7,7 +7,7 @@
 #include "mir/support/map.h"
 #include "mir/text/writer.h"
 #include "regbank/regbank.h"
-#include "utils/workbench/trace.h"
+#include "utils/workbench/explain/trace.h"
 
 #include <regex.h>
 

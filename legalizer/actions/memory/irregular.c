@@ -1,5 +1,5 @@
 // Lowers loads and stores whose size or alignment the target does not have: to whole bytes, to
-// lanes, or to two smaller accesses.
+// elements, or to two smaller accesses.
 #include "legalizer/actions/memory/memory.h"
 
 #include "legalizer/actions/pieces.h"
@@ -101,9 +101,9 @@ static Outcome lower_vector_load(Builder *b, Instr *load)
         return split_access(b, load, type_element(type));
 
     // The alignment makes it safe to read past the end.
-    Type wide = vector_type((unsigned)pow2_ceil(type_lanes(type) + 1), type);
+    Type wide = vector_type((unsigned)pow2_ceil(type_element_count(type) + 1), type);
     Reg loaded = build_load(b, wide, instr_reg(load, 1), memory_piece(b->arena, memory, 0, wide));
-    build_first_lanes(b, instr_result(load), loaded);
+    build_first_elements(b, instr_result(load), loaded);
     return OUTCOME_REPLACED;
 }
 
@@ -148,7 +148,7 @@ static void build_two_stores(Builder *b, const Instr *store)
     build_store(b, high, address, high_part_memory(b, memory));
 }
 
-// Stores lanes that are no whole bytes as one integer.
+// Stores elements that are no whole bytes as one integer.
 static void build_packed_store(Builder *b, const Instr *store)
 {
     const MemoryOperand *memory = access_memory(store);
@@ -158,7 +158,7 @@ static void build_packed_store(Builder *b, const Instr *store)
     Type type = type_as_scalar(memory->type);
 
     Reg packed = build_constant(b, type, 0);
-    for (unsigned i = 0; i < type_lanes(memory->type); i++) {
+    for (unsigned i = 0; i < type_element_count(memory->type); i++) {
         Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, element, vector, build_constant(b, S32, i));
         Reg bits = build_zext(b, type, build_trunc(b, field, lane));
         Reg amount = build_constant(b, type, (int64_t)i * type_bits(field));

@@ -1,4 +1,4 @@
-// Operations that assemble a vector from lanes or from other vectors.
+// Operations that assemble a vector from elements or from other vectors.
 #include "legalizer/actions/vector/vector.h"
 
 #include "mir/support/bits.h"
@@ -19,13 +19,13 @@ static Outcome more_build_vector(Builder *b, Instr *instr, unsigned type_index, 
     if (type_index != 0)
         return OUTCOME_UNABLE;
     RegList lanes = instr_regs_from(instr, 1);
-    while (lanes.count < type_lanes(type))
+    while (lanes.count < type_element_count(type))
         VEC_PUSH(b->arena, &lanes, build_undef(b, type_element(type)));
-    build_first_lanes(b, instr_result(instr), build_vector(b, type, lanes));
+    build_first_elements(b, instr_result(instr), build_vector(b, type, lanes));
     return OUTCOME_REPLACED;
 }
 
-// Concatenates vectors of `type` instead, which are made of the sources or of their lanes.
+// Concatenates vectors of `type` instead, which are made of the sources or of their elements.
 static Outcome fewer_assemble(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
     Type source_type = instr_type(instr, 1);
@@ -43,19 +43,20 @@ static Outcome fewer_assemble(Builder *b, Instr *instr, unsigned type_index, Typ
     } else if (instr->opcode == G_CONCAT_VECTORS) {
         return OUTCOME_UNABLE; // as in llc
     }
-    RegList parts = build_groups(b, type, pieces, type_lanes(type) / type_lanes(source_type));
+    RegList parts =
+        build_groups(b, type, pieces, type_element_count(type) / type_element_count(source_type));
     build_merge(b, instr_result(instr), parts);
     return OUTCOME_REPLACED;
 }
 
-// Lane `index` of the two sources taken together.
-static Reg build_shuffled_lane(Builder *b, const Instr *shuffle, unsigned index)
+// Element `index` of the two sources taken together.
+static Reg build_shuffled_element(Builder *b, const Instr *shuffle, unsigned index)
 {
     Type type = instr_type(shuffle, 1);
-    Reg source = instr_reg(shuffle, index < type_lanes(type) ? 1 : 2);
+    Reg source = instr_reg(shuffle, index < type_element_count(type) ? 1 : 2);
     if (!type_is_vector(type))
         return source;
-    Reg position = build_constant(b, S32, index % type_lanes(type));
+    Reg position = build_constant(b, S32, index % type_element_count(type));
     return build_op(b, G_EXTRACT_VECTOR_ELT, type_element(type), source, position);
 }
 
@@ -63,14 +64,14 @@ static Outcome lower_shuffle(Builder *b, Instr *shuffle)
 {
     Reg result = instr_result(shuffle);
     ShuffleMask mask = shuffle->operands[3].mask;
-    // The first stands for the undefined lanes.
-    Reg *made = ARENA_ARRAY(b->arena, Reg, 1 + 2 * type_lanes(instr_type(shuffle, 1)));
+    // The first stands for the undefined elements.
+    Reg *made = ARENA_ARRAY(b->arena, Reg, 1 + 2 * type_element_count(instr_type(shuffle, 1)));
     RegList lanes = {0};
     for (unsigned i = 0; i < mask.count; i++) {
         int index = MAX(mask.lanes[i], -1);
         if (!reg_is_valid(made[index + 1]))
             made[index + 1] = index < 0 ? build_undef(b, type_element(type_of(b, result)))
-                                        : build_shuffled_lane(b, shuffle, (unsigned)index);
+                                        : build_shuffled_element(b, shuffle, (unsigned)index);
         VEC_PUSH(b->arena, &lanes, made[index + 1]);
     }
 

@@ -5,7 +5,7 @@
 #include "mir/analysis/query.h"
 #include "mir/support/bits.h"
 
-enum { INDEX_TYPE = 2 }; // the type index of the lane's index
+enum { INDEX_TYPE = 2 }; // the type index of the element's index
 
 static bool is_insert(const Instr *instr)
 {
@@ -50,27 +50,27 @@ static Outcome more_element(Builder *b, Instr *instr, unsigned type_index, Type 
     return OUTCOME_CHANGED;
 }
 
-// Where a small lane lies once its vector is cast to larger lanes.
+// Where a small element lies once its vector is cast to larger elements.
 typedef struct {
-    Reg index;     // of the large lane
-    Reg container; // the large lane
+    Reg index;     // of the large element
+    Reg container; // the large element
     Reg offset;    // in bits, within it
-} LanePlace;
+} ElementPlace;
 
-static LanePlace build_lane_place(Builder *b, Reg cast, Reg index, unsigned lane_bits)
+static ElementPlace build_element_place(Builder *b, Reg cast, Reg index, unsigned element_bits)
 {
     Type type = type_of(b, cast);
     Type index_type = type_of(b, index);
-    unsigned ratio = type_element_bits(type) / lane_bits;
+    unsigned ratio = type_element_bits(type) / element_bits;
 
-    LanePlace place = {.container = cast};
+    ElementPlace place = {.container = cast};
     place.index =
         build_lshr(b, index_type, index, build_constant(b, index_type, log2_floor(ratio)));
     if (type_is_vector(type))
         place.container = build_op(b, G_EXTRACT_VECTOR_ELT, type_element(type), cast, place.index);
     Reg within = build_and(b, index_type, index, build_constant(b, index_type, ratio - 1));
     place.offset =
-        build_shl(b, index_type, within, build_constant(b, index_type, log2_floor(lane_bits)));
+        build_shl(b, index_type, within, build_constant(b, index_type, log2_floor(element_bits)));
     return place;
 }
 
@@ -85,11 +85,11 @@ static Reg build_field_insert(Builder *b, Reg container, Reg field, Reg offset)
     return build_or(b, type, rest, shifted);
 }
 
-static void build_in_larger_lanes(Builder *b, const Instr *instr, Reg cast)
+static void build_in_larger_elements(Builder *b, const Instr *instr, Reg cast)
 {
     Type type = type_of(b, cast);
-    unsigned lane_bits = type_element_bits(instr_type(instr, 1));
-    LanePlace place = build_lane_place(b, cast, instr_last_reg(instr), lane_bits);
+    unsigned element_bits = type_element_bits(instr_type(instr, 1));
+    ElementPlace place = build_element_place(b, cast, instr_last_reg(instr), element_bits);
     if (!is_insert(instr)) {
         Reg shifted = build_lshr(b, type_element(type), place.container, place.offset);
         build_trunc(b, instr_result(instr), shifted);
@@ -102,33 +102,33 @@ static void build_in_larger_lanes(Builder *b, const Instr *instr, Reg cast)
     build_bitcast(b, instr_result(instr), updated);
 }
 
-// Extracts the `count` lanes of `cast` that make up the lane that is asked for.
-static void build_from_smaller_lanes(Builder *b, const Instr *extract, Reg cast, unsigned count)
+// Extracts the `count` elements of `cast` that make up the element that is asked for.
+static void build_from_smaller_elements(Builder *b, const Instr *extract, Reg cast, unsigned count)
 {
     Type element = type_element(type_of(b, cast));
     Reg index = instr_last_reg(extract);
     Type index_type = type_of(b, index);
     Reg first = build_mul(b, index_type, index, build_constant(b, index_type, count));
-    RegList lanes = {0};
+    RegList elements = {0};
     for (unsigned i = 0; i < count; i++) {
         Reg position = build_add(b, index_type, first, build_constant(b, index_type, i));
-        VEC_PUSH(b->arena, &lanes, build_op(b, G_EXTRACT_VECTOR_ELT, element, cast, position));
+        VEC_PUSH(b->arena, &elements, build_op(b, G_EXTRACT_VECTOR_ELT, element, cast, position));
     }
-    build_bitcast(b, instr_result(extract), build_vector(b, vector_type(count, element), lanes));
+    build_bitcast(b, instr_result(extract), build_vector(b, vector_type(count, element), elements));
 }
 
 static Outcome bitcast_element(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
     if (!names_vector(instr, type_index))
         return OUTCOME_UNABLE;
-    unsigned old_lanes = type_lanes(instr_type(instr, 1));
-    unsigned lanes = type_lanes(type);
+    unsigned old_elements = type_element_count(instr_type(instr, 1));
+    unsigned elements = type_element_count(type);
     Reg cast = build_bitcast(b, type, instr_reg(instr, 1));
 
-    if (lanes < old_lanes && old_lanes % lanes == 0 && is_pow2(old_lanes / lanes))
-        build_in_larger_lanes(b, instr, cast);
-    else if (lanes > old_lanes && lanes % old_lanes == 0 && !is_insert(instr))
-        build_from_smaller_lanes(b, instr, cast, lanes / old_lanes);
+    if (elements < old_elements && old_elements % elements == 0 && is_pow2(old_elements / elements))
+        build_in_larger_elements(b, instr, cast);
+    else if (elements > old_elements && elements % old_elements == 0 && !is_insert(instr))
+        build_from_smaller_elements(b, instr, cast, elements / old_elements);
     else
         return OUTCOME_UNABLE;
     return OUTCOME_REPLACED;
@@ -139,9 +139,10 @@ Reg build_element_address(Builder *b, Reg base, Type vector, Reg index)
     Type type = type_of(b, index);
     WideInt known;
     if (!reg_constant(b->function, index, &known) ||
-        wide_limited(known, UINT32_MAX) >= type_lanes(vector)) {
-        Reg last = build_constant(b, type, type_lanes(vector) - 1);
-        index = build_op(b, is_pow2(type_lanes(vector)) ? G_AND : G_UMIN, type, index, last);
+        wide_limited(known, UINT32_MAX) >= type_element_count(vector)) {
+        Reg last = build_constant(b, type, type_element_count(vector) - 1);
+        index =
+            build_op(b, is_pow2(type_element_count(vector)) ? G_AND : G_UMIN, type, index, last);
     }
 
     Type offset_type = integer_type(type_bits(type_of(b, base)));
@@ -162,7 +163,7 @@ static const MemoryOperand *stack_access(Builder *b, MemoryOperand place, uint32
     return memory_copy(b->arena, &place);
 }
 
-// Stores the vector in a new stack object, and accesses the lane there.
+// Stores the vector in a new stack object, and accesses the element there.
 static void build_through_stack(Builder *b, const Instr *instr)
 {
     Type vector = instr_type(instr, 1);
@@ -180,11 +181,11 @@ static void build_through_stack(Builder *b, const Instr *instr)
     build_store(b, instr_reg(instr, 1), base, stack_access(b, place, MEMORY_STORE, vector, align));
 
     Reg lane = build_element_address(b, base, vector, instr_last_reg(instr));
-    uint64_t lane_align = pow2_ceil(type_bytes(element));
+    uint64_t element_align = pow2_ceil(type_bytes(element));
     WideInt index;
     if (reg_constant(b->function, instr_last_reg(instr), &index)) {
         place.offset = (int32_t)((uint64_t)wide_to_signed(index) * type_bytes(element));
-        lane_align = align_at_offset(align, place.offset);
+        element_align = align_at_offset(align, place.offset);
     } else {
         place.base = (MemoryBase){0};
     }
@@ -192,11 +193,11 @@ static void build_through_stack(Builder *b, const Instr *instr)
     Reg result = instr_result(instr);
     if (is_insert(instr)) {
         build_store(b, instr_reg(instr, 2), lane,
-                    stack_access(b, place, MEMORY_STORE, element, lane_align));
-        // As in llc, the reload names the lane's place rather than the vector's.
+                    stack_access(b, place, MEMORY_STORE, element, element_align));
+        // As in llc, the reload names the element's place rather than the vector's.
         build_load(b, result, base, stack_access(b, place, MEMORY_LOAD, vector, align));
     } else {
-        build_load(b, result, lane, stack_access(b, place, MEMORY_LOAD, element, lane_align));
+        build_load(b, result, lane, stack_access(b, place, MEMORY_LOAD, element, element_align));
     }
 }
 
@@ -204,17 +205,17 @@ static Outcome lower_element(Builder *b, Instr *instr)
 {
     Type vector = instr_type(instr, 1);
     WideInt constant;
-    // As in llc, an insertion just past the last lane changes nothing.
+    // As in llc, an insertion just past the last element changes nothing.
     if (reg_constant(b->function, instr_last_reg(instr), &constant) &&
-        wide_limited(constant, UINT32_MAX) < type_lanes(vector) + is_insert(instr)) {
-        RegList lanes = build_sub_vectors(b, instr_reg(instr, 1), 1);
+        wide_limited(constant, UINT32_MAX) < type_element_count(vector) + is_insert(instr)) {
+        RegList elements = build_sub_vectors(b, instr_reg(instr, 1), 1);
         uint64_t index = wide_word(constant, 0);
         if (is_insert(instr)) {
-            if (index < lanes.count)
-                lanes.items[index] = instr_reg(instr, 2);
-            build_merge(b, instr_result(instr), lanes);
+            if (index < elements.count)
+                elements.items[index] = instr_reg(instr, 2);
+            build_merge(b, instr_result(instr), elements);
         } else {
-            build_copy(b, instr_result(instr), lanes.items[index]);
+            build_copy(b, instr_result(instr), elements.items[index]);
         }
         return OUTCOME_REPLACED;
     }
@@ -225,7 +226,7 @@ static Outcome lower_element(Builder *b, Instr *instr)
     return OUTCOME_REPLACED;
 }
 
-// Works on the one part of `part_type` that holds lane `index`.
+// Works on the one part of `part_type` that holds element `index`.
 static void build_in_one_part(Builder *b, const Instr *instr, Type part_type, unsigned index)
 {
     Type vector = instr_type(instr, 1);
@@ -234,9 +235,9 @@ static void build_in_one_part(Builder *b, const Instr *instr, Type part_type, un
     build_common_pieces(b, &parts, piece_type, instr_reg(instr, 1));
     Type filled = build_padded_parts(b, vector, part_type, piece_type, &parts, G_ANYEXT);
 
-    Reg *part = &parts.items[index / type_lanes(part_type)];
+    Reg *part = &parts.items[index / type_element_count(part_type)];
     Reg within =
-        build_constant(b, type_of(b, instr_last_reg(instr)), index % type_lanes(part_type));
+        build_constant(b, type_of(b, instr_last_reg(instr)), index % type_element_count(part_type));
     if (is_insert(instr)) {
         *part = build_op(b, G_INSERT_VECTOR_ELT, part_type, *part, instr_reg(instr, 2), within);
         build_from_padded_parts(b, instr_result(instr), filled, parts);
@@ -254,7 +255,7 @@ static Outcome fewer_element(Builder *b, Instr *instr, unsigned type_index, Type
         return lower_element(b, instr);
 
     unsigned index = (unsigned)wide_limited(constant, UINT32_MAX);
-    if (index < type_lanes(instr_type(instr, 1)))
+    if (index < type_element_count(instr_type(instr, 1)))
         build_in_one_part(b, instr, type, index);
     else
         build_undef(b, instr_result(instr));

@@ -94,22 +94,22 @@ static Outcome narrow_phi(Builder *b, Instr *phi, unsigned type_index, Type type
 static Outcome fewer_phi(Builder *b, Instr *phi, unsigned type_index, Type type)
 {
     (void)type_index;
-    unsigned lanes = type_lanes(type);
+    unsigned elements = type_element_count(type);
     RegList *inputs = ARENA_ARRAY(b->arena, RegList, input_count(phi));
     for (unsigned i = 0; i < input_count(phi); i++) {
         move_to_input(b, phi, i);
-        inputs[i] = build_sub_vectors(b, instr_reg(phi, input_operand(i)), lanes);
+        inputs[i] = build_sub_vectors(b, instr_reg(phi, input_operand(i)), elements);
     }
 
     builder_move(b, phi->block, phi);
     Type whole = instr_type(phi, 0);
     RegList pieces = {0};
-    for (unsigned first = 0; first < type_lanes(whole); first += lanes) {
-        Type piece_type = vector_type(MIN(lanes, type_lanes(whole) - first), whole);
-        VEC_PUSH(b->arena, &pieces, build_piece_phi(b, phi, piece_type, inputs, first / lanes));
+    for (unsigned first = 0; first < type_element_count(whole); first += elements) {
+        Type piece_type = vector_type(MIN(elements, type_element_count(whole) - first), whole);
+        VEC_PUSH(b->arena, &pieces, build_piece_phi(b, phi, piece_type, inputs, first / elements));
     }
     builder_move(b, phi->block, block_first_non_phi(phi->block));
-    build_from_lane_pieces(b, instr_result(phi), pieces);
+    build_from_element_pieces(b, instr_result(phi), pieces);
     return OUTCOME_REPLACED;
 }
 

@@ -45,14 +45,14 @@ static Outcome fewer_reduction(Builder *b, Instr *instr, unsigned type_index, Ty
 {
     if (type_index != 1 || type_is_vector(type))
         return OUTCOME_UNABLE;
-    RegList lanes = build_sub_vectors(b, instr_reg(instr, 1), 1);
+    RegList elements = build_sub_vectors(b, instr_reg(instr, 1), 1);
     if (!type_equal(instr_type(instr, 0), type))
         return OUTCOME_UNABLE;
-    build_copy(b, instr_result(instr), build_combined(b, step_of(instr->opcode), type, lanes));
+    build_copy(b, instr_result(instr), build_combined(b, step_of(instr->opcode), type, elements));
     return OUTCOME_REPLACED;
 }
 
-// The reduction of a single lane is that lane.
+// The reduction of a single element is that element.
 static Outcome lower_reduction(Builder *b, Instr *instr)
 {
     (void)b;

@@ -1,12 +1,12 @@
 // G_EXTRACT and G_INSERT, which read and replace a range of bits.
 #include "legalizer/actions/vector/vector.h"
 
-// Is the range of `piece` at `offset` made of whole lanes of `vector`?
-static bool covers_whole_lanes(Type vector, Type piece, unsigned offset)
+// Is the range of `piece` at `offset` made of whole elements of `vector`?
+static bool covers_whole_elements(Type vector, Type piece, unsigned offset)
 {
-    unsigned lane_bits = type_element_bits(vector);
-    return type_is_vector(vector) && offset % lane_bits == 0 && type_bits(piece) % lane_bits == 0 &&
-           offset + type_bits(piece) <= type_bits(vector);
+    unsigned element_bits = type_element_bits(vector);
+    return type_is_vector(vector) && offset % element_bits == 0 &&
+           type_bits(piece) % element_bits == 0 && offset + type_bits(piece) <= type_bits(vector);
 }
 
 static void build_shifted_extract(Builder *b, Reg result, Reg scalar, unsigned offset)
@@ -72,14 +72,14 @@ static Outcome lower_extract(Builder *b, Instr *extract)
     Type whole = type_of(b, source);
     unsigned offset = (unsigned)instr_imm(extract, 2);
 
-    if (covers_whole_lanes(whole, piece, offset)) {
-        unsigned lane_bits = type_element_bits(whole);
-        RegList lanes = reg_list_slice(build_unmerge(b, type_element(whole), source),
-                                       offset / lane_bits, type_bits(piece) / lane_bits);
-        if (lanes.count == 1)
-            build_copy(b, result, lanes.items[0]);
+    if (covers_whole_elements(whole, piece, offset)) {
+        unsigned element_bits = type_element_bits(whole);
+        RegList elements = reg_list_slice(build_unmerge(b, type_element(whole), source),
+                                          offset / element_bits, type_bits(piece) / element_bits);
+        if (elements.count == 1)
+            build_copy(b, result, elements.items[0]);
         else
-            build_merge(b, result, lanes);
+            build_merge(b, result, elements);
         return OUTCOME_REPLACED;
     }
 
@@ -114,10 +114,10 @@ static Outcome more_insert(Builder *b, Instr *insert, unsigned type_index, Type 
     return OUTCOME_CHANGED;
 }
 
-static void build_lane_insert(Builder *b, Reg result, Reg vector, Reg piece, unsigned offset)
+static void build_element_insert(Builder *b, Reg result, Reg vector, Reg piece, unsigned offset)
 {
     Type element = type_element(type_of(b, vector));
-    RegList lanes = build_unmerge(b, element, vector);
+    RegList elements = build_unmerge(b, element, vector);
     if (type_is_pointer(type_of(b, piece)) && !type_is_pointer(element) &&
         type_bits(type_of(b, piece)) <= 32)
         piece = build_as_scalar(b, piece);
@@ -125,8 +125,8 @@ static void build_lane_insert(Builder *b, Reg result, Reg vector, Reg piece, uns
     if (type_bits(type_of(b, piece)) > type_bits(element))
         inserted = build_unmerge(b, element, piece);
     for (unsigned i = 0; i < inserted.count; i++)
-        lanes.items[offset / type_bits(element) + i] = inserted.items[i];
-    build_merge(b, result, lanes);
+        elements.items[offset / type_bits(element) + i] = inserted.items[i];
+    build_merge(b, result, elements);
 }
 
 static void build_masked_insert(Builder *b, Reg result, Reg whole, Reg piece, unsigned offset)
@@ -150,12 +150,12 @@ static Outcome lower_insert(Builder *b, Instr *insert)
     Type whole = instr_type(insert, 1);
     Type piece = instr_type(insert, 2);
     unsigned offset = (unsigned)instr_imm(insert, 3);
-    if (covers_whole_lanes(whole, piece, offset) &&
+    if (covers_whole_elements(whole, piece, offset) &&
         (!type_is_pointer(piece) || (is_since_23(b->function) && !is_opaque_pointer(b, piece)) ||
          (type_equal(type_element(whole), piece) &&
           !reproduces_fault(insert, "vector_of_pointers_is_cast_to_a_scalar")))) {
-        build_lane_insert(b, instr_result(insert), instr_reg(insert, 1), instr_reg(insert, 2),
-                          offset);
+        build_element_insert(b, instr_result(insert), instr_reg(insert, 1), instr_reg(insert, 2),
+                             offset);
         return OUTCOME_REPLACED;
     }
 

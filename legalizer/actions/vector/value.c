@@ -91,17 +91,18 @@ static Outcome narrow_select(Builder *b, Instr *select, unsigned type_index, Typ
     return OUTCOME_REPLACED;
 }
 
-// Casts piece by piece, where a piece is one lane of the vector that has fewer.
+// Casts piece by piece, where a piece is one element of the vector that has fewer.
 static Outcome lower_vector_bitcast(Builder *b, Reg result, Reg source)
 {
     Type to = type_of(b, result);
     Type from = type_of(b, source);
-    unsigned count = type_lanes(from) < type_lanes(to) ? type_lanes(from) : type_lanes(to);
-    if (type_lanes(from) % count != 0 || type_lanes(to) % count != 0)
+    unsigned count = type_element_count(from) < type_element_count(to) ? type_element_count(from)
+                                                                       : type_element_count(to);
+    if (type_element_count(from) % count != 0 || type_element_count(to) % count != 0)
         return OUTCOME_UNABLE;
 
-    RegList pieces = build_unmerge(b, vector_type(type_lanes(from) / count, from), source);
-    Type piece_type = vector_type(type_lanes(to) / count, to);
+    RegList pieces = build_unmerge(b, vector_type(type_element_count(from) / count, from), source);
+    Type piece_type = vector_type(type_element_count(to) / count, to);
     RegList casts = {0};
     for (unsigned i = 0; i < pieces.count; i++)
         VEC_PUSH(b->arena, &casts, build_bitcast(b, piece_type, pieces.items[i]));

@@ -2,6 +2,6 @@
 #include "legalizer/actions/vector/vector.h"
 
 const ActionRow *const vector_actions[] = {
-    lanewise_actions, value_actions,    phi_actions,     merge_actions,  unmerge_actions,
-    subrange_actions, assemble_actions, element_actions, reduce_actions, NULL,
+    elementwise_actions, value_actions,    phi_actions,     merge_actions,  unmerge_actions,
+    subrange_actions,    assemble_actions, element_actions, reduce_actions, NULL,
 };

@@ -4,7 +4,7 @@
 #include "legalizer/actions/operands.h"
 #include "legalizer/actions/pieces.h"
 
-extern const ActionRow lanewise_actions[];
+extern const ActionRow elementwise_actions[];
 extern const ActionRow value_actions[];
 extern const ActionRow phi_actions[];
 extern const ActionRow merge_actions[];
@@ -15,6 +15,6 @@ extern const ActionRow element_actions[];
 extern const ActionRow reduce_actions[];
 
 // Defines `vector` from the results for the pieces that build_sub_vectors gave.
-void build_from_lane_pieces(Builder *b, Reg vector, RegList pieces);
+void build_from_element_pieces(Builder *b, Reg vector, RegList pieces);
 // An index out of range gives the address of some other element.
 Reg build_element_address(Builder *b, Reg base, Type vector, Reg index);

@@ -105,7 +105,8 @@ static bool fits(const Meaning *meaning, const Instr *instr)
             continue;
         Type type = operand_is_reg(operand) ? instr_type(instr, i) : S64;
         if (!type_is_valid(type) || !suits(*kind++, type_element_bits(type)) ||
-            (type_is_vector(type) && type_lanes(type) != type_lanes(instr_type(instr, 0))))
+            (type_is_vector(type) &&
+             type_element_count(type) != type_element_count(instr_type(instr, 0))))
             return false;
     }
     return *kind == '\0';
@@ -186,7 +187,7 @@ bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *inst
         return false;
     Element e = {machine, meaning->opcode, instr->flags};
     unsigned results = instr_result_count(instr);
-    unsigned count = type_lanes(instr_type(instr, 0));
+    unsigned count = type_element_count(instr_type(instr, 0));
     Value wholes[MAX_ELEMENT_SOURCES];
     bool is_vector[MAX_ELEMENT_SOURCES];
     bool is_bfloat[MAX_ELEMENT_SOURCES];

@@ -71,7 +71,7 @@ static Term breaks_promise(const Instr *cast, Term from, Term to)
 static void resize(Machine *machine, const Instr *cast)
 {
     Value x = machine_get(machine, cast, 1);
-    unsigned count = type_lanes(instr_type(cast, 0));
+    unsigned count = type_element_count(instr_type(cast, 0));
     unsigned old = x.bits->bits / count;
     Opcode extension = opcode_is_extension(cast->opcode) ? cast->opcode : G_ZEXT;
     Value *elements = ARENA_ARRAY(machine->arena, Value, count);
@@ -86,7 +86,8 @@ static void resize(Machine *machine, const Instr *cast)
 static void join(Machine *machine, const Instr *instr)
 {
     bool is_splat = instr->opcode == G_SPLAT_VECTOR;
-    unsigned count = is_splat ? type_lanes(instr_type(instr, 0)) : instr_explicit_count(instr) - 1;
+    unsigned count =
+        is_splat ? type_element_count(instr_type(instr, 0)) : instr_explicit_count(instr) - 1;
     Value *parts = ARENA_ARRAY(machine->arena, Value, count);
     for (unsigned i = 0; i < count; i++)
         parts[i] =
@@ -158,7 +159,7 @@ static void place_parts(Machine *machine, const Instr *instr)
 static void access_element(Machine *machine, const Instr *instr)
 {
     Type type = instr_type(instr, 1);
-    unsigned count = type_lanes(type);
+    unsigned count = type_element_count(type);
     Value vector = machine_get(machine, instr, 1);
     Value given = machine_get(machine, instr, instr_explicit_count(instr) - 1);
     Term index = term_zext(given.bits, MAX(given.bits->bits, 32));
@@ -189,10 +190,10 @@ static void shuffle(Machine *machine, const Instr *instr)
     Value *elements = ARENA_ARRAY(machine->arena, Value, mask.count);
     for (unsigned i = 0; i < mask.count; i++) {
         unsigned from = (unsigned)mask.lanes[i];
-        elements[i] =
-            from < 2 * type_lanes(type)
-                ? element_of(sources[from / type_lanes(type)], type, from % type_lanes(type))
-                : exact(machine_undefined(machine, type_element_bits(type)));
+        elements[i] = from < 2 * type_element_count(type)
+                          ? element_of(sources[from / type_element_count(type)], type,
+                                       from % type_element_count(type))
+                          : exact(machine_undefined(machine, type_element_bits(type)));
     }
     machine_set(machine, instr, 0, value_join(elements, mask.count));
 }
@@ -204,15 +205,15 @@ static void select_elements(Machine *machine, const Instr *instr)
     Value condition = machine_get(machine, instr, 1);
     Value x = machine_get(machine, instr, 2);
     Value y = machine_get(machine, instr, 3);
-    Value *elements = ARENA_ARRAY(machine->arena, Value, type_lanes(type));
-    for (unsigned i = 0; i < type_lanes(type); i++) {
+    Value *elements = ARENA_ARRAY(machine->arena, Value, type_element_count(type));
+    for (unsigned i = 0; i < type_element_count(type); i++) {
         Value own = type_is_vector(conditions) ? element_of(condition, conditions, i) : condition;
         Value chosen =
             value_select(term_any(own.bits), element_of(x, type, i), element_of(y, type, i));
         elements[i] = value_poisoned(with_float_flags(machine, instr->flags, chosen, NULL, 0),
                                      term_bit(own.poison, 0));
     }
-    machine_set(machine, instr, 0, value_join(elements, type_lanes(type)));
+    machine_set(machine, instr, 0, value_join(elements, type_element_count(type)));
 }
 
 static void reduce(Machine *machine, const Instr *instr)
@@ -232,7 +233,7 @@ static void reduce(Machine *machine, const Instr *instr)
     Value first =
         machine_resize(machine, G_ANYEXT, machine_get(machine, instr, 1), type_element_bits(type));
     Term total = first.bits;
-    for (unsigned i = last == 1; i < type_lanes(type); i++)
+    for (unsigned i = last == 1; i < type_element_count(type); i++)
         total = apply_binary(machine, operations[instr->opcode], total,
                              element_of(vector, type, i).bits);
     machine_set(

@@ -156,17 +156,17 @@ Type parse_type(Parser *parser, Scanner *in)
     bool is_scalable = scan_accept_word(in, "vscale");
     if (is_scalable)
         scan_expect_word(in, "x");
-    unsigned lanes = (unsigned)scan_unsigned(in, MAX_VECTOR_LANES);
+    unsigned elements = (unsigned)scan_unsigned(in, MAX_VECTOR_ELEMENTS);
     scan_expect_word(in, "x");
     Type element = parse_element_type(parser, in);
     scan_expect(in, '>');
     if (type_bits(element) == 0)
         scan_fail(in, start, "invalid size for a vector's element");
-    if (lanes < (is_scalable ? 1U : 2U))
+    if (elements < (is_scalable ? 1U : 2U))
         scan_fail(in, start, "invalid number of vector elements");
-    if ((uint64_t)lanes * type_bits(element) > MAX_TYPE_BITS)
+    if ((uint64_t)elements * type_bits(element) > MAX_TYPE_BITS)
         scan_fail(in, start, "this type is too large: the limit is %d bits", MAX_TYPE_BITS);
-    return is_scalable ? scalable_vector_type(lanes, element) : vector_type(lanes, element);
+    return is_scalable ? scalable_vector_type(elements, element) : vector_type(elements, element);
 }
 
 bool reg_operand_is_next(const Scanner *in)

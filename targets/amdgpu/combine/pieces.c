@@ -75,7 +75,7 @@ static void build_from_cast_elements(Builder *b, Opcode cast, Reg dest, const In
 {
     Type type = type_of(b, dest);
     RegList elements = {0};
-    for (unsigned i = 0; i < type_lanes(type); i++) {
+    for (unsigned i = 0; i < type_element_count(type); i++) {
         Reg element = build_op(b, cast, type_element(type), instr_reg(vector, 1 + first + i));
         VEC_PUSH(b->arena, &elements, element);
     }
@@ -92,7 +92,7 @@ static Outcome unmerge_extended_elements(Combiner *c, Instr *root)
         return OUTCOME_UNABLE;
     for (unsigned i = 0; i + 1 < root->operand_count; i++)
         build_from_cast_elements(&c->builder, G_ANYEXT, instr_reg(root, i), vector,
-                                 i * type_lanes(type));
+                                 i * type_element_count(type));
     return OUTCOME_REPLACED;
 }
 

@@ -111,7 +111,8 @@ static bool may_create_poison(const Instr *instr)
                          type_element_bits(instr_type(instr, 2)));
     case G_INSERT_VECTOR_ELT:
     case G_EXTRACT_VECTOR_ELT:
-        return !is_below(instr->function, instr_last_reg(instr), type_lanes(instr_type(instr, 1)));
+        return !is_below(instr->function, instr_last_reg(instr),
+                         type_element_count(instr_type(instr, 1)));
     case G_SHUFFLE_VECTOR:
         return picks_undefined(instr->operands[3].mask);
     default:

@@ -10,10 +10,10 @@ static Outcome shuffle_pieces(Combiner *c, Instr *root)
     if (!sides[0] || !sides[1] || sides[0]->operand_count != sides[1]->operand_count)
         return OUTCOME_UNABLE;
     Type part = instr_type(sides[0], 1);
-    int32_t size = (int32_t)type_lanes(part);
-    int32_t per_side = (int32_t)type_lanes(instr_type(root, 1));
+    int32_t size = (int32_t)type_element_count(part);
+    int32_t per_side = (int32_t)type_element_count(instr_type(root, 1));
     ShuffleMask mask = root->operands[3].mask;
-    if (mask.count % type_lanes(part) != 0 || mask.count == type_lanes(part) ||
+    if (mask.count % type_element_count(part) != 0 || mask.count == type_element_count(part) ||
         !is_allowed(c, QUERY(G_CONCAT_VECTORS, instr_type(root, 0), part)))
         return OUTCOME_UNABLE;
     RegList parts = {0};
@@ -36,7 +36,7 @@ static Outcome concatenate_sources(Combiner *c, Instr *root)
 {
     Builder *b = &c->builder;
     Type source = instr_type(root, 1);
-    unsigned size = type_lanes(source);
+    unsigned size = type_element_count(source);
     ShuffleMask mask = root->operands[3].mask;
     if (mask.count % size != 0 || mask.count == size)
         return OUTCOME_UNABLE;
@@ -60,7 +60,7 @@ static Outcome concatenate_sources(Combiner *c, Instr *root)
 static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg other)
 {
     ShuffleMask mask = shuffle->operands[3].mask;
-    int32_t size = (int32_t)type_lanes(instr_type(shuffle, 1));
+    int32_t size = (int32_t)type_element_count(instr_type(shuffle, 1));
     int32_t *lanes = ARENA_ARRAY(b->arena, int32_t, mask.count);
     for (unsigned i = 0; i < mask.count; i++)
         lanes[i] =
@@ -73,8 +73,8 @@ static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg
 static Outcome drop_unread_source(Combiner *c, Instr *root)
 {
     Type type = instr_type(root, 1);
-    bool reads_second = shuffle_picks(root, (int32_t)type_lanes(type), INT32_MAX);
-    if (reads_second == shuffle_picks(root, 0, (int32_t)type_lanes(type)))
+    bool reads_second = shuffle_picks(root, (int32_t)type_element_count(type), INT32_MAX);
+    if (reads_second == shuffle_picks(root, 0, (int32_t)type_element_count(type)))
         return OUTCOME_UNABLE;
     build_one_sided(&c->builder, root, reads_second, build_undef(&c->builder, type));
     return OUTCOME_REPLACED;
@@ -82,7 +82,7 @@ static Outcome drop_unread_source(Combiner *c, Instr *root)
 
 static Outcome drop_undefined_picks(Combiner *c, Instr *root)
 {
-    if (!shuffle_picks(root, (int32_t)type_lanes(instr_type(root, 1)), INT32_MAX))
+    if (!shuffle_picks(root, (int32_t)type_element_count(instr_type(root, 1)), INT32_MAX))
         return OUTCOME_UNABLE;
     build_one_sided(&c->builder, root, 0, instr_reg(root, 2));
     return OUTCOME_REPLACED;

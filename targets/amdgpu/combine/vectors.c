@@ -81,7 +81,7 @@ RegList with_undefined(Builder *b, RegList parts, Type type)
 // The index of an insertion or extraction; the number of elements if that is no constant in range.
 static unsigned element_index(const Instr *access)
 {
-    unsigned count = type_lanes(instr_type(access, 1));
+    unsigned count = type_element_count(instr_type(access, 1));
     WideInt index;
     return reg_constant(access->function, instr_last_reg(access), &index)
                ? (unsigned)wide_limited(index, count)
@@ -96,7 +96,7 @@ static Outcome build_from_inserts(Combiner *c, Instr *root)
     if (use && use->parent->opcode == G_INSERT_VECTOR_ELT)
         return OUTCOME_UNABLE;
     Type type = instr_type(root, 0);
-    RegList elements = no_regs(b, type_lanes(type));
+    RegList elements = no_regs(b, type_element_count(type));
     unsigned missing = elements.count;
     const Instr *link = root;
     for (unsigned left = elements.count + MAX_SEARCHED;
@@ -175,9 +175,9 @@ static Outcome truncate_whole_vector(Combiner *c, Instr *root)
     Type part = type_of(b, whole);
     Type type = instr_type(root, 0);
     Type padded = type_with_element(type, part);
-    unsigned count = type_lanes(type) / type_lanes(part);
+    unsigned count = type_element_count(type) / type_element_count(part);
     if (!type_equal(type_element(part), instr_type(unmerge, 0)) ||
-        type_lanes(type) % type_lanes(part) != 0 ||
+        type_element_count(type) % type_element_count(part) != 0 ||
         (count > 1 && !is_allowed(c, QUERY(G_CONCAT_VECTORS, padded, part))) ||
         !is_allowed(c, QUERY(G_TRUNC, type, padded)) ||
         !(is_in_order ||
@@ -206,7 +206,7 @@ static Outcome flatten_concat(Combiner *c, Instr *root)
         // As in llc, it stays for a while even if a later part does not fit.
         if (!part && !reg_is_valid(undef))
             undef = build_undef(b, type_element(type));
-        for (unsigned k = 0; k < type_lanes(instr_type(root, i)); k++)
+        for (unsigned k = 0; k < type_element_count(instr_type(root, i)); k++)
             VEC_PUSH(b->arena, &elements, part ? instr_reg(part, 1 + k) : undef);
     }
     if (!is_allowed(c, QUERY(G_BUILD_VECTOR, type, type_element(type))))
@@ -233,8 +233,8 @@ static Outcome extract_from_shuffle(Combiner *c, Instr *root)
         build_undef(b, instr_result(root));
     else
         build_op(b, G_EXTRACT_VECTOR_ELT, instr_result(root),
-                 instr_reg(shuffle, 1 + pick / type_lanes(source)),
-                 build_constant(b, S32, pick % type_lanes(source)));
+                 instr_reg(shuffle, 1 + pick / type_element_count(source)),
+                 build_constant(b, S32, pick % type_element_count(source)));
     return OUTCOME_REPLACED;
 }
 

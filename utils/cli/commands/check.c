@@ -3,9 +3,9 @@
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
-#include "utils/workbench/audit_log.h"
-#include "utils/workbench/known_faults.h"
-#include "utils/workbench/solver.h"
+#include "utils/workbench/judge/audit_log.h"
+#include "utils/workbench/judge/known_faults.h"
+#include "utils/workbench/judge/solver.h"
 
 enum { COMPILER_SECONDS = 600 };
 

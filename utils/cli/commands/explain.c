@@ -4,8 +4,8 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/sample_options.h"
-#include "utils/workbench/describe.h"
-#include "utils/workbench/trials.h"
+#include "utils/workbench/explain/describe.h"
+#include "utils/workbench/explain/trials.h"
 
 enum { MAX_STEPS_SHOWN = 60, MAX_INSTRS_SHOWN = 40 };
 

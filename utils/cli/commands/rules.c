@@ -1,7 +1,7 @@
 // mirlab rules: prints, exports or checks the rules of all passes.
 #include "targets/amdgpu/language/language.h"
 #include "utils/cli/commands/commands.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 #include <unistd.h>
 

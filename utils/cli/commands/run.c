@@ -2,7 +2,7 @@
 #include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/commands/commands.h"
-#include "utils/workbench/results.h"
+#include "utils/workbench/judge/results.h"
 
 #include <ctype.h>
 

@@ -1,14 +1,14 @@
 // mirlab sweep: runs passes on every opcode and type of the grid, and checks the results.
 #include "utils/workbench/samples/sweep.h"
-#include "utils/workbench/solver.h"
+#include "utils/workbench/judge/solver.h"
 
 #include "legalizer/rules/explain.h"
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
+#include "utils/workbench/judge/verdict.h"
 #include "utils/workbench/samples/grid.h"
-#include "utils/workbench/verdict.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #include "mir/core/type_spelling.h"
 #include "mir/support/map.h"
 #include "mir/text/writer.h"
-#include "utils/workbench/trace.h"
+#include "utils/workbench/explain/trace.h"
 
 static void put_renumbered(Buffer *out, Arena *arena, Map *numbers, Text line)
 {

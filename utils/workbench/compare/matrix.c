@@ -3,7 +3,7 @@
 
 #include "utils/workbench/compare/code.h"
 #include "utils/workbench/compare/page.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 typedef struct {
     Subtarget subtarget;

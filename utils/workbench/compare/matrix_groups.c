@@ -1,7 +1,7 @@
 // Gathers the rows of a comparison by rule that have the same answers.
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/compare/matrix.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 Text cell_text(const Comparison *comparison, Arena *arena, const Decision *decision)
 {

@@ -3,7 +3,7 @@
 
 #include "mir/support/bits.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 enum { LINE_WIDTH = 100, LEAST_TYPES_WIDTH = 44 };
 

@@ -5,7 +5,7 @@
 #include "utils/cli/commands/commands.h"
 #include "utils/pipeline/encoding.h"
 #include "utils/workbench/compare/page.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 typedef struct {
     const Comparison *comparison;

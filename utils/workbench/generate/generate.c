@@ -29,7 +29,7 @@ static bool hangs_llc(const Generator *g)
 {
     for (unsigned i = 0; i < g->values.count; i++) {
         Type type = g->values.items[i].type;
-        unsigned words = type_lanes(type) * MAX(type_element_bits(type), 32) / 32;
+        unsigned words = type_element_count(type) * MAX(type_element_bits(type), 32) / 32;
         if (type_is_vector(type) && words > 12 && words != 16 && words != 32)
             return true;
     }

@@ -8,7 +8,7 @@
 
 static bool is_small_integer(Type type)
 {
-    return is_integer_type(type) && type_lanes(type) <= 4;
+    return is_integer_type(type) && type_element_count(type) <= 4;
 }
 
 static bool has_several_bits(Type type)

@@ -44,14 +44,14 @@ static void make_merge(Generator *g, Draft *d)
     unsigned count = ONE_OF(g, unsigned, 2, 2, 3, 4, 5, 8);
     add_result(d, d->operation.opcode == G_MERGE_VALUES
                       ? scalar_type(count * type_bits(d->type))
-                      : vector_type(count * type_lanes(d->type), d->type));
+                      : vector_type(count * type_element_count(d->type), d->type));
     while (count-- > 0)
         add_value(d, value_of(g, d->type, 8));
 }
 
 static void make_unmerge(Generator *g, Draft *d)
 {
-    unsigned size = type_is_vector(d->type) ? type_lanes(d->type) : type_bits(d->type);
+    unsigned size = type_is_vector(d->type) ? type_element_count(d->type) : type_bits(d->type);
     unsigned count = size <= 16 ? size : 2;
     for (unsigned tries = 0; tries < 8; tries++) {
         unsigned other = 2 + below(g, 15);
@@ -69,7 +69,7 @@ static void make_bit_range(Generator *g, Draft *d)
     Type piece = scalar_type(ONE_OF(g, unsigned, 1, 8, 16, 32, 64));
     unsigned step = ONE_OF(g, unsigned, 1, 8, 16, 32);
     if (type_is_vector(d->type)) {
-        piece = vector_type(1 + below(g, type_lanes(d->type) - 1), d->type);
+        piece = vector_type(1 + below(g, type_element_count(d->type) - 1), d->type);
         step = type_element_bits(d->type);
     } else if (type_bits(piece) >= type_bits(d->type)) {
         piece = S16;
@@ -88,13 +88,13 @@ static void make_element_access(Generator *g, Draft *d)
     add_value(d, value_of(g, d->type, 8));
     if (inserts)
         add_value(d, value_of(g, type_element(d->type), 8));
-    add_value(d, chance(g, 50) ? constant_of(g, S32, below(g, type_lanes(d->type) + 1))
+    add_value(d, chance(g, 50) ? constant_of(g, S32, below(g, type_element_count(d->type) + 1))
                                : value_of(g, S32, 0));
 }
 
 static void make_shuffle(Generator *g, Draft *d)
 {
-    unsigned own = type_lanes(d->type);
+    unsigned own = type_element_count(d->type);
     unsigned count = ONE_OF(g, unsigned, 2, 3, 4, own, own);
     add_result(d, vector_type(count, d->type));
     add_value(d, value_of(g, d->type, 8));

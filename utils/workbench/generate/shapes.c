@@ -47,7 +47,7 @@ static Value addresses(Generator *g)
 
 static Value some_index(Generator *g, Type vector)
 {
-    unsigned limit = type_lanes(vector) + chance(g, 10);
+    unsigned limit = type_element_count(vector) + chance(g, 10);
     return chance(g, 80) ? constant_of(g, S32, below(g, limit)) : some_value(g, S32);
 }
 
@@ -56,7 +56,7 @@ static Value some_element(Generator *g, Type type, unsigned depth)
     if (depth == 0 || chance(g, 30))
         return some_value(g, type);
     Value whole = some_vector(g, vector_type(ONE_OF(g, unsigned, 2, 2, 3, 4), type), depth);
-    for (unsigned i = chance(g, 15) ? 0 : UINT32_MAX; i < type_lanes(whole.type); i++)
+    for (unsigned i = chance(g, 15) ? 0 : UINT32_MAX; i < type_element_count(whole.type); i++)
         perhaps_kept(
             g,
             emit(g, type, "G_EXTRACT_VECTOR_ELT %s, %s", whole.name, constant_of(g, S32, i).name),
@@ -70,12 +70,13 @@ static Value listed_vector(Generator *g, Type type, unsigned depth)
     Values elements = {0};
     if (depth > 0 && chance(g, 30)) {
         Type wide = scalar_type(type_bits(element) << below(g, 2));
-        unsigned count = type_lanes(type) == 4 && chance(g, 50) ? 2 : type_lanes(type);
+        unsigned count =
+            type_element_count(type) == 4 && chance(g, 50) ? 2 : type_element_count(type);
         elements = emit_unmerge(g, wide, some_vector(g, vector_type(count, wide), depth - 1));
         for (unsigned i = 0; i < count && !type_equal(wide, element); i++)
             elements.items[i] = emit(g, element, "G_TRUNC %s", elements.items[i].name);
     }
-    for (bool pads = elements.count > 0; elements.count < type_lanes(type);) {
+    for (bool pads = elements.count > 0; elements.count < type_element_count(type);) {
         Value next = pads ? emit(g, element, "G_IMPLICIT_DEF")
                           : some_element(g, element, depth - (depth > 0));
         VEC_PUSH(g->arena, &elements, next);
@@ -86,12 +87,12 @@ static Value listed_vector(Generator *g, Type type, unsigned depth)
 // The mask may keep to one source, and to whole pairs.
 static Value shuffled_vector(Generator *g, Type type, unsigned depth)
 {
-    unsigned own = ONE_OF(g, unsigned, 2, 4, type_lanes(type));
+    unsigned own = ONE_OF(g, unsigned, 2, 4, type_element_count(type));
     unsigned reach = own << below(g, 2);
     unsigned first = reach == own ? own * below(g, 2) : 0;
-    bool takes_pairs = type_lanes(type) == 4 && own % 2 == 0 && chance(g, 50);
+    bool takes_pairs = type_element_count(type) == 4 && own % 2 == 0 && chance(g, 50);
     Buffer mask = {0};
-    for (unsigned i = 0, pick = 0, is_undefined = 0; i < type_lanes(type); i++) {
+    for (unsigned i = 0, pick = 0, is_undefined = 0; i < type_element_count(type); i++) {
         bool goes_on = takes_pairs && i % 2;
         pick = goes_on ? pick + 1 : (first + below(g, reach)) & ~(unsigned)takes_pairs;
         is_undefined = goes_on ? is_undefined : chance(g, 15);
@@ -120,7 +121,7 @@ static Value derived_vector(Generator *g, Type type, unsigned depth)
         return listed_vector(g, type, depth);
     if (kind < 4)
         return vector_with_insertion(g, type, depth);
-    if (kind == 4 && type_lanes(type) == 4) {
+    if (kind == 4 && type_element_count(type) == 4) {
         Value low = some_vector(g, vector_type(2, type), depth - 1);
         return emit(g, type, "G_CONCAT_VECTORS %s, %s", low.name,
                     some_vector(g, low.type, depth - 1).name);

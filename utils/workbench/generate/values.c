@@ -99,7 +99,7 @@ Value constant_of(Generator *g, Type type, int64_t number)
                     (long long)(bits < 64 ? sign_extend((uint64_t)number, bits) : number));
     bool is_splat = chance(g, 85);
     Values elements = {0};
-    for (unsigned i = 0; i < type_lanes(type); i++) {
+    for (unsigned i = 0; i < type_element_count(type); i++) {
         Value element = constant_of(g, type_element(type), is_splat ? number : random_number(g));
         VEC_PUSH(g->arena, &elements, element);
     }
@@ -120,7 +120,7 @@ Value float_constant_of(Generator *g, Type type, const char *number)
                                       : "double",
                          number);
     Values elements = {0};
-    while (elements.count < type_lanes(type))
+    while (elements.count < type_element_count(type))
         VEC_PUSH(g->arena, &elements, element);
     return type_is_vector(type) ? emit_list(g, type, "G_BUILD_VECTOR", elements) : element;
 }
@@ -161,10 +161,11 @@ Value argument_of(Generator *g, Type type)
         bits += 32;
     if (!type_is_vector(type))
         return emit(g, type, "G_TRUNC %s", from_registers(g, scalar_type(bits)).name);
-    if (type_element_bits(type) < 32 && fills_registers(32 * type_lanes(type)) && chance(g, 70))
+    if (type_element_bits(type) < 32 && fills_registers(32 * type_element_count(type)) &&
+        chance(g, 70))
         return emit(g, type, "G_TRUNC %s", from_registers(g, type_with_element(type, S32)).name);
     Values elements = {0};
-    while (elements.count < type_lanes(type)) {
+    while (elements.count < type_element_count(type)) {
         Value element = argument_of(g, type_element(type));
         VEC_PUSH(g->arena, &elements, element);
     }

@@ -3,7 +3,7 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/pipeline/temporaries.h"
 #include "utils/workbench/compare/code.h"
-#include "utils/workbench/known_faults.h"
+#include "utils/workbench/judge/known_faults.h"
 #include "utils/workbench/samples/sweep.h"
 
 #include <ctype.h>

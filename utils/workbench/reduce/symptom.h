@@ -1,7 +1,7 @@
 // What goes wrong with a function, and whether that is the same as with another.
 #pragma once
 
-#include "utils/workbench/audit.h"
+#include "utils/workbench/judge/audit.h"
 
 typedef enum {
     SYMPTOM_NONE,

@@ -14,7 +14,7 @@ static Type changed_type(Change change, Type type)
     if (!type_is_valid(type) || type_is_scalable(type))
         return type;
     if (change.is_of_count)
-        return type_lanes(type) == change.from ? vector_type(change.to, type) : type;
+        return type_element_count(type) == change.from ? vector_type(change.to, type) : type;
     return type_element_bits(type) == change.from && !type_has_pointers(type)
                ? type_resized(type, change.to)
                : type;
@@ -53,7 +53,7 @@ static void retype_operands(Instr *instr, Change change)
                           int_operand(wide_sext(arena, instr->operands[1].integer,
                                                 type_bits(instr_type(instr, 0)))));
     if (instr->opcode == G_BUILD_VECTOR) {
-        while (instr->operand_count > 1 + type_lanes(instr_type(instr, 0)))
+        while (instr->operand_count > 1 + type_element_count(instr_type(instr, 0)))
             instr_remove_operand(instr, instr->operand_count - 1);
         if (instr->operand_count == 2)
             instr_set_opcode(instr, OP_COPY);
@@ -103,7 +103,7 @@ void shrink_types(Function *function, Sites *sites)
         Type type = function->regs.items[i].type;
         if (!type_is_valid(type))
             continue;
-        unsigned count = type_lanes(type);
+        unsigned count = type_element_count(type);
         unsigned bits = type_element_bits(type);
         const Change offers[] = {
             {true, count, 1},  {true, count, 2},  {true, count, (count + 1) / 2},

@@ -64,7 +64,7 @@ static bool is_divisible(Type type)
 
 static bool halves_into_vectors(Type type)
 {
-    return type_lanes(type) >= 4;
+    return type_element_count(type) >= 4;
 }
 
 static bool has_small_lanes(Type type)
@@ -84,7 +84,7 @@ static bool is_atomic_real(Type type)
 
 static bool keeps_lanes(Type result, Type source)
 {
-    return type_lanes(result) == type_lanes(source);
+    return type_element_count(result) == type_element_count(source);
 }
 
 static bool grows(Type result, Type source)

@@ -4,7 +4,7 @@
 #include "mir/support/bits.h"
 #include "targets/amdgpu/subtarget/address_space.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 // How a type follows from the main one.
 typedef enum {
@@ -121,9 +121,10 @@ static Type derive(Derivation derivation, Type main)
         [ELEMENT] = type_element(main),
         [NARROWER] = type_with_element_bits(main, (unsigned)MAX(pow2_ceil(bits) / 2, 1)),
         [WIDER] = type_with_element_bits(main, (unsigned)pow2_ceil(bits + 1)),
-        [HALF] = type_is_vector(main)
-                     ? vector_type(type_lanes(main) % 2 ? 1 : type_lanes(main) / 2, main)
-                     : scalar_type(MAX(bits / 2, 1)),
+        [HALF] =
+            type_is_vector(main)
+                ? vector_type(type_element_count(main) % 2 ? 1 : type_element_count(main) / 2, main)
+                : scalar_type(MAX(bits / 2, 1)),
         [INTEGER] = type_with_element_bits(main, bits),
         [POINTER] = target_pointer_type(&amdgpu_target, SPACE_GLOBAL),
     };

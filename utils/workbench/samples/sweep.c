@@ -2,8 +2,8 @@
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/cli/options.h"
-#include "utils/workbench/describe.h"
-#include "utils/workbench/known_faults.h"
+#include "utils/workbench/explain/describe.h"
+#include "utils/workbench/judge/known_faults.h"
 
 static Finding judge(const Trial *trial, const Function *after, Buffer *details,
                      Diagnostics *diagnostics)

@@ -111,8 +111,8 @@ static void put_constant(Buffer *out, const Sample *sample)
     } else if (sample->opcode == G_FCONSTANT) {
         put_format(out, "%s 1.0", bits == 16 ? "half" : bits == 32 ? "float" : "double");
     } else if (sample->opcode == G_SHUFFLE_VECTOR) { // interleaves the sources
-        unsigned lanes = type_lanes(sample->types[1]);
-        for (unsigned i = 0; i < type_lanes(sample->types[0]); i++)
+        unsigned lanes = type_element_count(sample->types[1]);
+        for (unsigned i = 0; i < type_element_count(sample->types[0]); i++)
             put_format(out, "%s%u", i > 0 ? ", " : "shufflemask(", i / 2 % lanes + i % 2 * lanes);
         put_char(out, ')');
     } else {
@@ -148,7 +148,7 @@ static unsigned repeat_count(const Sample *sample, bool is_result)
     if (is_result || !opcode_is_variadic(&shared_opcodes[sample->opcode]))
         return 1;
     return sample->opcode == G_BUILD_VECTOR_TRUNC
-               ? type_lanes(types[0])
+               ? type_element_count(types[0])
                : MAX(type_bits(types[0]) / type_bits(types[1]), 1);
 }
 

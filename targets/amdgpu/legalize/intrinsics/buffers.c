@@ -56,7 +56,7 @@ void retype_buffer_result(Builder *b, Instr *load, Type memory_type)
 
 Reg build_stored_halves(Builder *b, Reg halves)
 {
-    unsigned lanes = type_lanes(type_of(b, halves));
+    unsigned lanes = type_element_count(type_of(b, halves));
     if (!builds_for(b, FEATURE_UNPACKED_D16_VMEM))
         return lanes == 3 ? build_padded(b, vector_type(4, S16), halves) : halves;
     Type type = type_of(b, halves);
@@ -78,7 +78,8 @@ static Reg build_stored_value(Builder *b, const BufferAccess *access, Reg value)
         value = build_bitcast(b, type = as_registers(type), value);
     if (type_equal(type, S8) || type_equal(type, S16))
         return build_anyext(b, I32, value);
-    bool is_halves = type_is_vector(type) && type_element_bits(type) == 16 && type_lanes(type) <= 4;
+    bool is_halves =
+        type_is_vector(type) && type_element_bits(type) == 16 && type_element_count(type) <= 4;
     return is_halves && access->is_formatted ? build_stored_halves(b, value) : value;
 }
 

@@ -118,7 +118,7 @@ static void build_address(Builder *b, const Image *image)
             if (type_is_same(type_of(b, rest.items[i]), F32))
                 rest.items[i] = build_bitcast(b, I32, rest.items[i]);
         words.items[count - 1] =
-            build_merge(b, vector_type(rest.count * type_lanes(word), word), rest);
+            build_merge(b, vector_type(rest.count * type_element_count(word), word), rest);
     }
     for (unsigned i = 0; image->extras + i < image->descriptor; i++)
         instr_set_reg(image->instr, image->extras + i, i < count ? words.items[i] : NO_REG);
@@ -136,7 +136,7 @@ static RegList build_filled(Builder *b, RegList parts, unsigned count)
 // Some processors pack the halves, but still read a register for each.
 static Reg build_overlong_halves(Builder *b, Reg halves)
 {
-    unsigned lanes = type_lanes(type_of(b, halves));
+    unsigned lanes = type_element_count(type_of(b, halves));
     Type words = vector_type(lanes, I32);
     if (lanes == 3) {
         RegList parts = build_filled(b, build_unmerge(b, I16, halves), 6);
@@ -168,15 +168,17 @@ static void build_loaded_vector(Builder *b, Reg result, Reg loaded, RegList word
         else if (has_status)
             words.items[i] = build_bitcast(b, V2S16, words.items[i]);
     }
-    if (!is_packed || type_lanes(type) != 3) {
-        build_merge(b, result,
-                    build_filled(b, words, is_packed ? type_lanes(type) / 2 : type_lanes(type)));
+    if (!is_packed || type_element_count(type) != 3) {
+        build_merge(
+            b, result,
+            build_filled(b, words,
+                         is_packed ? type_element_count(type) / 2 : type_element_count(type)));
         return;
     }
     if (has_status)
         loaded = words.count == 1 ? words.items[0] : build_merge(b, vector_type(4, I16), words);
     if (words.count == 2)
-        build_first_lanes(b, result, loaded);
+        build_first_elements(b, result, loaded);
     else
         build_padded(b, result, loaded);
 }
@@ -194,7 +196,7 @@ static void convert_loaded(Builder *b, Instr *load, unsigned channels)
                 : is_packed                     ? vector_type(2, type)
                 : type_element_bits(type) == 16 ? I32
                                                 : type_element(type);
-    Type loaded_type = vector_type((count + has_status) * type_lanes(word), word);
+    Type loaded_type = vector_type((count + has_status) * type_element_count(word), word);
     if (!has_status && (type_equal(loaded_type, type) || !type_is_vector(type)))
         return;
 
@@ -263,7 +265,7 @@ static bool is_image_data(const Image *image, Type data)
     if (image->is_atomic)
         return !type_is_vector(data) || intrinsic_name_has(image->instr, ".pk.add.");
     return !type_is_valid(data) ||
-           ((element == 16 || element == 32) && type_lanes(data) <= MAX_CHANNELS);
+           ((element == 16 || element == 32) && type_element_count(data) <= MAX_CHANNELS);
 }
 
 static Outcome lower_image_load(Builder *b, Image *image, Type data)
@@ -278,7 +280,7 @@ static Outcome lower_image_load(Builder *b, Image *image, Type data)
         build_undef(b, instr_result(instr));
         return OUTCOME_REPLACED;
     }
-    if (channels > type_lanes(data) || !read_address_flags(b, image))
+    if (channels > type_element_count(data) || !read_address_flags(b, image))
         return OUTCOME_UNABLE;
     // There is no status without a channel.
     if (mask == 0 && has_status) {

@@ -63,7 +63,7 @@ static void widen_scalar_load(Builder *b, Instr *instr)
     if (is_pow2(bits) || (bits == 96 && builds_for(b, FEATURE_SCALAR_DWORDX3_LOADS)))
         return;
     if (type_is_vector(type))
-        pad_result(b, instr, 0, vector_type((unsigned)pow2_ceil(type_lanes(type)), type));
+        pad_result(b, instr, 0, vector_type((unsigned)pow2_ceil(type_element_count(type)), type));
     else
         convert_result(b, instr, 0, G_TRUNC, scalar_type((unsigned)pow2_ceil(bits)));
 }

@@ -49,14 +49,14 @@ static Outcome lower_overread(Builder *b, Instr *load)
     if (!type_has_pointers(type))
         wide = type_with_kind(wide, type_kind(type));
     if (type_is_vector(type))
-        wide = vector_type((unsigned)pow2_ceil(type_lanes(type)), type);
+        wide = vector_type((unsigned)pow2_ceil(type_element_count(type)), type);
     Reg loaded = build_load(b, wide, instr_reg(load, 1), memory_piece(b->arena, memory, 0, wide));
     if (!type_is_vector(type))
         build_trunc(b, result, loaded);
     else if (fills_registers(type))
         build_extract(b, result, loaded, 0);
     else
-        build_first_lanes(b, result, loaded);
+        build_first_elements(b, result, loaded);
     return OUTCOME_REPLACED;
 }
 

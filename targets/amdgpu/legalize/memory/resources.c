@@ -5,7 +5,7 @@ enum { RESOURCE_DWORDS = 4 };
 
 static Type resource_dwords(Type resources)
 {
-    return vector_type(RESOURCE_DWORDS * type_lanes(resources), S32);
+    return vector_type(RESOURCE_DWORDS * type_element_count(resources), S32);
 }
 
 static void build_resources_from_dwords(Builder *b, Reg resources, Reg dwords)
@@ -15,12 +15,12 @@ static void build_resources_from_dwords(Builder *b, Reg resources, Reg dwords)
         build_inttoptr(b, resources, build_bitcast(b, type_with_element(type, S128), dwords));
         return;
     }
-    RegList lanes = {0};
+    RegList elements = {0};
     for (unsigned i = 0; i < RESOURCE_DWORDS; i++) {
-        Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, S32, dwords, build_constant(b, I32, i));
-        VEC_PUSH(b->arena, &lanes, lane);
+        Reg element = build_op(b, G_EXTRACT_VECTOR_ELT, S32, dwords, build_constant(b, I32, i));
+        VEC_PUSH(b->arena, &elements, element);
     }
-    build_merge(b, resources, lanes);
+    build_merge(b, resources, elements);
 }
 
 Reg build_dwords_of_resources(Builder *b, Reg resources)

@@ -14,12 +14,12 @@ static Outcome lower_constant_lane(Builder *b, Instr *instr)
     Reg vector = instr_reg(instr, 1);
     Type type = type_of(b, vector);
     uint64_t index = wide_limited(constant, UINT32_MAX);
-    if (index >= type_lanes(type)) {
+    if (index >= type_element_count(type)) {
         build_undef(b, result);
     } else if (instr->opcode == G_INSERT_VECTOR_ELT) {
-        RegList lanes = build_sub_vectors(b, vector, 1);
-        lanes.items[index] = instr_reg(instr, 2);
-        build_merge(b, result, lanes);
+        RegList elements = build_sub_vectors(b, vector, 1);
+        elements.items[index] = instr_reg(instr, 2);
+        build_merge(b, result, elements);
     } else {
         build_copy(b, result, build_unmerge(b, type_element(type), vector).items[index]);
     }

@@ -325,8 +325,8 @@ static bool cast_address(Machine *machine, const Instr *instr)
         return false;
     Type from = instr_type(instr, operand_index(source));
     Type to = instr_type(instr, 0);
-    unsigned count = type_lanes(to);
-    if (!type_has_pointers(from) || !type_has_pointers(to) || type_lanes(from) != count ||
+    unsigned count = type_element_count(to);
+    if (!type_has_pointers(from) || !type_has_pointers(to) || type_element_count(from) != count ||
         (has_global_scratch(machine) &&
          (type_address_space(from) == SPACE_PRIVATE || type_address_space(to) == SPACE_PRIVATE)))
         return false;

@@ -52,7 +52,7 @@ bool run_generic_formulas(Machine *machine, const Instr *instr, const Formulas *
     unsigned results = instr_result_count(instr);
     bool splits =
         !instr_intrinsic(instr) && results > 0 && instr->opcode != G_AMDGPU_CVT_PK_I16_I32;
-    unsigned count = splits ? type_lanes(instr_type(instr, 0)) : 1;
+    unsigned count = splits ? type_element_count(instr_type(instr, 0)) : 1;
     Value *elements = ARENA_ARRAY(machine->arena, Value, count);
     Value carry = {0};
     if (results > 0 && type_kind(instr_type(instr, 0)) == TYPE_BFLOAT &&

@@ -17,7 +17,7 @@ static bool prefers_selects(const Builder *b, Type vector, Reg index)
     unsigned bits = type_element_bits(vector);
     if (bits < 32)
         return type_bits(vector) > 64;
-    unsigned length = type_lanes(vector) * (1 + (bits + 31) / 32);
+    unsigned length = type_element_count(vector) * (1 + (bits + 31) / 32);
     if (bank_of(b, index) != BANK_SGPR)
         return true;
     bool has_moves = builds_for(b, FEATURE_MOVREL);
@@ -102,7 +102,7 @@ static Words build_words(Builder *b, const Instr *instr)
     if (reg_is_valid(sum.base) &&
         (sum.offset == 0 || reproduces_fault(instr, "index_loses_its_offset")))
         index = sum.base;
-    Type type = vector_type(2 * type_lanes(type_of(b, vector)), S32);
+    Type type = vector_type(2 * type_element_count(type_of(b, vector)), S32);
     Words words = {build_bitcast(b, bank_dest(bank_of(b, vector), type), vector)};
     Reg one = build_constant(b, SGPR(S32), 1);
     words.indices.first = build_shl(b, SGPR(S32), index, one);

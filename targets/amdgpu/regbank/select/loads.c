@@ -24,7 +24,7 @@ static Outcome lower_three_word_load(Builder *b, Instr *load)
         return load_in_pieces(b, load, 64);
     Reg wide = build_wider_load(b, DEST(type_with_bits(type, 128)), load);
     if (type_is_vector(type))
-        build_first_lanes(b, instr_result(load), wide);
+        build_first_elements(b, instr_result(load), wide);
     else
         build_trunc(b, instr_result(load), wide);
     return OUTCOME_REPLACED;

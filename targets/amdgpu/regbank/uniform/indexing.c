@@ -53,7 +53,7 @@ static void build_write_by_selects(Builder *b, const Instr *instr)
 
 static Dest words_dest(const Instr *instr)
 {
-    return VGPR(vector_type(2 * type_lanes(instr_type(instr, 1)), S32));
+    return VGPR(vector_type(2 * type_element_count(instr_type(instr, 1)), S32));
 }
 
 static void build_long_write_by_selects(Builder *b, const Instr *instr)

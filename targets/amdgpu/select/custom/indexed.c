@@ -28,7 +28,7 @@ static Indexing split_index(const Function *function, Reg index, Type vector)
     else if (sum && sum->opcode == G_OR)
         has_offset = reg_constant(function, instr_reg(sum, 2), &offset) &&
                      has_no_bits_of(function, instr_reg(sum, 1), offset);
-    if (!has_offset || wide_limited(offset, UINT32_MAX) >= type_lanes(vector))
+    if (!has_offset || wide_limited(offset, UINT32_MAX) >= type_element_count(vector))
         return (Indexing){index, 0};
     return (Indexing){instr_reg(sum, 1), (unsigned)wide_word(offset, 0)};
 }
@@ -95,9 +95,9 @@ bool select_indexed_read(Selector *s, Instr *instr)
     Indexing at = split_index(s->function, instr_last_reg(instr), type);
     bool is_scalar = is_sgpr(s->function, vector);
     if (!is_scalar && uses_index_mode(s)) {
-        build_loose(s, indexed_opcode(s, "V_INDIRECT_REG_READ_GPR_IDX_B32", type_lanes(type)),
-                    def(instr_result(instr)), use(vector), use(at.index),
-                    element_number(at.first, bits));
+        build_loose(
+            s, indexed_opcode(s, "V_INDIRECT_REG_READ_GPR_IDX_B32", type_element_count(type)),
+            def(instr_result(instr)), use(vector), use(at.index), element_number(at.first, bits));
         return replaced(instr);
     }
 
@@ -121,7 +121,8 @@ bool select_indexed_write(Selector *s, Instr *instr)
     Indexing at = split_index(s->function, instr_last_reg(instr), type);
     bool is_scalar = is_sgpr(s->function, vector);
     if (!is_scalar && uses_index_mode(s)) {
-        build_loose(s, indexed_opcode(s, "V_INDIRECT_REG_WRITE_GPR_IDX_B32", type_lanes(type)),
+        build_loose(s,
+                    indexed_opcode(s, "V_INDIRECT_REG_WRITE_GPR_IDX_B32", type_element_count(type)),
                     def(instr_result(instr)), use(vector), use(instr_reg(instr, 2)), use(at.index),
                     element_number(at.first, bits));
         return replaced(instr);
@@ -131,7 +132,7 @@ bool select_indexed_write(Selector *s, Instr *instr)
                          : bits == 64 ? "S_INDIRECT_REG_WRITE_MOVREL_B64"
                                       : "S_INDIRECT_REG_WRITE_MOVREL_B32";
     build_m0(s, instr, at.index);
-    build_loose(s, indexed_opcode(s, family, type_lanes(type)), def(instr_result(instr)),
+    build_loose(s, indexed_opcode(s, family, type_element_count(type)), def(instr_result(instr)),
                 use(vector), use(instr_reg(instr, 2)), element_number(at.first, bits));
     return replaced(instr);
 }

@@ -24,7 +24,7 @@ typedef struct {
 
 static bool is_pair(Type type)
 {
-    return type_lanes(type) == 2;
+    return type_element_count(type) == 2;
 }
 
 static bool shifts_by_half(const Instr *instr, Opcode opcode)

@@ -1,7 +1,7 @@
 // Finds the step of a pass that first changes a function's meaning.
 #pragma once
 
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/judge/verdict.h"
 
 typedef struct {
     Text step; // the instruction and the rule, on two lines; empty if none was found

@@ -1,8 +1,8 @@
-#include "utils/workbench/trace.h"
+#include "utils/workbench/explain/trace.h"
 
 #include "mir/text/writer.h"
-#include "utils/workbench/describe.h"
-#include "utils/workbench/trials.h"
+#include "utils/workbench/explain/describe.h"
+#include "utils/workbench/explain/trials.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
-#include "utils/workbench/audit.h"
+#include "utils/workbench/judge/audit.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/workbench/blame.h"
+#include "utils/workbench/judge/blame.h"
 #include "utils/workbench/samples/sweep.h"
 
 // The uniform bank selector is two passes, and only their joint result need make sense.

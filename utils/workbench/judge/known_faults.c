@@ -1,7 +1,7 @@
-#include "utils/workbench/known_faults.h"
+#include "utils/workbench/judge/known_faults.h"
 
 #include "utils/cli/options.h"
-#include "utils/workbench/audit.h"
+#include "utils/workbench/judge/audit.h"
 
 static bool has_same_stage(const Trial *trial, const FunctionProperties *done)
 {

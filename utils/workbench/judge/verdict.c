@@ -1,9 +1,9 @@
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/judge/verdict.h"
 
 #include "mir/verify/verify.h"
 #include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/workbench/blame.h"
+#include "utils/workbench/judge/blame.h"
 
 bool is_valid_output(const Function *function, Buffer *faults)
 {

@@ -1,7 +1,7 @@
-#include "utils/workbench/trials.h"
+#include "utils/workbench/explain/trials.h"
 
 #include "mir/support/bits.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 // A pattern that fails at its root has made this much progress.
 enum { ROOT_PROGRESS = 1, NEAREST_SHOWN = 3 };

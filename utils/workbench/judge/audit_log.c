@@ -1,4 +1,4 @@
-#include "utils/workbench/audit_log.h"
+#include "utils/workbench/judge/audit_log.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 

@@ -1,7 +1,7 @@
 // What a run on given inputs has written.
 #pragma once
 
-#include "utils/workbench/wave_state.h"
+#include "utils/workbench/judge/wave_state.h"
 
 typedef struct {
     unsigned lane;

@@ -1,7 +1,7 @@
-#include "utils/workbench/blame.h"
+#include "utils/workbench/judge/blame.h"
 
 #include "targets/amdgpu/meaning/instructions/semantics.h"
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 // Each step is judged by a run of the whole function, so the search ends after this much work.
 enum { MAX_INSTRS_RERUN = 1 << 20 };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "utils/pipeline/process.h"
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/judge/verdict.h"
 
 // What another compiler makes of a file by the end of one pass.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "utils/workbench/results.h"
+#include "utils/workbench/judge/results.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 

@@ -1,7 +1,7 @@
 // Tells LLVM's known faults from new ones.
 #pragma once
 
-#include "utils/workbench/verdict.h"
+#include "utils/workbench/judge/verdict.h"
 
 // For a function that was judged `wrong` as `after`, or by an audit if that is NULL. Gives the
 // faults that explain it, with commas between, or NULL. They do if our own passes are wrong too,

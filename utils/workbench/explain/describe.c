@@ -1,4 +1,4 @@
-#include "utils/workbench/describe.h"
+#include "utils/workbench/explain/describe.h"
 
 #include "mir/core/type_spelling.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"

@@ -3,7 +3,7 @@
 
 #include "mir/meaning/check/check.h"
 #include "utils/pipeline/pipeline.h"
-#include "utils/workbench/wave_state.h"
+#include "utils/workbench/judge/wave_state.h"
 
 typedef struct {
     Worker *worker;

@@ -1,4 +1,4 @@
-#include "utils/workbench/wave_state.h"
+#include "utils/workbench/judge/wave_state.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 

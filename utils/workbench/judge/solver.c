@@ -1,4 +1,4 @@
-#include "utils/workbench/solver.h"
+#include "utils/workbench/judge/solver.h"
 
 #include "mir/core/edit.h"
 #include "utils/pipeline/process.h"
