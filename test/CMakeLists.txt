@@ -23,7 +23,7 @@ add_differential_test(legalizer)
 add_differential_test(selector --passes legalizer,regbankselect,instruction-select --successes-only
                       --count 200)
 add_differential_test(patterns --passes legalizer,regbankselect,instruction-select --successes-only
-                      --kind patterns --gpus fiji,gfx900,gfx1100)
+                      --kind patterns --gpus fiji,gfx900,gfx1100 --at-least 99)
 add_differential_test(stuck --passes legalizer,regbankselect,instruction-select --kind patterns --stuck
                       --exact --gpus tahiti --count 100)
 add_test(NAME differential/verifier

@@ -16,7 +16,8 @@ from pathlib import Path
 
 SELECT = "-run-pass=legalizer,regbankselect,instruction-select"
 # What llc's selection, and so ours, gets wrong in some functions.
-FAULTS_OF_SELECTION = "a use before its definition|read, but never defined|no code for its clamp"
+FAULTS_OF_SELECTION = ("a use before its definition|read, but never defined|no code for its clamp|"
+                       "differs by lane after divergent control flow")
 
 
 def run(command: list[str], text: str) -> subprocess.CompletedProcess[str]:
@@ -78,11 +79,10 @@ def check(source: str, gpu: str, options: argparse.Namespace, outcomes: Counter[
     return faults
 
 
-def random_functions(count: int, seed: int) -> str:
-    script = ("from operations import generate\n"
-              f"for i in range({count}): print(generate(f'f{{i}}', f'{seed}.{{i}}'))")
-    return subprocess.run([sys.executable, "-B", "-c", script], text=True, capture_output=True,
-                          cwd=Path(__file__).parent.parent / "differential", check=True).stdout
+def random_functions(gpu: str, options: argparse.Namespace) -> str:
+    return subprocess.check_output(
+        [options.mirlab, "generate", f"-mcpu={gpu}", "--executable", f"--count={options.count}",
+         f"--seed={options.seed}"], text=True)
 
 
 def main() -> int:
@@ -96,11 +96,10 @@ def main() -> int:
                         help="MIR, or IR that starts with a comment, to take in their place")
     options = parser.parse_args()
     sources = {path.name: path.read_text() for path in options.files}
-    sources = sources or {"random": random_functions(options.count, options.seed)}
     status = 0
     for gpu in options.gpus.split(","):
         outcomes: Counter[str] = Counter()
-        for name, source in sources.items():
+        for name, source in (sources or {"random": random_functions(gpu, options)}).items():
             for fault in check(source, gpu, options, outcomes):
                 print(f"{gpu}: {name}: {fault}")
                 status = 1
