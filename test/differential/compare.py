@@ -47,7 +47,7 @@ def run(command: list[str], functions: Functions) -> Functions:
     culprit = re.search(r"on function '@(\w+)'|function: +(\w+)", done.stderr)
     blamed = culprit[1] or culprit[2] if culprit else ""
     middle = names.index(blamed) if blamed in names else len(names) // 2
-    parts = [names[:middle], names[middle:middle + 1], names[middle + 1:]]
+    parts = [names[:middle], names[middle + (blamed in names):]]
     return {name: output for part in parts
             for name, output in run(command, {name: functions[name] for name in part}).items()}
 
