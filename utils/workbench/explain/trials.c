@@ -101,7 +101,8 @@ void put_trials_before(Buffer *out, RuleTrials trials, const Rule *winner, unsig
         return;
     }
     unsigned far_off = 0;
-    for (const RuleTrial *trial = trials.items; trial < trials.items + trials.count; trial++) {
+    for (unsigned i = 0; i < trials.count; i++) {
+        const RuleTrial *trial = &trials.items[i];
         if (winner && trial->fired && rule_origin_equal(trial->rule->origin, winner->origin)) {
             if (far_off > 0)
                 put_format(out, "%*sno     %u for other processors, banks or types\n", indent, "",
