@@ -38,7 +38,8 @@ RowGroups group_rows(const Comparison *comparison, Arena *arena, MatrixRows rows
 {
     RowGroups groups = {0};
     Map by_answers = {0};
-    for (const MatrixRow *row = rows.items; row < rows.items + rows.count; row++) {
+    for (unsigned i = 0; i < rows.count; i++) {
+        const MatrixRow *row = &rows.items[i];
         Text answers = answers_of(comparison, arena, row);
         RowGroup *group = map_get(&by_answers, answers);
         if (!group) {
