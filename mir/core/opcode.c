@@ -43,7 +43,7 @@ Opcode shared_opcode_named(Text name)
          (found = memchr(found, (int)name.size, (size_t)(end - found))); found++) {
         const char *candidate = shared_opcodes[found - name_lengths].name;
         if (candidate[2] == name.data[2] && candidate[name.size - 1] == name.data[name.size - 1] &&
- memcmp(candidate, name.data, name.size) == 0)
+            memcmp(candidate, name.data, name.size) == 0)
             return (Opcode)(found - name_lengths);
     }
     for (size_t i = 0; i < COUNT_OF(renamed_in_23); i++)

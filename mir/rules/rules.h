@@ -50,7 +50,7 @@ typedef VEC(const Rule *) RuleList;
 
 // A bit for each opcode, which several share. It rules out most patterns in one step.
 typedef uint64_t OpcodeSieve;
-// The opcodes that must define sources of the pattern's root, and those that define an instruction's.
+// The opcodes that must define the sources of a pattern's root, and those that do define them.
 OpcodeSieve pattern_sieve(const Pattern *pattern);
 OpcodeSieve sources_sieve(const Instr *root);
 

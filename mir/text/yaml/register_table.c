@@ -13,7 +13,8 @@ typedef struct {
 static bool take_word(const Source *source, Text *rest, Row *row, unsigned index)
 {
     size_t size = 0;
-    while (size < rest->size && (isalnum((unsigned char)rest->data[size]) || rest->data[size] == '_'))
+    while (size < rest->size &&
+           (isalnum((unsigned char)rest->data[size]) || rest->data[size] == '_'))
         size++;
     row->words[index] =
         (YamlNode){YAML_KIND_SCALAR, (size_t)(rest->data - source->text.data), {rest->data, size}};
