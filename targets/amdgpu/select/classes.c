@@ -4,6 +4,10 @@
 RegClassId class_on_bank(const Function *function, Reg reg, RegBankId bank)
 {
     unsigned bits = reg_bits(function, reg);
+    // With 16-bit registers, llc rounds no size between 16 and 32 bits up to a VGPR.
+    if (bank == BANK_VGPR && bits > 16 && bits < 32 && !function->needs_code &&
+        has_feature(function->subtarget, FEATURE_REAL_TRUE16))
+        return CLASS_NONE;
     return bank && bits ? amdgpu_class_for_bank(function->subtarget, bank, bits) : CLASS_NONE;
 }
 
