@@ -3,7 +3,7 @@
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/sample_options.h"
 #include "utils/workbench/hunt/steering.h"
-#include "utils/workbench/reduce/symptom.h"
+#include "utils/workbench/hunt/supply.h"
 
 static const char *const kind_names[GENERATE_KIND_COUNT] = {[GENERATE_OPERATIONS] = "operations",
                                                             [GENERATE_IDIOMS] = "idioms",
@@ -21,9 +21,8 @@ typedef struct {
 
 static void put_valid_function(Buffer *out, Supply *s, unsigned index)
 {
-    size_t start = out->size;
-    do {
-        out->size = start;
+    Text function = {0};
+    while (function.size == 0) {
         arena_reset(&s->worker.arena);
         Recipe recipe = s->model;
         recipe.seed = random_word(&s->random);
@@ -36,9 +35,9 @@ static void put_valid_function(Buffer *out, Supply *s, unsigned index)
             recipe.opcode = first->opcode;
             recipe.intrinsic = first->intrinsic;
         }
-        put_random_function(out, text_format(&s->worker.arena, "f%u", index), &recipe);
-    } while (!specimen_read(&s->worker, &s->examiner, (Text){out->data + start, out->size - start})
-                  .function);
+        function = supply_function(&s->worker, &s->examiner, index, &recipe);
+    }
+    put_text(out, function);
 }
 
 static bool read_choices(Call *call, const char *kind, Supply *s)
@@ -83,6 +82,7 @@ static Status run_generate(Call *call)
     s.examiner.pipeline.options = call->options;
     s.random = (Random){seed};
     s.model.wave_size = amdgpu_wave_size(&s.steering.subtarget);
+    s.model.release = s.steering.subtarget.release;
     s.model.may_diverge = s.model.is_executable;
     if (s.model.kind == GENERATE_PATTERNS)
         steering_start(&s.steering, call->arena, &s.worker);

@@ -15,6 +15,7 @@ typedef struct {
     GenerateKind kind;
     uint64_t seed;
     unsigned wave_size;
+    unsigned release; // of LLVM, for the names of opcodes
     // Each branch is uniform, or marked as divergent as llc marks it, and each loop ends.
     bool is_executable;
     bool may_diverge; // for executable code

@@ -58,6 +58,12 @@ static inline bool chance(Generator *g, unsigned percent)
 }
 
 #define ONE_OF(g, T, ...) ((T[]){__VA_ARGS__})[below(g, sizeof((T[]){__VA_ARGS__}) / sizeof(T))]
+
+static inline const char *name_of(const Generator *g, Opcode opcode)
+{
+    return opcode_name(opcode, &shared_opcodes[opcode], g->recipe->release);
+}
+
 // Of a list with spaces between.
 Text random_word_of(Generator *g, const char *words);
 // Now and then some of them, each with a space after it.

@@ -194,11 +194,11 @@ static Value operation_of(Idiom *idiom, const Template *t, Opcode opcode, Type t
                                    : flags_for(g, opcode);
     const char *text = buffer_keep(g->arena, &operands).data;
     if (opcode_result_count(&shared_opcodes[opcode]) < 2)
-        return emit(g, type, "%s%s %s", flags, shared_opcodes[opcode].name, text);
+        return emit(g, type, "%s%s %s", flags, name_of(g, opcode), text);
     Value value = new_value(g, type);
     Value carry = perhaps_kept(g, new_value(g, type_with_element(type, S1)), 80);
     add_line(g, "%s:_(%s), %s:_(%s) = %s %s", value.name, type_text(g, type), carry.name,
-             type_text(g, carry.type), shared_opcodes[opcode].name, text);
+             type_text(g, carry.type), name_of(g, opcode), text);
     return value;
 }
 

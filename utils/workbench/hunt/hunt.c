@@ -3,6 +3,7 @@
 
 #include "mir/support/tasks.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/workbench/hunt/supply.h"
 
 #include <stdlib.h>
 
@@ -31,7 +32,7 @@ static Recipe choose_recipe(Hunt *hunt, const Ground *ground)
     bool combines = pipeline->kind == PIPELINE_LLC || VEC_LAST(&pipeline->passes)->is_optional;
     bool is_uniform = pipeline_bank_selector(pipeline, subtarget) == BANK_SELECTOR_UNIFORM;
     Recipe recipe = {GENERATE_OPERATIONS, random_word(&hunt->random), amdgpu_wave_size(subtarget),
-                     .is_executable = true, .may_diverge = pipeline->kind == PIPELINE_LLC};
+                     subtarget->release, .is_executable = true, .may_diverge = pipeline->kind == PIPELINE_LLC};
     unsigned draw = random_below(&hunt->random, 100);
     RuleKind banks = is_uniform ? RULES_UNIFORM_BANKS : RULES_BANKS;
     if (draw < 15)
@@ -54,14 +55,10 @@ static Text generate_batch(Batch *batch, Worker *worker)
 {
     Buffer file = {0};
     for (unsigned i = 0; i < BATCH_SIZE; i++) {
-        Buffer text = {0};
-        put_random_function(&text, text_format(&batch->arena, "f%u", i), &batch->recipes[i]);
-        Text function = buffer_keep(&batch->arena, &text);
-        if (specimen_read(worker, &batch->ground->examiner, function).function) {
-            batch->functions[i] = function;
-            batch->generated++;
-            put_text(&file, function);
-        }
+        Text function = supply_function(worker, &batch->ground->examiner, i, &batch->recipes[i]);
+        batch->functions[i] = text_copy(&batch->arena, function);
+        batch->generated += function.size > 0;
+        put_text(&file, function);
         arena_reset(&worker->arena);
     }
     return buffer_keep(&batch->arena, &file);
