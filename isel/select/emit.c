@@ -76,12 +76,17 @@ static void add_value(Match *match, Opcode user, const Node *node, RuleValue val
         arguments->count++;
         return;
     }
-    Group group = match->groups[value.group - 1];
-    group.user = user;
-    if (group.is_built_for_each_use)
-        group.build(match, &group);
-    memcpy(first, group.arguments, group.count * sizeof(Argument));
-    arguments->count += group.count;
+    const Group *group = &match->groups[value.group - 1];
+    Group built;
+    if (group->is_built_for_each_use) {
+        built = *group;
+        built.user = user;
+        built.build(match, &built);
+        group = &built;
+    }
+    for (unsigned i = 0; i < group->count; i++)
+        first[i] = group->arguments[i];
+    arguments->count += group->count;
 }
 
 static void add_operand(Match *match, Opcode user, const Node *node, RuleValue value,
@@ -158,7 +163,7 @@ static Reg emit(Match *match, const Node *node, const RuleValue *values, RegList
             give_class(match, operands[i], instr, instr_result_count(instr) + i,
                        operands[i]->operand.reg_class);
     (match->rule->kind == RULES_FOLD ? constrain_whole_regs : constrain_instr)(s, instr);
-    match->results = instr_results(instr);
+    match->results = dests.count > 1 ? instr_results(instr) : (RegList){0};
     if (instr_result_count(instr) == 0)
         return NO_REG;
     if (!is_last && reg_is_virtual(instr_result(instr)))

@@ -4,13 +4,14 @@
 typedef struct {
     const Argument *items;
     unsigned count;
-    unsigned next;     // no argument before this one waits for an operand
-    unsigned leftover; // how many of those without a role go to immediates
+    unsigned next;       // no argument before this one waits for an operand
+    unsigned leftover;   // how many of those without a role go to immediates
+    unsigned role_count; // how many have a role
 } Filling;
 
 static const Argument *argument_with_role(const Filling *filling, unsigned role)
 {
-    for (unsigned i = 0; role && i < filling->count; i++)
+    for (unsigned i = 0; filling->role_count > 0 && role && i < filling->count; i++)
         if (filling->items[i].role == role)
             return &filling->items[i];
     return NULL;
@@ -25,9 +26,7 @@ static const Argument *next_argument(Filling *filling)
 
 static unsigned count_leftover(const OpcodeInfo *info, const Filling *filling)
 {
-    unsigned count = 0;
-    for (unsigned i = 0; i < filling->count; i++)
-        count += filling->items[i].role == 0;
+    unsigned count = filling->count - filling->role_count;
     for (unsigned i = 0, total = opcode_operand_count(info); i < total && count > 0; i++) {
         count -= opcode_operand_letter(info, i) != 'i' &&
                  !argument_with_role(filling, info->operands[i].target_role);
@@ -53,8 +52,9 @@ static const Argument *argument_for(const OpcodeInfo *info, unsigned index, Fill
 static Operand joined_operand(const Filling *filling, const Argument *first)
 {
     Operand operand = first->operand;
-    for (const Argument *other = first + 1; other < filling->items + filling->count; other++)
-        if (first->role && other->role == first->role && operand.kind == OPERAND_IMM &&
+    for (const Argument *other = first + 1; first->role && other < filling->items + filling->count;
+         other++)
+        if (other->role == first->role && operand.kind == OPERAND_IMM &&
             other->operand.kind == OPERAND_IMM)
             operand.imm |= other->operand.imm;
     return operand;
@@ -64,6 +64,8 @@ static void fill_operands(Instr *instr, Filling filling)
 {
     const OpcodeInfo *info = instr_info(instr);
     unsigned count = info->operands ? opcode_operand_count(info) : 0;
+    for (unsigned i = 0; i < filling.count; i++)
+        filling.role_count += filling.items[i].role != 0;
     if (count)
         filling.leftover = count_leftover(info, &filling);
     for (unsigned i = 0; i < count; i++) {
@@ -75,17 +77,19 @@ static void fill_operands(Instr *instr, Filling filling)
         if (info->operands[i].tied_to && operand_is_reg(&instr->operands[i]))
             instr_tie(instr, info->operands[i].tied_to - 1U, i);
     }
+    instr_add_implicit_operands(instr);
     for (const Argument *rest; (rest = next_argument(&filling));)
         instr_add(instr, rest->operand);
 }
 
 Instr *build_unconstrained(Selector *s, Opcode opcode, const Argument *arguments, unsigned count)
 {
-    Instr *instr = build_bare(&s->builder, opcode);
+    Instr *instr = create_bare(&s->builder, opcode, count);
     fill_operands(instr, (Filling){arguments, count});
     if (instr_is(instr, OPCODE_EARLY_CLOBBER))
         instr_set_operand(instr, 0,
                           flagged_reg_operand(instr_result(instr), REG_DEF | REG_EARLY_CLOBBER));
+    build_existing(&s->builder, instr);
     return instr;
 }
 

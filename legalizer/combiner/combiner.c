@@ -119,10 +119,9 @@ static const Rule *combine_instr(Driver *d, Instr *instr, RuleList rules, CseTab
     match_begin(&c->match, d->function->rules, instr, &c->builder);
     if (listener && listener->before_matching)
         listener->before_matching(listener, rules, &c->match);
-    OpcodeSieve absent = ~sources_sieve(instr);
     for (unsigned i = 0; i < rules.count && !c->match.error; i++) {
         const Rule *rule = rules.items[i];
-        if ((rule->sieve & absent) || !rule_matches(rule, &c->match))
+        if (!rule_may_match(rule, &c->match) || !rule_matches(rule, &c->match))
             continue;
         builder_at(&c->builder, instr);
         c->builder.cse = rule->options & COMBINE_NO_REUSE ? NULL : cse;

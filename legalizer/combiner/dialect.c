@@ -219,9 +219,9 @@ static bool match_float_splat(const Match *match, Group *group)
 }
 
 static const RuleMatcher matchers[] = {
-    {"plain", "k", match_plain},
-    {"splat", "k", match_splat},
-    {"float_splat", "d", match_float_splat},
+    {"plain", "k", match_plain, .needs_constant = true},
+    {"splat", "k", match_splat, .needs_constant = true},
+    {"float_splat", "d", match_float_splat, .needs_constant = true},
     {0},
 };
 

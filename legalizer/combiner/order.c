@@ -12,7 +12,8 @@ struct CombineOrder {
     Text switches;
     FeatureSet features;
     bool is_since_23;
-    Map by_root; // of RuleList
+    const RuleList *by_opcode[FIRST_TARGET_OPCODE];
+    Map by_other_root; // of RuleList, for intrinsics and the target's opcodes
 };
 
 const CombineRow *combine_row(const CombineRow *rows, Text name)
@@ -123,20 +124,31 @@ CombineOrder *open_combine_order(Rulebook *book, const Function *function, const
     return *first = arena_copy(arena, &order, sizeof order);
 }
 
-RuleList combines_for(CombineOrder *order, const Instr *instr)
+static RuleList *enabled_combines(const CombineOrder *order, const Instr *instr)
 {
-    uint64_t key = (uint64_t)instr_intrinsic(instr) << 16 | instr->opcode;
-    RuleList *enabled = map_get_number(&order->by_root, key);
-    if (enabled)
-        return *enabled;
-
     Arena *arena = rulebook_arena(order->book);
     RuleList all =
         combines_in_order(arena, order->rows, rules_for_instr(order->book, RULES_COMBINE, instr));
-    enabled = ARENA_NEW(arena, RuleList);
+    RuleList *enabled = ARENA_NEW(arena, RuleList);
     for (unsigned i = 0; i < all.count; i++)
         if (is_enabled(order, all.items[i]->name))
             VEC_PUSH(arena, enabled, all.items[i]);
-    map_put_number(arena, &order->by_root, key, enabled);
+    return enabled;
+}
+
+RuleList combines_for(CombineOrder *order, const Instr *instr)
+{
+    if (instr->opcode < FIRST_TARGET_OPCODE && !opcode_is_intrinsic(instr->opcode)) {
+        const RuleList **known = &order->by_opcode[instr->opcode];
+        if (!*known)
+            *known = enabled_combines(order, instr);
+        return **known;
+    }
+    uint64_t key = (uint64_t)instr_intrinsic(instr) << 16 | instr->opcode;
+    RuleList *enabled = map_get_number(&order->by_other_root, key);
+    if (!enabled) {
+        enabled = enabled_combines(order, instr);
+        map_put_number(rulebook_arena(order->book), &order->by_other_root, key, enabled);
+    }
     return *enabled;
 }

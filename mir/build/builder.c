@@ -3,6 +3,7 @@
 #include "mir/build/cse.h"
 #include "mir/build/fold.h"
 #include "mir/core/module.h"
+#include "mir/support/bits.h"
 
 Builder plain_builder(Function *function)
 {
@@ -67,10 +68,25 @@ void build_existing(Builder *b, Instr *instr)
     instr_insert(instr, b->block, b->position);
 }
 
-Instr *build_bare(Builder *b, Opcode opcode)
+static unsigned count_regs(const uint32_t *ids)
+{
+    unsigned count = 0;
+    while (ids && ids[count])
+        count++;
+    return count;
+}
+
+Instr *create_bare(Builder *b, Opcode opcode, unsigned operand_count)
 {
     const OpcodeInfo *info = target_opcode_info(b->function->target, opcode);
-    Instr *instr = create_here(b, opcode, opcode_operand_count(info) + 1);
+    return create_here(b, opcode,
+                       MAX(opcode_operand_count(info), operand_count) +
+                           count_regs(info->implicit_defs) + count_regs(info->implicit_uses));
+}
+
+Instr *build_bare(Builder *b, Opcode opcode)
+{
+    Instr *instr = create_bare(b, opcode, 1);
     instr_add_implicit_operands(instr);
     build_existing(b, instr);
     return instr;

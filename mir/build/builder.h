@@ -87,6 +87,8 @@ Reg dest_reg(Builder *b, Dest dest);
 
 // An instruction with only its implicit operands, for instr_add. It is neither folded nor reused.
 Instr *build_bare(Builder *b, Opcode opcode);
+// With room for its operands but none yet, for build_existing to insert.
+Instr *create_bare(Builder *b, Opcode opcode, unsigned operand_count);
 // Inserts one from instr_create or instr_clone.
 void build_existing(Builder *b, Instr *instr);
 

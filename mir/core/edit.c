@@ -82,14 +82,14 @@ static Operand **list_head(const Operand *operand)
     return &reg_info(operand->parent->function, operand->reg)->first_operand;
 }
 
-static void count_use(const Operand *operand, int change)
+static inline void count_use(const Operand *operand, int change)
 {
-    if (opcode_is_reshaping(operand->parent->opcode) && operand_is_use(operand) &&
-        reg_is_virtual(operand->reg))
+    if (operand_is_use(operand) && reg_is_virtual(operand->reg) &&
+        opcode_is_reshaping(operand->parent->opcode))
         reg_info(operand->parent->function, operand->reg)->reshaping_uses += (uint32_t)change;
 }
 
-static void link_operand(Operand *operand)
+static inline void link_operand(Operand *operand)
 {
     if (!is_listed(operand))
         return;
@@ -314,7 +314,7 @@ static void grow_operands(Instr *instr)
     instr->operands = grown;
 }
 
-static void place_operand(Instr *instr, unsigned index, const Operand *operand)
+static inline void place_operand(Instr *instr, unsigned index, const Operand *operand)
 {
     Operand *place = &instr->operands[index];
     *place = *operand;
@@ -324,25 +324,37 @@ static void place_operand(Instr *instr, unsigned index, const Operand *operand)
     link_operand(place);
 }
 
-void instr_insert_operand(Instr *instr, unsigned index, Operand operand)
+static void make_room(Instr *instr, unsigned index)
 {
-    NOTIFY(instr, changing);
     if (instr->operand_count == instr->operand_capacity)
         grow_operands(instr);
     if (index < instr->operand_count)
         shift_ties(instr, index, 1);
-    for (unsigned i = instr->operand_count++; i > index; i--)
+    for (unsigned i = instr->operand_count; i > index; i--)
         relocate_operand(&instr->operands[i], &instr->operands[i - 1]);
-    place_operand(instr, index, &operand);
+}
+
+static inline void insert_operand(Instr *instr, unsigned index, const Operand *operand)
+{
+    NOTIFY(instr, changing);
+    if (index < instr->operand_count || index == instr->operand_capacity)
+        make_room(instr, index);
+    instr->operand_count++;
+    place_operand(instr, index, operand);
+}
+
+void instr_insert_operand(Instr *instr, unsigned index, Operand operand)
+{
+    insert_operand(instr, index, &operand);
 }
 
 void instr_add(Instr *instr, Operand operand)
 {
     bool goes_last = operand_is_implicit(&operand) || instr->opcode == OP_INLINEASM;
+    unsigned index = goes_last ? instr->operand_count : instr_explicit_count(instr);
+    insert_operand(instr, index, &operand);
     if (operand_is_reg(&operand))
-        operand.tied_to = 0;
-    instr_insert_operand(instr, goes_last ? instr->operand_count : instr_explicit_count(instr),
-                         operand);
+        instr->operands[index].tied_to = 0;
 }
 
 void instr_remove_operand(Instr *instr, unsigned index)

@@ -136,6 +136,23 @@ static inline Type reg_type(const Function *function, Reg reg)
     return reg_is_virtual(reg) ? reg_info(function, reg)->type : NO_TYPE;
 }
 
+static inline const OpcodeInfo *instr_info(const Instr *instr)
+{
+    return target_opcode_info(instr->function->target, instr->opcode);
+}
+
+// Has it any of these OPCODE_ properties?
+static inline bool instr_is(const Instr *instr, uint32_t properties)
+{
+    return (instr_info(instr)->properties & properties) != 0;
+}
+
+// The type of the register of operand `index`; NO_TYPE if it has none.
+static inline Type instr_type(const Instr *instr, unsigned index)
+{
+    return reg_type(instr->function, instr_reg(instr, index));
+}
+
 static inline Operand *reg_first_operand(const Function *function, Reg reg)
 {
     return reg_is_virtual(reg) ? reg_info(function, reg)->first_operand : NULL;

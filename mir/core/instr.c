@@ -53,29 +53,6 @@ bool predicate_holds(Predicate predicate, WideInt a, WideInt b)
     }
 }
 
-const OpcodeInfo *instr_info(const Instr *instr)
-{
-    return target_opcode_info(instr->function->target, instr->opcode);
-}
-
-bool instr_is(const Instr *instr, uint32_t properties)
-{
-    return (instr_info(instr)->properties & properties) != 0;
-}
-
-Type instr_type(const Instr *instr, unsigned index)
-{
-    return reg_type(instr->function, instr_reg(instr, index));
-}
-
-unsigned instr_explicit_count(const Instr *instr)
-{
-    unsigned count = instr->operand_count;
-    while (count > 0 && operand_is_implicit(&instr->operands[count - 1]))
-        count--;
-    return count;
-}
-
 static RegList regs_between(const Instr *instr, unsigned first, unsigned end)
 {
     unsigned count = end > first ? end - first : 0;
@@ -98,14 +75,4 @@ RegList instr_results(const Instr *instr)
 RegList instr_regs_from(const Instr *instr, unsigned first)
 {
     return regs_between(instr, first, instr_explicit_count(instr));
-}
-
-IntrinsicId instr_intrinsic(const Instr *instr)
-{
-    if (!opcode_is_intrinsic(instr->opcode))
-        return 0;
-    unsigned index = instr_result_count(instr);
-    bool is_there =
-        index < instr->operand_count && instr->operands[index].kind == OPERAND_INTRINSIC;
-    return is_there ? instr->operands[index].intrinsic : 0;
 }

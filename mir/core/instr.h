@@ -183,10 +183,6 @@ struct Instr {
     Instr *cse_next;
 };
 
-const OpcodeInfo *instr_info(const Instr *instr);
-// Has it any of these OPCODE_ properties?
-bool instr_is(const Instr *instr, uint32_t properties);
-
 static inline bool operand_is_reg(const Operand *operand)
 {
     return operand->kind == OPERAND_REG;
@@ -255,15 +251,29 @@ static inline bool instr_comes_before(const Instr *a, const Instr *b)
     return a->order < b->order;
 }
 
-// The type of the register of operand `index`; NO_TYPE if it has none.
-Type instr_type(const Instr *instr, unsigned index);
-unsigned instr_explicit_count(const Instr *instr);
+static inline unsigned instr_explicit_count(const Instr *instr)
+{
+    unsigned count = instr->operand_count;
+    while (count > 0 && operand_is_implicit(&instr->operands[count - 1]))
+        count--;
+    return count;
+}
+
+// 0 unless this is one of the G_INTRINSIC opcodes.
+static inline IntrinsicId instr_intrinsic(const Instr *instr)
+{
+    if (!opcode_is_intrinsic(instr->opcode))
+        return 0;
+    unsigned index = instr_result_count(instr);
+    bool is_there =
+        index < instr->operand_count && instr->operands[index].kind == OPERAND_INTRINSIC;
+    return is_there ? instr->operands[index].intrinsic : 0;
+}
+
 RegList instr_results(const Instr *instr);
 // The registers of the operands from `first` on.
 RegList instr_regs_from(const Instr *instr, unsigned first);
 RegList instr_reg_slice(const Instr *instr, unsigned first, unsigned count);
-// 0 unless this is one of the G_INTRINSIC opcodes.
-IntrinsicId instr_intrinsic(const Instr *instr);
 
 static inline Operand use_operand(Reg reg)
 {

@@ -2,9 +2,10 @@
 #include "mir/core/opcode.h"
 
 const OpcodeInfo shared_opcodes[FIRST_TARGET_OPCODE] = {
-    {"<no opcode>", "="},
-#define STANDARD(name, signature, properties) {#name, signature, properties},
-#define GENERIC(name, signature, properties) {#name, signature, OPCODE_GENERIC | (properties)},
+    {"<no opcode>", "=", 1},
+#define STANDARD(name, signature, properties) {#name, signature, sizeof(signature) - 1, properties},
+#define GENERIC(name, signature, properties) \
+    STANDARD(name, signature, OPCODE_GENERIC | (properties))
 #include "mir/core/opcodes.def"
 #undef STANDARD
 #undef GENERIC
@@ -50,33 +51,6 @@ Opcode shared_opcode_named(Text name)
         if (text_is(name, renamed_in_23[i].name))
             return renamed_in_23[i].opcode;
     return NO_OPCODE;
-}
-
-unsigned opcode_result_count(const OpcodeInfo *info)
-{
-    unsigned count = 0;
-    while (info->signature[count] != '=')
-        count++;
-    return count;
-}
-
-unsigned opcode_operand_count(const OpcodeInfo *info)
-{
-    size_t length = strlen(info->signature);
-    return (unsigned)length - 1 - (info->signature[length - 1] == '*');
-}
-
-bool opcode_is_variadic(const OpcodeInfo *info)
-{
-    return strchr(info->signature, '*') != NULL;
-}
-
-char opcode_operand_letter(const OpcodeInfo *info, unsigned index)
-{
-    for (const char *letter = info->signature; *letter; letter++)
-        if (*letter != '=' && index-- == 0)
-            return *letter;
-    return '*';
 }
 
 unsigned opcode_type_count(const OpcodeInfo *info)

@@ -65,6 +65,7 @@ typedef struct {
 typedef struct OpcodeInfo {
     const char *name;
     const char *signature;
+    uint32_t signature_size;
     uint32_t properties;
     const OperandInfo *operands;   // NULL where there are no constraints
     const uint32_t *implicit_defs; // physical register numbers that end in 0, or NULL
@@ -78,12 +79,33 @@ const char *opcode_name(Opcode opcode, const OpcodeInfo *info, unsigned release)
 // Looks among the shared opcodes only, by the names of any release. NO_OPCODE if there is none.
 Opcode shared_opcode_named(Text name);
 
-unsigned opcode_result_count(const OpcodeInfo *info);
+static inline unsigned opcode_result_count(const OpcodeInfo *info)
+{
+    unsigned count = 0;
+    while (info->signature[count] != '=')
+        count++;
+    return count;
+}
+
+static inline bool opcode_is_variadic(const OpcodeInfo *info)
+{
+    return info->signature[info->signature_size - 1] == '*';
+}
+
 // Results included, variadic operands not.
-unsigned opcode_operand_count(const OpcodeInfo *info);
-bool opcode_is_variadic(const OpcodeInfo *info);
+static inline unsigned opcode_operand_count(const OpcodeInfo *info)
+{
+    return info->signature_size - 1 - opcode_is_variadic(info);
+}
+
 // The operand's character in the signature; '*' past the fixed operands.
-char opcode_operand_letter(const OpcodeInfo *info, unsigned index);
+static inline char opcode_operand_letter(const OpcodeInfo *info, unsigned index)
+{
+    if (index >= info->signature_size - 1)
+        return '*';
+    return info->signature[index + (index >= opcode_result_count(info))];
+}
+
 unsigned opcode_type_count(const OpcodeInfo *info);
 
 // Is it a shared opcode with any of these properties?

@@ -1,14 +1,24 @@
 #include "mir/core/worklist.h"
 
+// With room for as many instructions again as the function has.
+static void grow_places(Worklist *list, const Function *function)
+{
+    uint32_t count = 2 * function->instr_id_count;
+    uint32_t *places = ARENA_ARRAY(function->arena, uint32_t, count);
+    if (list->place_count > 0)
+        memcpy(places, list->places, list->place_count * sizeof *places);
+    list->places = places;
+    list->place_count = count;
+}
+
 void worklist_push(Worklist *list, Instr *instr)
 {
-    Arena *arena = instr->function->arena;
-    while (list->places.count <= instr->id)
-        VEC_PUSH(arena, &list->places, 0);
-    if (list->places.items[instr->id])
+    if (instr->id >= list->place_count)
+        grow_places(list, instr->function);
+    if (list->places[instr->id])
         return;
-    VEC_PUSH(arena, &list->stack, instr);
-    list->places.items[instr->id] = list->stack.count;
+    VEC_PUSH(instr->function->arena, &list->stack, instr);
+    list->places[instr->id] = list->stack.count;
     list->count++;
 }
 
@@ -16,8 +26,8 @@ void worklist_remove(Worklist *list, const Instr *instr)
 {
     if (!worklist_has(list, instr))
         return;
-    list->stack.items[list->places.items[instr->id] - 1] = NULL;
-    list->places.items[instr->id] = 0;
+    list->stack.items[list->places[instr->id] - 1] = NULL;
+    list->places[instr->id] = 0;
     list->count--;
 }
 

@@ -4,14 +4,15 @@
 #include "mir/core/function.h"
 
 typedef struct {
-    InstrList stack;      // NULL where an instruction was removed
-    VEC(uint32_t) places; // by instruction id: 1 + its index in the stack, or 0
+    InstrList stack;  // NULL where an instruction was removed
+    uint32_t *places; // by instruction id: 1 + its index in the stack, or 0
+    uint32_t place_count;
     uint32_t count;
 } Worklist;
 
 static inline bool worklist_has(const Worklist *list, const Instr *instr)
 {
-    return instr->id < list->places.count && list->places.items[instr->id];
+    return instr->id < list->place_count && list->places[instr->id];
 }
 
 // One that is there already keeps its place.

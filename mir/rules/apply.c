@@ -192,13 +192,12 @@ Outcome rule_apply(const Rule *rule, Match *match)
 const Rule *apply_first_rule(RuleList rules, Match *match, Outcome *outcome)
 {
     *outcome = OUTCOME_UNABLE;
-    OpcodeSieve absent = ~sources_sieve(match->root);
     for (unsigned i = 0; i < rules.count && !match->error; i++) {
-        if ((rules.items[i]->sieve & absent) || !rule_matches(rules.items[i], match))
+        if (!rule_may_match(rules.items[i], match) || !rule_matches(rules.items[i], match))
             continue;
         if ((*outcome = rule_apply(rules.items[i], match)) != OUTCOME_UNABLE)
             return rules.items[i];
-        absent = 0; // a rule that declines may have changed the sources
+        match->has_sieve = false; // a rule that declines may have changed the sources
     }
     return NULL;
 }

@@ -300,8 +300,8 @@ static bool match_immediate(const Match *match, Group *group)
 }
 
 const RuleMatcher builtin_matchers[] = {
-    {"constant", "k", match_constant},
-    {"fconstant", "d", match_fconstant},
+    {"constant", "k", match_constant, .needs_constant = true},
+    {"fconstant", "d", match_fconstant, .needs_constant = true},
     {"immediate", "n", match_immediate},
     {0},
 };

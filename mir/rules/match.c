@@ -37,6 +37,16 @@ void match_begin(Match *match, Rulebook *book, Instr *root, Builder *builder)
     match->builder = builder;
     match->error = NULL;
     match->fault_count = 0;
+    match->has_sieve = false;
+}
+
+void match_sift_root(Match *match)
+{
+    const Instr *root = match->root;
+    Reg result = root->operand_count > 0 ? instr_result(root) : NO_REG;
+    match->sieve =
+        instr_sieve(root, rulebook_language(match->book)->bank_of(match->function, result));
+    match->has_sieve = true;
 }
 
 const RuleDialect *match_dialect(const Match *match)
@@ -69,12 +79,10 @@ static bool is_among(Type type, const Type *types)
     return type_is_valid(*types);
 }
 
-static bool has_type_and_bank(const Search *search, unsigned index, const Operand *operand)
+static bool has_given_type_and_bank(const Search *search, unsigned index, const Operand *operand)
 {
     const PatternNode *node = &search->pattern->nodes[index];
     const Match *match = search->match;
-    if (!node->types && !node->bank)
-        return true;
     if (!operand_is_reg(operand))
         return miss(search, index, "is no register");
     if (node->types && !is_among(reg_type(match->function, operand->reg), node->types))
@@ -82,6 +90,12 @@ static bool has_type_and_bank(const Search *search, unsigned index, const Operan
     return !node->bank ||
            rulebook_language(match->book)->bank_of(match->function, operand->reg) == node->bank ||
            miss(search, index, "is in another bank");
+}
+
+static inline bool has_type_and_bank(const Search *search, unsigned index, const Operand *operand)
+{
+    const PatternNode *node = &search->pattern->nodes[index];
+    return (!node->types && !node->bank) || has_given_type_and_bank(search, index, operand);
 }
 
 static bool equals_literal(const Match *match, const Operand *operand, int64_t literal)
@@ -240,65 +254,6 @@ static bool match_from(Search *search, unsigned index)
     return instr && match_sources(search, index, instr);
 }
 
-static bool may_be_defined_by(const Instr *root, unsigned index, const PatternNode *node)
-{
-    if (index >= root->operand_count || !operand_is_reg(&root->operands[index]))
-        return false;
-    const Instr *def = reg_def(root->function, root->operands[index].reg);
-    return def &&
-           (def->opcode == node->opcode || (node->intrinsic && opcode_is_intrinsic(def->opcode)) ||
-            (node->flags & PATTERN_COPIED &&
-             !reg_equal(reg_through_copies(root->function, root->operands[index].reg),
-                        root->operands[index].reg)));
-}
-
-static OpcodeSieve sieve_bit(Opcode opcode)
-{
-    return (OpcodeSieve)1 << (!opcode || opcode_is_intrinsic(opcode) ? 0 : opcode % 64);
-}
-
-OpcodeSieve pattern_sieve(const Pattern *pattern)
-{
-    OpcodeSieve sieve = 0;
-    for (unsigned i = 1; i < pattern->node_count; i++)
-        if (pattern->nodes[i].kind == PATTERN_INSTR && pattern->nodes[i].parent == 0)
-            sieve |= sieve_bit(pattern->nodes[i].intrinsic ? NO_OPCODE : pattern->nodes[i].opcode);
-    return sieve;
-}
-
-OpcodeSieve sources_sieve(const Instr *root)
-{
-    const Function *function = root->function;
-    OpcodeSieve sieve = 0;
-    for (unsigned i = instr_result_count(root); i < root->operand_count; i++) {
-        const Instr *def =
-            operand_is_reg(&root->operands[i]) ? reg_def(function, root->operands[i].reg) : NULL;
-        if (!def)
-            continue;
-        sieve |= sieve_bit(def->opcode);
-        if (def->opcode == OP_COPY || opcode_is_hint(def->opcode))
-            def = reg_def(function, reg_through_copies(function, root->operands[i].reg));
-        sieve |= def ? sieve_bit(def->opcode) : 0;
-    }
-    return sieve;
-}
-
-// Most patterns fail at the opcodes of the root's sources, so these are looked at before all else.
-static bool sources_may_fit(const Pattern *pattern, const Instr *root)
-{
-    for (unsigned i = 1; i < pattern->node_count; i++) {
-        const PatternNode *node = &pattern->nodes[i];
-        if (node->kind != PATTERN_INSTR || node->parent != 0)
-            continue;
-        unsigned first = instr_result_count(root) + opcode_is_intrinsic(root->opcode);
-        bool may_swap = (pattern->nodes[0].flags & PATTERN_MAY_SWAP) && node->source < 2;
-        if (!may_be_defined_by(root, first + node->source, node) &&
-            !(may_swap && may_be_defined_by(root, first + (node->source ^ 1), node)))
-            return false;
-    }
-    return true;
-}
-
 bool pattern_matches(const Rule *rule, const Node *guard, Match *match, Mismatch *mismatch)
 {
     const Instr *root = match->root;
@@ -317,8 +272,7 @@ bool rule_matches(const Rule *rule, Match *match)
     if (!meets_features(rule, match->subtarget))
         return false;
     if (rule->pattern)
-        return sources_may_fit(rule->pattern, match->root) &&
-               pattern_matches(rule, rule->guard, match, NULL);
+        return pattern_matches(rule, rule->guard, match, NULL);
     match->rule = rule;
     return !rule->guard || evaluate_node(rule->guard, match).number;
 }

@@ -5,6 +5,18 @@
 
 // `builder` may be NULL where nothing is to be applied.
 void match_begin(Match *match, Rulebook *book, Instr *root, Builder *builder);
+void match_sift_root(Match *match);
+
+// A quick test before rule_matches. It goes by the root's sources as they were when first asked.
+static inline bool rule_may_match(const Rule *rule, Match *match)
+{
+    if (!(rule->sieve.absent_opcodes | rule->sieve.traits))
+        return true;
+    if (!match->has_sieve)
+        match_sift_root(match);
+    return !sieves_clash(rule->sieve, match->sieve);
+}
+
 // Its features, its pattern and its guard. Nothing here changes the function.
 bool rule_matches(const Rule *rule, Match *match);
 // Emits the result of the rule that has just matched. The root is the caller's to erase, or to look

@@ -39,7 +39,6 @@ static inline bool rule_origin_equal(RuleOrigin a, RuleOrigin b)
     return a.file == b.file && a.offset == b.offset;
 }
 
-typedef struct Pattern Pattern;
 typedef struct Parser Parser;
 typedef struct RuleEntry RuleEntry;
 typedef struct Rule Rule;
@@ -48,14 +47,8 @@ typedef VEC(const Rule *) RuleList;
 // Marks a feature that must be off.
 #define WITHOUT_FEATURE 0x8000
 
-// A bit for each opcode, which several share. It rules out most patterns in one step.
-typedef uint64_t OpcodeSieve;
-// The opcodes that must define the sources of a pattern's root, and those that do define them.
-OpcodeSieve pattern_sieve(const Pattern *pattern);
-OpcodeSieve sources_sieve(const Instr *root);
-
 struct Rule {
-    OpcodeSieve sieve; // of its pattern
+    Sieve sieve; // of its pattern
     RuleKind kind;
     uint32_t options; // a bit for each of its dialect's
     RuleOrigin origin;

@@ -3,6 +3,7 @@
 
 #include "mir/build/builder.h"
 #include "mir/core/known_faults.h"
+#include "mir/rules/sieve.h"
 
 typedef struct Match Match;
 typedef struct Node Node;
@@ -70,6 +71,8 @@ struct Match {
 
     // The rest is the interpreter's own.
     const struct Rule *rule;
+    bool has_sieve;
+    Sieve sieve; // of the root
     const char *error;
     const Node *error_node;
     Outcome outcome;
@@ -110,6 +113,7 @@ typedef struct {
     const char *name;
     const char *binds;
     bool (*match)(const Match *match, Group *group);
+    bool needs_constant; // or a vector of them, at most behind copies and casts
 } RuleMatcher;
 
 // An algorithm that takes over a whole instruction. Each pass says what type `run` has.

@@ -1,7 +1,7 @@
 // Open addressing with linear probing, at most half full.
 #include "mir/support/map.h"
 
-uint64_t hash_text(Text text)
+static inline uint64_t hash_bytes(Text text)
 {
     uint64_t hash = text.size;
     size_t i = 0;
@@ -15,10 +15,15 @@ uint64_t hash_text(Text text)
     return hash_mix(hash_mix(hash, tail), 0);
 }
 
+uint64_t hash_text(Text text)
+{
+    return hash_bytes(text);
+}
+
 static inline MapEntry *find_slot(const Map *map, Text key)
 {
     uint32_t mask = map->capacity - 1;
-    for (uint32_t i = (uint32_t)hash_text(key) & mask;; i = (i + 1) & mask) {
+    for (uint32_t i = (uint32_t)hash_bytes(key) & mask;; i = (i + 1) & mask) {
         MapEntry *entry = &map->entries[i];
         if (!entry->value || text_equal(entry->key, key))
             return entry;

@@ -175,16 +175,14 @@ void put_unsigned(Buffer *out, uint64_t value)
     enum { MOST_DIGITS = 20 };
     if (out->capacity - out->size < MOST_DIGITS)
         buffer_grow(out, MOST_DIGITS);
-    if (value < 10) {
-        out->data[out->size++] = (char)('0' + value);
-        return;
-    }
-    size_t digits = 1;
-    for (uint64_t limit = 10; digits < MOST_DIGITS && value >= limit; limit *= 10)
+    size_t digits = value < 10 ? 1 : value < 100 ? 2 : value < 1000 ? 3 : 4;
+    for (uint64_t rest = value / 10000; rest > 0; rest /= 10)
         digits++;
+    char *first = out->data + out->size;
     out->size += digits;
-    for (char *digit = out->data + out->size; digits > 0; digits--, value /= 10)
-        *--digit = (char)('0' + value % 10);
+    for (; digits > 1; value /= 10)
+        first[--digits] = (char)('0' + value % 10);
+    *first = (char)('0' + value);
 }
 
 void put_signed(Buffer *out, int64_t value)

@@ -1,9 +1,11 @@
-// Splits a file into documents, and a document into header and body. libyaml reads the header; the
-// body is read where it stands, so that errors point into the user's file.
+// Splits a file into documents, and a document into header and body. The body is read where it
+// stands, so that errors point into the user's file.
 #include "mir/text/reader.h"
 
 #include "mir/text/ir/ir.h"
-#include "mir/text/yaml/register_table.h"
+#include "mir/text/yaml/layout.h"
+
+typedef VEC(Text) Documents;
 
 // Takes a line off the front, with its line end.
 static inline Text take_line(Text *rest)
@@ -30,7 +32,8 @@ static inline Text without_indentation(Text line)
 
 static inline bool is_marker(Text line, const char *marker)
 {
-    return text_starts_with(line, marker) && (line.size == 3 || is_space(line.data[3]));
+    return line.size >= 3 && memcmp(line.data, marker, 3) == 0 &&
+           (line.size == 3 || is_space(line.data[3]));
 }
 
 // Empty, or a YAML comment.
@@ -42,11 +45,11 @@ static bool is_blank(Text line)
 
 // A document runs from its first line with content to the next marker. A "..." may stand anywhere,
 // as llc allows.
-static Texts split_documents(Arena *arena, const Source *source)
+static Documents split_documents(Arena *arena, const Source *source)
 {
     Text rest = source->text;
     size_t passed = 0;
-    Texts documents = {0};
+    Documents documents = {0};
     text_consume(&rest, "\xef\xbb\xbf");
     const char *start = NULL;
     while (rest.size > 0) {
@@ -134,36 +137,45 @@ static const char *collect_lines(Arena *arena, Document *document, Text rest, si
     return rest.data;
 }
 
-// What libyaml need not see: the table of registers, and what follows "body: |". Either is left to
-// it in another style than llc's.
-static Texts find_holes(Arena *arena, Document *document, Text rest, RegisterTable *table)
+// Finds what follows "body: |", which libyaml need not see.
+static void find_body(Arena *arena, Document *document, Text rest)
 {
-    Texts holes = {0};
     while (rest.size > 0) {
         Text line = take_line(&rest);
-        if (!table->rows && text_is(line, "registers:\n") &&
-            register_table_take(arena, document->source, &rest, table))
-            VEC_PUSH(arena, &holes, table->text);
         Text key = without_indentation(line);
         size_t depth = line.size - key.size;
         if (text_consume(&key, "body:") && text_starts_with(without_indentation(key), "|")) {
             document->body =
                 text_between(rest.data, collect_lines(arena, document, rest, depth + 1));
-            VEC_PUSH(arena, &holes, document->body);
-            break;
+            return;
         }
     }
-    return holes;
+}
+
+// False, with the document as it was, unless the header has llc's layout and the body comes last.
+static bool read_llc_layout(Arena *arena, Document *document, Text rest)
+{
+    Document read = *document;
+    RegisterRows rows = {0};
+    read.header = layout_read(arena, document->source, &rest, &rows);
+    if (!read.header || collect_lines(arena, &read, rest, 1) != rest.data + rest.size)
+        return false;
+    read.body = rest;
+    read.register_rows = rows.items;
+    read.register_row_count = rows.count;
+    *document = read;
+    return true;
 }
 
 static bool read_header(Arena *arena, Document *document, Text text, Diagnostics *diagnostics)
 {
-    RegisterTable table = {0};
-    Texts holes = find_holes(arena, document, text, &table);
-    document->header = yaml_tree_read(arena, document->source, text, holes, diagnostics);
+    if (!read_llc_layout(arena, document, text)) {
+        find_body(arena, document, text);
+        document->header =
+            yaml_tree_read(arena, document->source, text, document->body, diagnostics);
+    }
     if (!document->header)
         return false;
-    register_table_put_back(&table, document->header);
     const YamlNode *name = yaml_tree_find(document->header, "name");
     if (!name || name->kind != YAML_KIND_SCALAR) {
         diagnose_at(diagnostics, SEVERITY_ERROR, document->source, document->header->offset,
@@ -213,7 +225,8 @@ static bool find_name(Arena *arena, const Source *source, Text text, Text *name,
     return is_read;
 }
 
-static bool list_functions(Arena *arena, MirFile *file, Texts documents, Diagnostics *diagnostics)
+static bool list_functions(Arena *arena, MirFile *file, Documents documents,
+                           Diagnostics *diagnostics)
 {
     const Module *module = file->module;
     Map by_name = {0};
@@ -277,7 +290,7 @@ const MirFile *mir_file_read(Arena *arena, const Source *source, const Target *t
     module->has_noted_unknown_key = ARENA_NEW(arena, atomic_bool);
     MirFile *file = ARENA_NEW(arena, MirFile);
     *file = (MirFile){.source = source, .module = module};
-    Texts documents = split_documents(arena, source);
+    Documents documents = split_documents(arena, source);
     if (documents.count > 0 && is_block_scalar(documents.items[0])) {
         if (!read_ir(arena, source, module, documents.items[0], diagnostics))
             return NULL;

@@ -6,6 +6,7 @@
 #include "mir/core/module.h"
 
 typedef struct YamlNode YamlNode;
+typedef struct RegisterRow RegisterRow;
 
 typedef struct {
     Text name;
@@ -27,6 +28,9 @@ typedef struct {
     Text body;       // in the file, with its comments and indentation
     VEC(Text) lines; // of the body, without blank lines, comment lines and indentation
     size_t body_offset;
+    // The start of the table of registers, where the header holds only the rest.
+    const RegisterRow *register_rows;
+    uint32_t register_row_count;
 } Document;
 
 // Refuses UTF-16, bare CRs, and a file too large for its offsets. mir_file_read does this too.

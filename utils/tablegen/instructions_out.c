@@ -68,7 +68,8 @@ static void put_opcode_info(Buffer *out, ArrayPool *pool, const Table *table,
                             const TableOpcode *opcode)
 {
     const Layer *sum = &opcode->sum;
-    put_format(out, "    {\"%.*s\", \"%.*s\", ", TEXT_ARG(sum->name), TEXT_ARG(sum->signature));
+    put_format(out, "    {\"%.*s\", \"%.*s\", %zu, ", TEXT_ARG(sum->name), TEXT_ARG(sum->signature),
+               sum->signature.size);
     put_flags(out, "|OPCODE_", sum->tags, table->properties);
     if (find_word(sum->tags, TEXT("valu")) >= 0)
         put_string(out, "|OPCODE_FIXED_SOURCES");

@@ -130,15 +130,14 @@ static bool may_have_root(const RuleEntry *entry, Text name)
     Text text = entry->origin.text;
     for (size_t i = 0; i < MIN(text.size, name.size); i++)
         if (text.data[i] != name.data[i])
-            return strchr("{<(", text.data[i]) != NULL;
+            return text.data[i] == '{' || text.data[i] == '<' || text.data[i] == '(';
     return true;
 }
 
 static size_t entry_closeness(Rulebook *book, RuleEntry *entry, Text name)
 {
     size_t best = 0;
-    if ((rule_kinds[entry->kind].has_patterns && !may_have_root(entry, name)) ||
-        !find_roots(book, entry))
+    if (!entry->has_roots && !find_roots(book, entry))
         return 0;
     for (unsigned i = 0; i < entry->roots.count; i++)
         best = MAX(best, root_closeness(entry->roots.items[i], name));
@@ -182,7 +181,7 @@ static void add_pattern_rules(Rulebook *book, const Shelf *shelf, const Subtarge
     for (unsigned i = 0; i < shelf->entries.count; i++) {
         RuleEntry *entry = shelf->entries.items[i];
         instances.count = 0;
-        if (!entry_closeness(book, entry, name) ||
+        if (!may_have_root(entry, name) || !entry_closeness(book, entry, name) ||
             !expand_entry(book, entry, name, subtarget, &instances))
             continue;
         for (unsigned k = 0; k < instances.count; k++) {

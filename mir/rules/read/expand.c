@@ -29,10 +29,15 @@ static const char *text_end(Text text)
     return text.data + text.size;
 }
 
-// Up to one of `stops` outside braces.
+static bool ends_word(char c, const char *stops)
+{
+    return c < 'A' && !is_digit(c) && (is_space(c) || strchr(stops, c));
+}
+
+// Up to one of `stops`, which are punctuation before 'A', outside braces.
 static const char *skip_word(const char *c, const char *end, const char *stops)
 {
-    for (unsigned depth = 0; c < end && (depth > 0 || !(is_space(*c) || strchr(stops, *c))); c++)
+    for (unsigned depth = 0; c < end && (depth > 0 || !ends_word(*c, stops)); c++)
         depth += (unsigned)(*c == '{') - (*c == '}' && depth > 0);
     return c;
 }
@@ -154,7 +159,12 @@ static bool expand_braces(Expansion *e, Text text)
 {
     Buffer instance = {0};
     bool is_sound = true;
+    Text word = root_word(text);
     for (unsigned place = 0, count = 1; place < count && is_sound; place++) {
+        // The first instance tells how many there are. Others are made only for the wanted root.
+        if (place > 0 && e->root.size > 0 && put_instance(&instance, word, place) &&
+            !text_equal(root_word(buffer_text(&instance)), e->root))
+            continue;
         count = put_instance(&instance, text, place);
         is_sound = count > 0
                        ? spend(e, instance.size)

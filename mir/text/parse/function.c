@@ -1,5 +1,6 @@
 // Builds a function from its document: the header's tables first, and then the body.
 #include "mir/text/function_info.h"
+#include "mir/text/yaml/layout.h"
 
 static Reg read_reg(Parser *parser, const YamlNode *node)
 {
@@ -9,19 +10,36 @@ static Reg read_reg(Parser *parser, const YamlNode *node)
     return reg;
 }
 
+static Reg declare_register(Parser *parser, const YamlNode *id, const YamlNode *constraint)
+{
+    Scanner in = node_scan(parser, id);
+    if (!char_is(scan_char(&in, 0), CHAR_DIGIT))
+        scan_expected(&in, "an integer literal");
+    Reg reg = parse_virtual_reg_name(parser, &in);
+    scan_expect_end(&in);
+    if (parser->mentions.items[reg_index(reg)].is_declared)
+        node_fail(parser, id, "redefinition of virtual register '%%%.*s'", TEXT_ARG(id->text));
+    in = node_scan(parser, constraint);
+    parse_reg_constraint(parser, &in, reg);
+    scan_expect_end(&in);
+    return reg;
+}
+
+static void read_register_rows(Parser *parser, const Document *document)
+{
+    for (uint32_t i = 0; i < document->register_row_count; i++) {
+        RegisterRow row = document->register_rows[i];
+        size_t offset = scan_offset(&parser->in, row.id.data);
+        declare_register(parser, &(YamlNode){YAML_KIND_SCALAR, offset, row.id},
+                         &(YamlNode){YAML_KIND_SCALAR, offset, row.constraint});
+    }
+}
+
 static void read_register(Mapping *mapping)
 {
     Parser *parser = mapping->parser;
     const YamlNode *id = mapping_require(mapping, "id");
-    node_unsigned(parser, id, UINT32_MAX);
-    Scanner in = node_scan(parser, id);
-    Reg reg = parse_virtual_reg_name(parser, &in);
-    if (parser->mentions.items[reg_index(reg)].is_declared)
-        node_fail(parser, id, "redefinition of virtual register '%%%.*s'", TEXT_ARG(id->text));
-    in = node_scan(parser, mapping_require(mapping, "class"));
-    parse_reg_constraint(parser, &in, reg);
-    scan_expect_end(&in);
-
+    Reg reg = declare_register(parser, id, mapping_require(mapping, "class"));
     const YamlNode *preferred = mapping_take_filled(mapping, "preferred-register");
     if (preferred && !reg_info(parser->function, reg)->reg_class)
         node_fail(parser, preferred, "preferred register can only be set for normal vregs");
@@ -30,7 +48,7 @@ static void read_register(Mapping *mapping)
     info->preferred = hint;
     NodeList flags = mapping_list(mapping, "flags");
     for (uint32_t i = 0; i < flags.count; i++) {
-        in = node_scan(parser, flags.items[i]);
+        Scanner in = node_scan(parser, flags.items[i]);
         info->target_flags |= (uint8_t)named_value(&in, parser->target->virtual_reg_flags,
                                                    scan_rest(&in), "register flag");
     }
@@ -165,6 +183,7 @@ __attribute__((noinline)) static void read_document(Parser *parser, const Docume
     mapping_take(&mapping, "name");
     mapping_read_fields(&mapping, function_fields, header);
     mapping_read_fields(&mapping, later_function_fields, header);
+    read_register_rows(parser, document);
     read_each(&mapping, "registers", read_register);
     read_each(&mapping, "liveins", read_live_in);
     const YamlNode *callee_saved = mapping_take(&mapping, "calleeSavedRegisters");

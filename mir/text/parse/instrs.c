@@ -58,9 +58,15 @@ static void check_release(const Parser *parser, const Scanner *in, Opcode opcode
         scan_fail(in, name.data, "in LLVM %u, %.*s is called %s", release, TEXT_ARG(name), own);
 }
 
-static Opcode parse_opcode(const Parser *parser, Scanner *in)
+static Opcode parse_opcode(Parser *parser, Scanner *in)
 {
     Text name = scan_word(in);
+    Opcode *recent = &parser->recent_opcodes[hash_text(name) % RECENT_OPCODES];
+    unsigned release = parser->function->subtarget->release;
+    if (*recent &&
+        text_is(name, opcode_name(*recent, target_opcode_info(parser->target, *recent), release)))
+        return *recent;
+
     Opcode opcode = shared_opcode_named(name);
     if (!opcode)
         opcode = parser->target->opcode_named(name);
@@ -71,7 +77,7 @@ static Opcode parse_opcode(const Parser *parser, Scanner *in)
                        nearest_opcode_name(parser->target, name));
     if (!parser->module->options.is_tolerant)
         check_release(parser, in, opcode, name);
-    return opcode;
+    return *recent = opcode;
 }
 
 static bool extra_is_next(const Scanner *in)

@@ -6,6 +6,8 @@
 #include "mir/text/header.h"
 #include "mir/text/reader.h"
 
+enum { RECENT_OPCODES = 256 };
+
 // What the text has said so far about a virtual register.
 typedef struct {
     Text spelling;    // of its first mention, without the '%'
@@ -33,6 +35,7 @@ typedef struct {
     Map constants;
     Map jump_tables;
 
+    Opcode recent_opcodes[RECENT_OPCODES]; // by a hash of the name
     bool has_locals;
     IrLocals locals;
     MetadataTable metadata;

@@ -10,11 +10,9 @@ typedef struct {
     const Source *source;
     Diagnostics *diagnostics;
     yaml_parser_t parser;
-    Text input; // the text without the holes
+    Text input; // the text without the hole
     size_t text_offset;
-    Texts holes;
-    uint32_t holes_passed; // by the last byte that was located
-    size_t bytes_skipped;  // their size
+    Text hole;
     // libyaml counts characters. This is the last such count that was turned into bytes.
     size_t known_index;
     size_t known_byte;
@@ -24,17 +22,12 @@ typedef struct {
     YamlNode *root;
 } TreeReader;
 
-// Bytes are asked for in order, but for an error's.
-static size_t offset_of_byte(TreeReader *reader, size_t byte)
+static size_t offset_of_byte(const TreeReader *reader, size_t byte)
 {
-    const char *at = reader->source->text.data + reader->text_offset + byte;
-    for (; reader->holes_passed < reader->holes.count; reader->holes_passed++) {
-        Text hole = reader->holes.items[reader->holes_passed];
-        if (at + reader->bytes_skipped < hole.data)
-            break;
-        reader->bytes_skipped += hole.size;
-    }
-    return reader->text_offset + byte + reader->bytes_skipped;
+    size_t offset = reader->text_offset + byte;
+    bool is_past_hole =
+        reader->hole.size > 0 && reader->source->text.data + offset >= reader->hole.data;
+    return is_past_hole ? offset + reader->hole.size : offset;
 }
 
 static size_t offset_of_mark(TreeReader *reader, yaml_mark_t mark)
@@ -66,8 +59,6 @@ static bool report(TreeReader *reader, size_t offset, const char *problem, const
 static bool report_parser_error(TreeReader *reader)
 {
     const yaml_parser_t *parser = &reader->parser;
-    reader->holes_passed = 0;
-    reader->bytes_skipped = 0;
     size_t offset = parser->error == YAML_READER_ERROR
                         ? offset_of_byte(reader, parser->problem_offset)
                         : offset_of_mark(reader, parser->problem_mark);
@@ -163,32 +154,28 @@ static void untab_indentation(char *bytes, size_t size)
 }
 
 // With a word of zeros behind it.
-static Text without_holes(Arena *arena, Text text, Texts holes)
+static Text without_hole(Arena *arena, Text text, Text hole)
 {
-    size_t size = text.size;
-    for (uint32_t i = 0; i < holes.count; i++)
-        size -= holes.items[i].size;
+    size_t size = text.size - hole.size;
     Buffer copy = {arena_alloc(arena, size + sizeof(uint64_t)), 0, size};
-    const char *at = text.data;
-    for (uint32_t i = 0; i < holes.count; i++) {
-        put_text(&copy, text_between(at, holes.items[i].data));
-        at = holes.items[i].data + holes.items[i].size;
-    }
-    put_text(&copy, text_between(at, text.data + text.size));
+    const char *end = text.data + text.size;
+    const char *start = hole.size > 0 ? hole.data : end;
+    put_text(&copy, text_between(text.data, start));
+    put_text(&copy, text_between(start + hole.size, end));
     untab_indentation(copy.data, size);
     return buffer_text(&copy);
 }
 
-const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Texts holes,
+const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Text hole,
                                Diagnostics *diagnostics)
 {
-    Text input = without_holes(arena, text, holes);
+    Text input = without_hole(arena, text, hole);
     TreeReader reader = {.arena = arena,
                          .source = source,
                          .diagnostics = diagnostics,
                          .input = input,
                          .text_offset = (size_t)(text.data - source->text.data),
-                         .holes = holes,
+                         .hole = hole,
                          .is_ascii = is_ascii(input.data, input.size)};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)input.data, input.size);

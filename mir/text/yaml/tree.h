@@ -13,11 +13,9 @@ typedef struct YamlNode {
     VEC(const struct YamlNode *) children; // in a mapping, keys and values take turns
 } YamlNode;
 
-typedef VEC(Text) Texts;
-
-// Reads `text`, a piece of the file, as if the `holes` within it were not there. They are in order.
-// NULL after an error.
-const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Texts holes,
+// Reads `text`, a piece of the file, as if the `hole` within it were not there. NULL after an
+// error.
+const YamlNode *yaml_tree_read(Arena *arena, const Source *source, Text text, Text hole,
                                Diagnostics *diagnostics);
 // NULL if the node is no mapping, or lacks the key.
 const YamlNode *yaml_tree_find(const YamlNode *mapping, const char *key);

@@ -207,6 +207,6 @@ static bool match_bits(const Match *match, Group *group)
 }
 
 const RuleMatcher constant_matchers[] = {
-    {"bits", "k", match_bits},
+    {"bits", "k", match_bits, .needs_constant = true},
     {0},
 };
