@@ -12,6 +12,11 @@ KnownBits known_nothing(Arena *arena, unsigned bits);
 KnownBits known_high_zeros(Arena *arena, unsigned bits, unsigned count);
 KnownBits known_constant(Arena *arena, WideInt value);
 
+static inline bool known_is_nothing(KnownBits known)
+{
+    return wide_is_zero(known.zeros) && wide_is_zero(known.ones);
+}
+
 static inline bool known_is_zero(KnownBits known)
 {
     return wide_is_all_ones(known.zeros);

@@ -54,7 +54,7 @@ static KnownBits no_value_yet(const Question *q)
 static bool widen_to(const Question *q, KnownBits *known, KnownBits other)
 {
     *known = known_either(q->arena, *known, known_anyext(q->arena, other, q->bits));
-    return !wide_is_zero(known->zeros) || !wide_is_zero(known->ones);
+    return !known_is_nothing(*known);
 }
 
 static KnownBits of_phi(const Question *q)
@@ -258,7 +258,8 @@ static KnownBits of_constant(const Question *q)
 
 static KnownBits of_select(const Question *q)
 {
-    return known_either(q->arena, operand(q, 2), operand(q, 3));
+    KnownBits known = operand(q, 3);
+    return known_is_nothing(known) ? known : known_either(q->arena, operand(q, 2), known);
 }
 
 static KnownBits of_abs(const Question *q)
@@ -408,8 +409,12 @@ static KnownBits known_in_elements(const Function *function, Reg reg, Elements l
         return known_by_bounds(q.arena, q.def, operand(&q, 1), operand(&q, 2));
     if (is_since_23(function) && opcode < FIRST_TARGET_OPCODE && of_other_since_23[opcode])
         return of_other_since_23[opcode](&q);
-    if (opcode < FIRST_TARGET_OPCODE && of_binary[opcode])
-        return of_binary[opcode](q.arena, operand(&q, 1), operand(&q, 2));
+    if (opcode < FIRST_TARGET_OPCODE && of_binary[opcode]) {
+        KnownBits right = operand(&q, 2);
+        bool hides_left =
+            (opcode == G_ADD || opcode == G_SUB || opcode == G_XOR) && known_is_nothing(right);
+        return hides_left ? right : of_binary[opcode](q.arena, operand(&q, 1), right);
+    }
     if (opcode < FIRST_TARGET_OPCODE && of_other[opcode])
         return of_other[opcode](&q);
     return of_target_operation(&q);

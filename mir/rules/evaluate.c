@@ -3,9 +3,26 @@
 
 enum { MAX_ARGUMENTS = 8 };
 
-static int64_t number_of(const Node *node, unsigned operand, Match *match)
+static inline RuleValue value_of_group(const Node *node, const Match *match)
 {
-    return evaluate_node(node->operands.items[operand], match).number;
+    const Group *group = &match->groups[node->index];
+    if (node->kind != RULE_OPERAND)
+        return group->value;
+    bool is_reg = group->count > 0 && operand_is_reg(&group->arguments[0].operand);
+    return (RuleValue){.reg = is_reg ? group_reg(group) : NO_REG, .group = node->index + 1};
+}
+
+// Most operands are leaves, which are not worth a call.
+static inline RuleValue value_of(const Node *node, Match *match)
+{
+    if (node->op == NODE_LITERAL)
+        return node->literal;
+    return node->op == NODE_GROUP ? value_of_group(node, match) : evaluate_node(node, match);
+}
+
+static inline int64_t number_of(const Node *node, unsigned operand, Match *match)
+{
+    return value_of(node->operands.items[operand], match).number;
 }
 
 static bool are_equal(const Node *node, RuleValue a, RuleValue b)
@@ -17,16 +34,16 @@ static bool are_equal(const Node *node, RuleValue a, RuleValue b)
 
 static bool operands_equal(const Node *node, unsigned a, unsigned b, Match *match)
 {
-    RuleValue first = evaluate_node(node->operands.items[a], match);
-    return are_equal(node->operands.items[a], first, evaluate_node(node->operands.items[b], match));
+    RuleValue first = value_of(node->operands.items[a], match);
+    return are_equal(node->operands.items[a], first, value_of(node->operands.items[b], match));
 }
 
 static bool is_member(const Node *node, Match *match)
 {
-    RuleValue first = evaluate_node(node->operands.items[0], match);
+    RuleValue first = value_of(node->operands.items[0], match);
     for (unsigned tuple = node->width; tuple < node->operands.count; tuple += node->width) {
         const Node *member = node->operands.items[tuple];
-        bool is_equal = are_equal(member, first, evaluate_node(member, match));
+        bool is_equal = are_equal(member, first, value_of(member, match));
         for (unsigned i = 1; i < node->width && is_equal; i++)
             is_equal = operands_equal(node, i, tuple + i, match);
         if (is_equal)
@@ -58,7 +75,7 @@ RuleValue call_function(const Node *node, Match *match, Reg dest)
     RuleValue given[MAX_ARGUMENTS];
     bool is_sound = true;
     for (unsigned i = 0; i < node->operands.count; i++) {
-        given[i] = evaluate_node(node->operands.items[i], match);
+        given[i] = value_of(node->operands.items[i], match);
         is_sound &= node->operands.items[i]->kind != RULE_OPERAND || reg_is_valid(given[i].reg);
     }
     match->dest = dest;
@@ -104,15 +121,6 @@ Reg nth_register(const Instr *instr, unsigned ordinal)
     return NO_REG;
 }
 
-static RuleValue value_of_group(const Node *node, const Match *match)
-{
-    const Group *group = &match->groups[node->index];
-    if (node->kind != RULE_OPERAND)
-        return group->value;
-    bool is_reg = group->count > 0 && operand_is_reg(&group->arguments[0].operand);
-    return (RuleValue){.reg = is_reg ? group_reg(group) : NO_REG, .group = node->index + 1};
-}
-
 static MemoryQuery memory_of(const Match *match)
 {
     if (match->memory)
@@ -143,7 +151,7 @@ RuleValue evaluate_node(const Node *node, Match *match)
     case NODE_MEMORY:
         return node->literal;
     case NODE_NAMED:
-        return evaluate_node(node->operands.items[0], match);
+        return value_of(node->operands.items[0], match);
     case NODE_QUERY_TYPE:
         return (RuleValue){.type = match->types[node->index]};
     case NODE_REGISTER:
@@ -166,7 +174,7 @@ RuleValue evaluate_node(const Node *node, Match *match)
         return (RuleValue){reproduces(node, match)};
     case NODE_TYPE_OF:
         return (RuleValue){
-            .type = reg_type(match->function, evaluate_node(node->operands.items[0], match).reg)};
+            .type = reg_type(match->function, value_of(node->operands.items[0], match).reg)};
     case NODE_CALL:
         return call_function(node, match, NO_REG);
     case NODE_NOT:

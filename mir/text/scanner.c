@@ -108,7 +108,16 @@ static inline uint64_t scan_digits(Scanner *in, unsigned base, uint64_t limit)
 
 uint64_t scan_unsigned(Scanner *in, uint64_t limit)
 {
-    return scan_digits(in, 10, limit);
+    // Nine digits cannot overflow, so they are added up as they are found.
+    const char *at = in->at;
+    const char *end = in->end - at > 9 ? at + 9 : in->end;
+    uint64_t value = 0;
+    while (at < end && is_digit(*at))
+        value = 10 * value + (unsigned)(*at++ - '0');
+    if (at == in->at || at - in->at == 9 || value > limit)
+        return scan_digits(in, 10, limit);
+    scan_move(in, at);
+    return value;
 }
 
 uint64_t scan_unsigned_or_hex(Scanner *in, uint64_t limit)

@@ -187,6 +187,18 @@ bool output_drain(Output *output)
     return !output->error;
 }
 
+bool output_add(Output *output, Text text)
+{
+    if (text.size < DRAIN_BYTES) {
+        put_text(&output->pending, text);
+        return output_drain(output);
+    }
+    output_write(output, buffer_text(&output->pending));
+    output->pending.size = 0;
+    output_write(output, text);
+    return !output->error;
+}
+
 static void close_output(Output *output)
 {
     if (output->descriptor > STDERR_FILENO && close(output->descriptor) != 0 && !output->error)

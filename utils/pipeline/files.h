@@ -36,6 +36,8 @@ typedef struct {
 Output output_to(const char *path);
 // Writes what is pending if that is much. False once a write has failed.
 bool output_drain(Output *output);
+// The same after adding the text, which is not copied if it is long.
+bool output_add(Output *output, Text text);
 bool output_commit(Output *output, Diagnostics *diagnostics);
 // Leaves a file as it was.
 void output_discard(Output *output);

@@ -34,8 +34,7 @@ static void write_function(void *context, size_t index, TaskOutput *output)
     stream->error_count += output->diagnostics.error_count;
     stream->is_stopped = output->is_last;
     diagnostics_flush(&output->diagnostics);
-    put_text(&stream->output.pending, buffer_text(&output->text));
-    output->is_last |= !output_drain(&stream->output);
+    output->is_last |= !output_add(&stream->output, buffer_text(&output->text));
 }
 
 bool job_print(const Job *job, const Source *rule_files, unsigned threads, const char *path,

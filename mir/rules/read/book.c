@@ -1,6 +1,7 @@
 // Finds the rules for an opcode or an intrinsic.
 #include "mir/rules/read/book.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 const RuleKindInfo rule_kinds[RULE_KIND_COUNT] = {
@@ -74,6 +75,25 @@ static int compare_entries(const void *left, const void *right)
     return a->origin.offset < b->origin.offset ? -1 : 1;
 }
 
+// The first eight characters, up to where braces, variables or names of results might start.
+static uint64_t initials_of(Text text)
+{
+    uint64_t initials = 0;
+    for (size_t i = 0; i < MIN(text.size, sizeof initials); i++) {
+        char c = text.data[i];
+        if (!isalnum((unsigned char)c) && c != '_' && c != '.')
+            break;
+        initials |= (uint64_t)c << 8 * i;
+    }
+    return initials;
+}
+
+// Is the first a prefix of the second?
+static bool initials_fit(uint64_t entry, uint64_t name)
+{
+    return entry == name || entry >> (__builtin_ctzll(entry ^ name) & ~7) == 0;
+}
+
 Shelf *open_shelf(Rulebook *book, RuleKind kind)
 {
     Shelf *shelf = &book->shelves[kind];
@@ -84,6 +104,9 @@ Shelf *open_shelf(Rulebook *book, RuleKind kind)
             return NULL;
     if (book->is_edited && shelf->entries.count > 0)
         qsort(shelf->entries.items, shelf->entries.count, sizeof(RuleEntry *), compare_entries);
+    shelf->initials = ARENA_ARRAY(book->arena, uint64_t, shelf->entries.count);
+    for (unsigned i = 0; i < shelf->entries.count; i++)
+        shelf->initials[i] = initials_of(shelf->entries.items[i]->origin.text);
     shelf->is_indexed = true;
     return shelf;
 }
@@ -122,16 +145,6 @@ size_t root_closeness(Text word, Text name)
         return text_equal(word, name) ? SIZE_MAX : 0;
     bool fits = name.size >= word.size - 1 && memcmp(word.data, name.data, word.size - 1) == 0;
     return fits ? word.size : 0;
-}
-
-// Most entries can be passed over without expanding them.
-static bool may_have_root(const RuleEntry *entry, Text name)
-{
-    Text text = entry->origin.text;
-    for (size_t i = 0; i < MIN(text.size, name.size); i++)
-        if (text.data[i] != name.data[i])
-            return text.data[i] == '{' || text.data[i] == '<' || text.data[i] == '(';
-    return true;
 }
 
 static size_t entry_closeness(Rulebook *book, RuleEntry *entry, Text name)
@@ -178,10 +191,11 @@ static void add_pattern_rules(Rulebook *book, const Shelf *shelf, const Subtarge
                               Text name, RuleList *rules)
 {
     TextList instances = {0};
+    uint64_t initials = initials_of(name);
     for (unsigned i = 0; i < shelf->entries.count; i++) {
         RuleEntry *entry = shelf->entries.items[i];
         instances.count = 0;
-        if (!may_have_root(entry, name) || !entry_closeness(book, entry, name) ||
+        if (!initials_fit(shelf->initials[i], initials) || !entry_closeness(book, entry, name) ||
             !expand_entry(book, entry, name, subtarget, &instances))
             continue;
         for (unsigned k = 0; k < instances.count; k++) {

@@ -59,6 +59,7 @@ typedef struct {
     bool is_indexed;
     Map names;
     VEC(RuleEntry *) entries;
+    uint64_t *initials; // for each entry, what initials_of gives for its text
     void *cache;
 } Shelf;
 

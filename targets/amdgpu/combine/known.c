@@ -3,11 +3,6 @@
 
 #define FUNCTION (match->function)
 
-static bool is_unknown(KnownBits known)
-{
-    return wide_is_zero(known.zeros) && wide_is_zero(known.ones);
-}
-
 // The least and the greatest value, in two more bits, so that sums and differences are exact.
 typedef struct {
     WideInt least;
@@ -122,7 +117,7 @@ static Outcome drop_redundant_logic(Combiner *c, Instr *root)
     Function *function = root->function;
     KnownBits known[2];
     known[1] = reg_known_bits(function, instr_reg(root, 2));
-    if (root->opcode == G_AND && is_unknown(known[1]))
+    if (root->opcode == G_AND && known_is_nothing(known[1]))
         return OUTCOME_UNABLE;
     known[0] = reg_known_bits(function, instr_reg(root, 1));
     for (unsigned i = 0; i < 2; i++) {
@@ -182,7 +177,7 @@ static Outcome decide_comparison(Combiner *c, Instr *root)
     Arena *arena = root->function->arena;
     Predicate predicate = root->operands[1].predicate;
     KnownBits y = reg_known_bits(root->function, instr_reg(root, 3));
-    if (is_unknown(y))
+    if (known_is_nothing(y))
         return OUTCOME_UNABLE;
     KnownBits x = reg_known_bits(root->function, instr_reg(root, 2));
     bool is_true = always_holds(arena, predicate, x, y);
