@@ -9,9 +9,12 @@ typedef struct {
     const char *reason;
 } Mismatch;
 
+// Parses the guards and result of a rule that has an `unread` part.
+void read_rest_of_rule(const Rule *rule);
 bool meets_features(const Rule *rule, const Subtarget *subtarget);
-// With `guard`, which may be NULL, tried on each way in which it matches. `mismatch` may be NULL.
-bool pattern_matches(const Rule *rule, const Node *guard, Match *match, Mismatch *mismatch);
+// Given a `mismatch`, only the pattern counts. Otherwise the guard is asked for each way in which
+// the pattern matches.
+bool pattern_matches(const Rule *rule, Match *match, Mismatch *mismatch);
 
 // A node that emits or binds. It defines those of `dests` that are registers.
 RuleValue emit_node(const Node *node, Match *match, RegList dests);

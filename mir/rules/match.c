@@ -4,7 +4,6 @@
 
 typedef struct {
     const Pattern *pattern;
-    const Node *guard;
     Match *match;
     Mismatch *mismatch;
     const Instr *instrs[MAX_PATTERN_NODES];
@@ -235,11 +234,21 @@ static bool match_leaf(const Search *search, unsigned index, const Operand *oper
     return holds || miss(search, index, "is another value");
 }
 
+static bool guard_holds(Match *match)
+{
+    const Rule *rule = match->rule;
+    if (rule->unread) {
+        read_rest_of_rule(rule);
+        if (!meets_features(rule, match->subtarget))
+            return false;
+    }
+    return !rule->guard || evaluate_node(rule->guard, match).number;
+}
+
 static bool match_from(Search *search, unsigned index)
 {
-    if (index == search->pattern->node_count) {
-        return !search->guard || evaluate_node(search->guard, search->match).number;
-    }
+    if (index == search->pattern->node_count)
+        return search->mismatch || guard_holds(search->match);
     const PatternNode *node = &search->pattern->nodes[index];
     const Operand *operand = operand_at(search, node);
     if (!operand)
@@ -254,12 +263,11 @@ static bool match_from(Search *search, unsigned index)
     return instr && match_sources(search, index, instr);
 }
 
-bool pattern_matches(const Rule *rule, const Node *guard, Match *match, Mismatch *mismatch)
+bool pattern_matches(const Rule *rule, Match *match, Mismatch *mismatch)
 {
     const Instr *root = match->root;
     Search search;
     search.pattern = rule->pattern;
-    search.guard = guard;
     search.match = match;
     search.mismatch = mismatch;
     match->rule = rule;
@@ -272,7 +280,7 @@ bool rule_matches(const Rule *rule, Match *match)
     if (!meets_features(rule, match->subtarget))
         return false;
     if (rule->pattern)
-        return pattern_matches(rule, rule->guard, match, NULL);
+        return pattern_matches(rule, match, NULL);
     match->rule = rule;
-    return !rule->guard || evaluate_node(rule->guard, match).number;
+    return guard_holds(match);
 }

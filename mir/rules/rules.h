@@ -42,6 +42,7 @@ static inline bool rule_origin_equal(RuleOrigin a, RuleOrigin b)
 typedef struct Parser Parser;
 typedef struct RuleEntry RuleEntry;
 typedef struct Rule Rule;
+typedef struct RuleRest RuleRest;
 typedef VEC(const Rule *) RuleList;
 
 // Marks a feature that must be off.
@@ -55,6 +56,7 @@ struct Rule {
     Text name;               // of its block, if that has one
     VEC(FeatureId) features; // those that `guard` asks for in any case, for a quick test
     const Pattern *pattern;  // NULL in a block of opcodes
+    RuleRest *unread;        // what follows the pattern, until read_rest_of_rule has parsed it
     const Node *guard;       // NULL for none
     const Node *result;      // NULL where there is no pattern
     const RuleProcedure *procedure;

@@ -40,7 +40,7 @@ static void find_reason(const Inquiry *inquiry, const Rule *rule, RuleTrial *tri
     Mismatch mismatch = {0};
     if (rule->pattern && !suits_processor) {
         find_failed_part(inquiry, failed_feature(rule->guard, match), trial);
-    } else if (rule->pattern && !pattern_matches(rule, NULL, match, &mismatch)) {
+    } else if (rule->pattern && !pattern_matches(rule, match, &mismatch)) {
         trial->progress = 1 + mismatch.node;
         trial->part = rule->pattern->nodes[mismatch.node].text;
         trial->reason = mismatch.reason;
@@ -54,6 +54,8 @@ static bool try_rules(Inquiry *inquiry, RuleList rules, unsigned depth)
 {
     for (unsigned i = 0; i < rules.count; i++) {
         const Rule *rule = rules.items[i];
+        if (rule->unread)
+            read_rest_of_rule(rule);
         RuleTrial trial = {rule, depth, rule_matches(rule, inquiry->match)};
         if (!trial.fired)
             find_reason(inquiry, rule, &trial);

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK_SIZE = 64 << 10, LARGEST_CHUNK_SIZE = 4 << 20, HUGE_PAGE_SIZE = 2 << 20 };
+enum { FIRST_CHUNK_SIZE = 64 << 10, LARGE_CHUNK_SIZE = 512 << 10, HUGE_PAGE_SIZE = 2 << 20 };
 
 struct ArenaChunk {
     ArenaChunk *next;
@@ -37,7 +37,7 @@ static ArenaChunk *create_chunk(size_t size)
 {
     size_t whole = sizeof(ArenaChunk) + size;
     ArenaChunk *chunk = NULL;
-    if (size < LARGEST_CHUNK_SIZE) {
+    if (size < LARGE_CHUNK_SIZE) {
         chunk = heap_resize(NULL, whole);
     } else {
         whole = round_up(whole, HUGE_PAGE_SIZE);
@@ -58,7 +58,7 @@ static ArenaChunk *take_chunk(Arena *arena, size_t needed)
             return spare;
         }
     }
-    size_t size = arena->chunks ? MIN(2 * arena->chunks->size, LARGEST_CHUNK_SIZE) : 0;
+    size_t size = arena->chunks ? MIN(2 * arena->chunks->size, LARGE_CHUNK_SIZE) : 0;
     return create_chunk(MAX(size, MAX(needed, FIRST_CHUNK_SIZE)));
 }
 

@@ -43,6 +43,8 @@ static inline bool text_is(Text text, const char *string)
 
 static inline bool text_starts_with(Text text, const char *prefix)
 {
+    if (text.size > 0 && prefix[0] && text.data[0] != prefix[0])
+        return false;
     size_t size = strlen(prefix);
     return text.size >= size && (size == 0 || memcmp(text.data, prefix, size) == 0);
 }

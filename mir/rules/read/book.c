@@ -217,25 +217,39 @@ static View *view_for(Rulebook *book, const Subtarget *subtarget)
     return view;
 }
 
-RuleList rulebook_rules(Rulebook *book, RuleKind kind, const Subtarget *subtarget, Opcode opcode,
-                        IntrinsicId intrinsic)
+static RuleList *collect_rules(Rulebook *book, RuleKind kind, const Subtarget *subtarget,
+                               Opcode opcode, IntrinsicId intrinsic)
 {
-    bool has_patterns = rule_kinds[kind].has_patterns;
-    View *view = subtarget && has_patterns ? view_for(book, subtarget) : &book->unpruned;
-    uint64_t key = (uint64_t)kind << 32 | (uint64_t)intrinsic << 16 | opcode;
-    RuleList *rules = map_get_number(&view->rules, key);
-    if (rules)
-        return *rules;
-
-    rules = ARENA_NEW(book->arena, RuleList);
+    RuleList *rules = ARENA_NEW(book->arena, RuleList);
     const Target *target = book->language->target;
     const Shelf *shelf = open_shelf(book, kind);
     Text name = rule_root_name(target, opcode, intrinsic);
-    if (shelf && has_patterns)
+    if (shelf && rule_kinds[kind].has_patterns)
         add_pattern_rules(book, shelf, subtarget, name, rules);
     else if (shelf && !add_blocks(book, shelf, name, rules) && intrinsic)
         add_blocks(book, shelf, rule_root_name(target, opcode, 0), rules);
-    map_put_number(book->arena, &view->rules, key, rules);
+    return rules;
+}
+
+RuleList rulebook_rules(Rulebook *book, RuleKind kind, const Subtarget *subtarget, Opcode opcode,
+                        IntrinsicId intrinsic)
+{
+    View *view =
+        subtarget && rule_kinds[kind].has_patterns ? view_for(book, subtarget) : &book->unpruned;
+    if (!intrinsic && opcode < FIRST_TARGET_OPCODE) {
+        if (!view->by_opcode[kind])
+            view->by_opcode[kind] = ARENA_ARRAY(book->arena, const RuleList *, FIRST_TARGET_OPCODE);
+        const RuleList **known = &view->by_opcode[kind][opcode];
+        if (!*known)
+            *known = collect_rules(book, kind, subtarget, opcode, 0);
+        return **known;
+    }
+    uint64_t key = (uint64_t)kind << 32 | (uint64_t)intrinsic << 16 | opcode;
+    RuleList *rules = map_get_number(&view->by_other_root, key);
+    if (!rules) {
+        rules = collect_rules(book, kind, subtarget, opcode, intrinsic);
+        map_put_number(book->arena, &view->by_other_root, key, rules);
+    }
     return *rules;
 }
 

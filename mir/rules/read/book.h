@@ -66,7 +66,8 @@ typedef struct {
 // The rules that have been asked for on processors with these features, or on any.
 typedef struct {
     FeatureSet features;
-    Map rules;
+    const RuleList **by_opcode[RULE_KIND_COUNT]; // for those below FIRST_TARGET_OPCODE
+    Map by_other_root;                           // of RuleList
 } View;
 
 struct Rulebook {

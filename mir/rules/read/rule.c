@@ -1,4 +1,5 @@
 // Parses whole rules: the lines of a block of opcodes, and rules with a pattern.
+#include "mir/rules/interpreter.h"
 #include "mir/rules/read/parser.h"
 
 enum { MAX_TYPE_NAMES = 4 };
@@ -216,23 +217,41 @@ static void parse_result(Parser *p, Rule *rule)
         parser_fail(p, p->token, "expected the end of the rule");
 }
 
+// Where the parser stands after a rule's pattern.
+struct RuleRest {
+    Rule *rule;
+    Compilation compilation;
+    Parser parser;
+};
+
+void read_rest_of_rule(const Rule *rule)
+{
+    RuleRest *rest = rule->unread;
+    rest->rule->unread = NULL;
+    parse_clauses(&rest->parser, rest->rule);
+    parse_result(&rest->parser, rest->rule);
+}
+
 const Rule *parse_pattern_rule(Rulebook *book, RuleEntry *entry, Text instance)
 {
-    Compilation compilation;
-    if (!begin_compilation(&compilation, book, entry))
+    RuleRest *rest = ARENA_NEW(book->arena, RuleRest);
+    Compilation *compilation = &rest->compilation;
+    if (!begin_compilation(compilation, book, entry))
         return NULL;
-    Parser p = parser_for(&compilation, entry->file, instance);
-    Rule *rule = make_rule(&p);
-    rule->pattern = parse_pattern(&p);
-    rule->sieve = pattern_sieve(rule->pattern);
-    if (compilation.has_failed)
-        return NULL;
-    const PatternNode *root = rule->pattern->nodes;
-    VEC_PUSH(p.arena, &compilation.roots,
-             rule_root_name(compilation.target, root->opcode, root->intrinsic));
-    parse_clauses(&p, rule);
-    parse_result(&p, rule);
+    rest->parser = parser_for(compilation, entry->file, instance);
+    Rule *rule = rest->rule = make_rule(&rest->parser);
     rule->origin = (RuleOrigin){entry->origin.file, instance, entry->origin.offset};
     rule->has_fired = &entry->has_fired;
-    return compilation.has_failed ? NULL : rule;
+    rule->pattern = parse_pattern(&rest->parser);
+    rule->sieve = pattern_sieve(rule->pattern);
+    if (compilation->has_failed)
+        return NULL;
+    const PatternNode *root = rule->pattern->nodes;
+    VEC_PUSH(book->arena, &compilation->roots,
+             rule_root_name(compilation->target, root->opcode, root->intrinsic));
+    rule->unread = rest;
+    // Most patterns never match. The rest can wait if it is built in, as the build has checked it.
+    if (book->is_edited || book->is_checking)
+        read_rest_of_rule(rule);
+    return compilation->has_failed ? NULL : rule;
 }
