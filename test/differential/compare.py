@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs random functions through mirlab and llc-22, and counts those with the same output."""
+"""Runs random functions through mirlab and llc, and counts those with the same output."""
 
 import argparse
 import difflib
@@ -109,7 +109,7 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
     seed = zlib.crc32(f"{gpu} {options.seed}".encode()) >> 1
     generated = generate(options.mirlab, f"-mcpu={gpu}", f"--kind={options.kind}", f"--seed={seed}",
                          f"--count={options.count}", *["--executable"] * options.executable,
-                         *options.opcodes.split())
+                         f"--llvm={options.llvm}", *options.opcodes.split())
     matched = compared = given_up = 0
     for first in range(0, options.count, BATCH_SIZE):
         # llc reuses and simplifies far less at -O0, so every other batch runs that way.
@@ -125,7 +125,8 @@ def compare_gpu(gpu: str, options: argparse.Namespace) -> bool:
         expected = {name: text for name, text in expected.items() if not EMPTY_MERGE.search(text)}
         if options.successes_only:
             expected = {name: text for name, text in expected.items() if GAVE_UP not in text}
-        actual = run([options.mirlab, "llc", *arguments], {n: functions[n] for n in expected})
+        actual = run([options.mirlab, "llc", f"--llvm={options.llvm}", *arguments],
+                     {n: functions[n] for n in expected})
         compared += len(expected)
         given_up += sum(GAVE_UP in text for text in expected.values())
         for name, theirs in expected.items():
@@ -144,6 +145,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mirlab", default="build/bin/mirlab")
     parser.add_argument("--llc", default="llc-22")
+    parser.add_argument("--llvm", default="22", help="the release that --llc is of")
     parser.add_argument("--gpus", default="tahiti,fiji,gfx900")
     parser.add_argument("--triple", default="amdgcn")
     parser.add_argument("--passes", default="legalizer", help="for -run-pass, or all")

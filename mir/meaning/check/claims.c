@@ -73,6 +73,18 @@ static void claim_results(Refinement *r)
         claim_regs(r, r->candidate.written, false);
 }
 
+// Printed machine code has no types, so only the reference shows that an SGPR holds a lane mask.
+static Value operands_like(Refinement *r, const Event *event, const Event *other)
+{
+    Value value = other->operands;
+    if (reg_is_valid(event->reg) && reg_is_valid(other->reg) &&
+        machine_holding(&r->reference, event->reg) == HELD_AS_MASK &&
+        machine_holding(&r->candidate, other->reg) == HELD_PER_WAVE &&
+        value.bits->bits == r->candidate.pool->wave_size)
+        return (Value){term_own_bit(value.bits), term_own_bit(value.poison)};
+    return machine_resize(&r->candidate, G_ANYEXT, value, event->operands.bits->bits);
+}
+
 static void claim_event(Refinement *r, const Event *event)
 {
     Term found = term_like(event->when, 0);
@@ -85,8 +97,7 @@ static void claim_event(Refinement *r, const Event *event)
         Term matches = term_and(other->when, term_equal(other->ordinal, event->ordinal));
         if (term_is_zero(matches))
             continue;
-        Value operands =
-            machine_resize(&r->candidate, G_ANYEXT, other->operands, event->operands.bits->bits);
+        Value operands = operands_like(r, event, other);
         actual = actual.bits ? value_select(matches, operands, actual) : operands;
         found = term_or(found, matches);
     }

@@ -1,6 +1,8 @@
 // Loads that take in an extension or a mask.
 #include "targets/amdgpu/combine/algorithms.h"
 
+#include "mir/core/known_faults.h"
+
 Query load_query(Opcode opcode, Type type, const Instr *load, Type in_memory)
 {
     Query query = query_of_instr(load);
@@ -47,12 +49,18 @@ static bool is_better(const Instr *load, const Instr *extension, const Instr *be
     return type_bits(instr_type(extension, 0)) > type_bits(instr_type(best, 0));
 }
 
-static Instr *best_extension(const Combiner *c, const Instr *load)
+static bool changes_sign(const Instr *load, const Instr *extension)
+{
+    return load->opcode != G_LOAD && extension->opcode != extension_of(load->opcode);
+}
+
+static Instr *best_extension(const Combiner *c, const Instr *load, bool may_change_sign)
 {
     Instr *best = NULL;
     FOR_EACH_USE(use, load->function, instr_result(load)) {
         Instr *user = use->parent;
         if (opcode_is_extension(user->opcode) && is_better(load, user, best) &&
+            (may_change_sign || !changes_sign(load, user)) &&
             is_allowed(c, load_query(load_of(user->opcode), instr_type(user, 0), load,
                                      load->memory[0]->type)))
             best = user;
@@ -76,7 +84,10 @@ static void use_truncated(Builder *b, Instr *load, Operand *use, Reg wide, Map *
 static Outcome extend_load(Combiner *c, Instr *root)
 {
     Builder *b = &c->builder;
-    const Instr *best = root->memory_count == 1 ? best_extension(c, root) : NULL;
+    const Instr *best = root->memory_count == 1 ? best_extension(c, root, true) : NULL;
+    if (best && changes_sign(root, best) &&
+        !reproduces_fault(root, "extending_load_changes_its_sign"))
+        best = best_extension(c, root, false);
     if (!best)
         return OUTCOME_UNABLE;
     Opcode extension = best->opcode;

@@ -1,6 +1,8 @@
 // AMDGPU's register banks, and what both bank selectors ask about them.
 #include "targets/amdgpu/regbank/banks.h"
 
+#include "mir/core/known_faults.h"
+
 RegBankId amdgpu_bank_of(const Function *function, Reg reg)
 {
     if (!reg_is_valid(reg))
@@ -19,6 +21,16 @@ Reg build_in_bank(Builder *b, RegBankId bank, Reg value)
 {
     return bank_of(b, value) == bank ? value
                                      : build_copy(b, bank_dest(bank, type_of(b, value)), value);
+}
+
+// Half of a double may look like any float.
+InstrFlags flags_of_halves(const Instr *instr)
+{
+    InstrFlags of_floats = FLAG_NNAN | FLAG_NINF | FLAG_NSZ;
+    if (instr->opcode == G_SELECT && (instr->flags & of_floats) &&
+        !reproduces_fault(instr, "halves_of_a_select_keep_nnan"))
+        return instr->flags & ~of_floats;
+    return instr->flags;
 }
 
 bool replaced(Instr *instr)

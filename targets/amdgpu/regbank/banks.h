@@ -43,6 +43,8 @@ static inline bool is_vcc(const Function *function, Reg reg)
 
 // The register itself if it is in the bank, and else a copy.
 Reg build_in_bank(Builder *b, RegBankId bank, Reg value);
+// The flags for each half of an instruction that is split in two.
+InstrFlags flags_of_halves(const Instr *instr);
 // Ends a rewrite whose new instructions do the work of this one.
 bool replaced(Instr *instr);
 

@@ -10,10 +10,7 @@ bool rewrite_lane_select(Builder *b, Mapped *mapped)
         return true;
     const RegPair *h = mapped->halves;
     Reg condition = instr_reg(instr, 1);
-    InstrFlags flags = instr->flags;
-    InstrFlags of_floats = FLAG_NNAN | FLAG_NINF | FLAG_NSZ;
-    if (flags & of_floats && !reproduces_fault(instr, "halves_of_a_select_keep_nnan"))
-        flags &= ~of_floats;
+    InstrFlags flags = flags_of_halves(instr);
     build_flagged(b, G_SELECT, h[0].first, flags, condition, h[2].first, h[3].first);
     build_flagged(b, G_SELECT, h[0].second, flags, condition, h[2].second, h[3].second);
     return replaced(instr);

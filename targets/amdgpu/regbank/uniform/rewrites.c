@@ -97,10 +97,11 @@ bool rewrite_in_halves(Builder *b, Mapped *mapped)
     Dest half = VGPR(half_type(instr_type(instr, 0)));
     RegPair x = build_halves(b, BANK_VGPR, instr_source(instr, 1 - skipped));
     RegPair y = build_halves(b, BANK_VGPR, instr_source(instr, 2 - skipped));
-    Reg low = build_single(b, instr->opcode, half, instr->flags,
+    InstrFlags flags = flags_of_halves(instr);
+    Reg low = build_single(b, instr->opcode, half, flags,
                            reg_list_slice(REGS(condition, x.first, y.first), skipped, 3 - skipped));
     Reg high =
-        build_single(b, instr->opcode, half, instr->flags,
+        build_single(b, instr->opcode, half, flags,
                      reg_list_slice(REGS(condition, x.second, y.second), skipped, 3 - skipped));
     build_merge(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
