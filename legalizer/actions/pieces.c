@@ -60,16 +60,16 @@ RegList build_groups(Builder *b, Type type, RegList pieces, unsigned size)
     return groups;
 }
 
-RegList build_sub_vectors(Builder *b, Reg vector, unsigned lanes)
+RegList build_sub_vectors(Builder *b, Reg vector, unsigned size)
 {
     Type type = type_of(b, vector);
     unsigned total = type_element_count(type);
-    unsigned rest = total % lanes;
+    unsigned rest = total % size;
     if (rest == 0)
-        return build_parts(b, vector, vector_type(lanes, type), total / lanes);
+        return build_parts(b, vector, vector_type(size, type), total / size);
 
     RegList elements = build_parts(b, vector, type_element(type), total);
-    RegList sub_vectors = build_groups(b, vector_type(lanes, type), elements, lanes);
+    RegList sub_vectors = build_groups(b, vector_type(size, type), elements, size);
     RegList tail = reg_list_slice(elements, total - rest, rest);
     Reg last = rest == 1 ? tail.items[0] : build_merge(b, vector_type(rest, type), tail);
     VEC_PUSH(b->arena, &sub_vectors, last);

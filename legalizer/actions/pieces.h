@@ -22,8 +22,8 @@ typedef struct {
 RegList build_parts(Builder *b, Reg whole, Type part_type, unsigned count);
 Split build_split(Builder *b, Reg whole, Type part_type);
 void build_join(Builder *b, Reg whole, const Split *split);
-// Vectors of that many elements, and a shorter last one if need be.
-RegList build_sub_vectors(Builder *b, Reg vector, unsigned lanes);
+// Vectors of `size` elements, and a shorter last one if need be.
+RegList build_sub_vectors(Builder *b, Reg vector, unsigned size);
 // Defines `vector` from vectors and single elements of any lengths.
 void build_from_sub_vectors(Builder *b, Reg vector, RegList sub_vectors);
 // Merges each run of `size` pieces into a value of `type`. Pieces past the last whole run stay out.

@@ -34,7 +34,7 @@ static bool operands_agree(const Operand *a, const Operand *b)
         return a->global == b->global && a->offset == b->offset;
     case OPERAND_SHUFFLE_MASK:
         return a->mask.count == b->mask.count &&
-               memcmp(a->mask.lanes, b->mask.lanes, a->mask.count * sizeof(int32_t)) == 0;
+               memcmp(a->mask.indices, b->mask.indices, a->mask.count * sizeof(int32_t)) == 0;
     default:
         return false;
     }

@@ -9,7 +9,7 @@
 typedef struct {
     unsigned first;
     unsigned count;
-} Elements;
+} ElementRange;
 
 // What is asked about one definition.
 typedef struct {
@@ -17,16 +17,16 @@ typedef struct {
     const Instr *def;
     Reg reg;
     unsigned bits;
-    Elements lanes;
+    ElementRange demanded;
     unsigned depth;
 } Question;
 
-static KnownBits known_in_elements(const Function *function, Reg reg, Elements lanes,
+static KnownBits known_in_elements(const Function *function, Reg reg, ElementRange demanded,
                                    unsigned depth);
 
-static Elements all_elements(Type type)
+static ElementRange all_elements(Type type)
 {
-    return (Elements){0, type_element_count(type)};
+    return (ElementRange){0, type_element_count(type)};
 }
 
 static KnownBits nothing(const Question *q)
@@ -34,24 +34,25 @@ static KnownBits nothing(const Question *q)
     return known_nothing(q->arena, q->bits);
 }
 
-static KnownBits operand_elements(const Question *q, unsigned index, Elements lanes)
+static KnownBits operand_elements(const Question *q, unsigned index, ElementRange demanded)
 {
-    return known_in_elements(q->def->function, instr_reg(q->def, index), lanes, q->depth + 1);
+    return known_in_elements(q->def->function, instr_reg(q->def, index), demanded, q->depth + 1);
 }
 
 static KnownBits operand(const Question *q, unsigned index)
 {
     return operand_elements(
-        q, index, type_is_vector(instr_type(q->def, index)) ? q->lanes : (Elements){0, 1});
+        q, index, type_is_vector(instr_type(q->def, index)) ? q->demanded : (ElementRange){0, 1});
 }
 
-// Add to it with `widen_to`; it ends the loop once nothing is left to lose.
+// The start for `intersect_with`: each bit counts as known to be both 0 and 1.
 static KnownBits no_value_yet(const Question *q)
 {
     return (KnownBits){wide_all_ones(q->arena, q->bits), wide_all_ones(q->arena, q->bits)};
 }
 
-static bool widen_to(const Question *q, KnownBits *known, KnownBits other)
+// Keeps the bits that `other` agrees on. False once no bit is known.
+static bool intersect_with(const Question *q, KnownBits *known, KnownBits other)
 {
     *known = known_either(q->arena, *known, known_anyext(q->arena, other, q->bits));
     return !known_is_nothing(*known);
@@ -62,7 +63,7 @@ static KnownBits of_phi(const Question *q)
     KnownBits known = no_value_yet(q);
     for (unsigned i = 1; i < q->def->operand_count; i += 2)
         if (q->def->operands[i].sub_reg || !type_is_valid(instr_type(q->def, i)) ||
-            !widen_to(q, &known, operand(q, i)))
+            !intersect_with(q, &known, operand(q, i)))
             return nothing(q);
     return known;
 }
@@ -71,12 +72,12 @@ static KnownBits of_phi(const Question *q)
 static KnownBits of_joined_elements(const Question *q)
 {
     unsigned size = type_element_count(instr_type(q->def, 1));
-    unsigned end = q->lanes.first + q->lanes.count;
+    unsigned end = q->demanded.first + q->demanded.count;
     KnownBits known = no_value_yet(q);
-    for (unsigned element = q->lanes.first; element < end; element += size - element % size) {
-        Elements lanes = {element % size, MIN(size - element % size, end - element)};
+    for (unsigned element = q->demanded.first; element < end; element += size - element % size) {
+        ElementRange demanded = {element % size, MIN(size - element % size, end - element)};
         if (1 + element / size >= q->def->operand_count ||
-            !widen_to(q, &known, operand_elements(q, 1 + element / size, lanes)))
+            !intersect_with(q, &known, operand_elements(q, 1 + element / size, demanded)))
             return nothing(q);
     }
     return known;
@@ -87,11 +88,12 @@ static KnownBits of_shuffle(const Question *q)
     ShuffleMask mask = q->def->operands[3].mask;
     unsigned size = type_element_count(instr_type(q->def, 1));
     KnownBits known = no_value_yet(q);
-    for (unsigned i = q->lanes.first; i < q->lanes.first + q->lanes.count; i++) {
-        unsigned element = i < mask.count ? (unsigned)mask.lanes[i] : UINT32_MAX;
+    for (unsigned i = q->demanded.first; i < q->demanded.first + q->demanded.count; i++) {
+        unsigned element = i < mask.count ? (unsigned)mask.indices[i] : UINT32_MAX;
         if (element >= 2 * size ||
-            !widen_to(q, &known,
-                      operand_elements(q, 1 + element / size, (Elements){element % size, 1})))
+            !intersect_with(
+                q, &known,
+                operand_elements(q, 1 + element / size, (ElementRange){element % size, 1})))
             return nothing(q);
     }
     return known;
@@ -99,12 +101,12 @@ static KnownBits of_shuffle(const Question *q)
 
 static KnownBits of_element(const Question *q)
 {
-    Elements lanes = all_elements(instr_type(q->def, 1));
+    ElementRange demanded = all_elements(instr_type(q->def, 1));
     WideInt index;
     if (reg_constant(q->def->function, instr_reg(q->def, 2), &index) &&
-        wide_limited(index, lanes.count) < lanes.count)
-        lanes = (Elements){(unsigned)wide_word(index, 0), 1};
-    return known_anyext(q->arena, operand_elements(q, 1, lanes), q->bits);
+        wide_limited(index, demanded.count) < demanded.count)
+        demanded = (ElementRange){(unsigned)wide_word(index, 0), 1};
+    return known_anyext(q->arena, operand_elements(q, 1, demanded), q->bits);
 }
 
 static KnownBits of_merge(const Question *q)
@@ -128,7 +130,8 @@ static KnownBits of_unmerge(const Question *q)
     if (!type_equal(type_element(whole), type_element(piece)))
         return nothing(q);
     return operand_elements(
-        q, source, (Elements){index * type_element_count(piece) + q->lanes.first, q->lanes.count});
+        q, source,
+        (ElementRange){index * type_element_count(piece) + q->demanded.first, q->demanded.count});
 }
 
 static KnownBits of_reversal(const Question *q, unsigned unit)
@@ -394,12 +397,12 @@ static Reg skip_copies(const Function *function, Reg reg)
     return reg;
 }
 
-static KnownBits known_in_elements(const Function *function, Reg reg, Elements lanes,
+static KnownBits known_in_elements(const Function *function, Reg reg, ElementRange demanded,
                                    unsigned depth)
 {
     reg = skip_copies(function, reg);
     unsigned bits = MAX(type_element_bits(reg_type(function, reg)), 1);
-    Question q = {function->arena, reg_def(function, reg), reg, bits, lanes, depth};
+    Question q = {function->arena, reg_def(function, reg), reg, bits, demanded, depth};
     if (!q.def || !type_is_valid(reg_type(function, reg)) ||
         depth >= known_bits_depth_limit(function))
         return nothing(&q);

@@ -74,13 +74,13 @@ static Reg build_folded_vector(Builder *b, const InstrRequest *request, FoldElem
     Type type = dest_type(b, request->dests[0]);
     WideInt *values = ARENA_ARRAY(b->arena, WideInt, type_element_count(type));
     for (unsigned element = 0; element < type_element_count(type); element++) {
-        Reg lanes[2] = {0};
+        Reg operands[2] = {0};
         for (unsigned i = 0; i < sources.count; i++) {
             if (1 + element >= vectors[i]->operand_count)
                 return NO_REG;
-            lanes[i] = instr_reg(vectors[i], 1 + element);
+            operands[i] = instr_reg(vectors[i], 1 + element);
         }
-        if (!fold(b, request, lanes, &values[element]))
+        if (!fold(b, request, operands, &values[element]))
             return NO_REG;
     }
 

@@ -89,7 +89,7 @@ enum {
 };
 
 typedef struct {
-    const int32_t *lanes; // -1 is undef
+    const int32_t *indices; // into the elements of both sources; -1 is undef
     uint32_t count;
 } ShuffleMask;
 

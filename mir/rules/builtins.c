@@ -85,7 +85,7 @@ RULE_FUNCTION(flags_within, number, (given[0].number & ~given[1].number) == 0)
 const RuleFunction builtin_functions[] = {
     {".bits", "n=t", bits_of},
     {".elements", "n=t", elements_of},
-    {".lanes", "n=t", elements_of},
+    {".lanes", "n=t", elements_of}, // an older name, which rule files may still use
     {".element", "t=t", element_of},
     {".address_space", "n=t", address_space_of},
     {".type", "t=t", same_type},

@@ -100,7 +100,7 @@ static const char *find_shuffle_fault(const Instr *instr)
     if (mask.count != type_element_count(result))
         return "the mask needs an index for each element of the result";
     for (unsigned i = 0; i < mask.count; i++)
-        if (mask.lanes[i] >= (int32_t)(2 * type_element_count(source)))
+        if (mask.indices[i] >= (int32_t)(2 * type_element_count(source)))
             return "an index of the mask is out of bounds";
     return NULL;
 }

@@ -159,8 +159,8 @@ static void build_packed_store(Builder *b, const Instr *store)
 
     Reg packed = build_constant(b, type, 0);
     for (unsigned i = 0; i < type_element_count(memory->type); i++) {
-        Reg lane = build_op(b, G_EXTRACT_VECTOR_ELT, element, vector, build_constant(b, S32, i));
-        Reg bits = build_zext(b, type, build_trunc(b, field, lane));
+        Reg value = build_op(b, G_EXTRACT_VECTOR_ELT, element, vector, build_constant(b, S32, i));
+        Reg bits = build_zext(b, type, build_trunc(b, field, value));
         Reg amount = build_constant(b, type, (int64_t)i * type_bits(field));
         packed = build_or(b, type, packed, build_shl(b, type, bits, amount));
     }

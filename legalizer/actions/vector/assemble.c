@@ -18,10 +18,10 @@ static Outcome more_build_vector(Builder *b, Instr *instr, unsigned type_index, 
 {
     if (type_index != 0)
         return OUTCOME_UNABLE;
-    RegList lanes = instr_regs_from(instr, 1);
-    while (lanes.count < type_element_count(type))
-        VEC_PUSH(b->arena, &lanes, build_undef(b, type_element(type)));
-    build_first_elements(b, instr_result(instr), build_vector(b, type, lanes));
+    RegList elements = instr_regs_from(instr, 1);
+    while (elements.count < type_element_count(type))
+        VEC_PUSH(b->arena, &elements, build_undef(b, type_element(type)));
+    build_first_elements(b, instr_result(instr), build_vector(b, type, elements));
     return OUTCOME_REPLACED;
 }
 
@@ -35,11 +35,11 @@ static Outcome fewer_assemble(Builder *b, Instr *instr, unsigned type_index, Typ
 
     RegList pieces = instr_regs_from(instr, 1);
     if (type_index == 1) {
-        RegList lanes = {0};
+        RegList elements = {0};
         source_type = type_element(source_type);
         for (unsigned i = 0; i < pieces.count; i++)
-            build_common_pieces(b, &lanes, source_type, pieces.items[i]);
-        pieces = lanes;
+            build_common_pieces(b, &elements, source_type, pieces.items[i]);
+        pieces = elements;
     } else if (instr->opcode == G_CONCAT_VECTORS) {
         return OUTCOME_UNABLE; // as in llc
     }
@@ -66,19 +66,19 @@ static Outcome lower_shuffle(Builder *b, Instr *shuffle)
     ShuffleMask mask = shuffle->operands[3].mask;
     // The first stands for the undefined elements.
     Reg *made = ARENA_ARRAY(b->arena, Reg, 1 + 2 * type_element_count(instr_type(shuffle, 1)));
-    RegList lanes = {0};
+    RegList elements = {0};
     for (unsigned i = 0; i < mask.count; i++) {
-        int index = MAX(mask.lanes[i], -1);
+        int index = MAX(mask.indices[i], -1);
         if (!reg_is_valid(made[index + 1]))
             made[index + 1] = index < 0 ? build_undef(b, type_element(type_of(b, result)))
                                         : build_shuffled_element(b, shuffle, (unsigned)index);
-        VEC_PUSH(b->arena, &lanes, made[index + 1]);
+        VEC_PUSH(b->arena, &elements, made[index + 1]);
     }
 
-    if (lanes.count == 1)
-        build_copy(b, result, lanes.items[0]);
+    if (elements.count == 1)
+        build_copy(b, result, elements.items[0]);
     else
-        build_vector(b, result, lanes);
+        build_vector(b, result, elements);
     return OUTCOME_REPLACED;
 }
 

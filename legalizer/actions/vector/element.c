@@ -180,7 +180,7 @@ static void build_through_stack(Builder *b, const Instr *instr)
                            .base = {.kind = BASE_STACK_OBJECT, .frame_index = object}};
     build_store(b, instr_reg(instr, 1), base, stack_access(b, place, MEMORY_STORE, vector, align));
 
-    Reg lane = build_element_address(b, base, vector, instr_last_reg(instr));
+    Reg element_address = build_element_address(b, base, vector, instr_last_reg(instr));
     uint64_t element_align = pow2_ceil(type_bytes(element));
     WideInt index;
     if (reg_constant(b->function, instr_last_reg(instr), &index)) {
@@ -192,12 +192,13 @@ static void build_through_stack(Builder *b, const Instr *instr)
 
     Reg result = instr_result(instr);
     if (is_insert(instr)) {
-        build_store(b, instr_reg(instr, 2), lane,
+        build_store(b, instr_reg(instr, 2), element_address,
                     stack_access(b, place, MEMORY_STORE, element, element_align));
         // As in llc, the reload names the element's place rather than the vector's.
         build_load(b, result, base, stack_access(b, place, MEMORY_LOAD, vector, align));
     } else {
-        build_load(b, result, lane, stack_access(b, place, MEMORY_LOAD, element, element_align));
+        build_load(b, result, element_address,
+                   stack_access(b, place, MEMORY_LOAD, element, element_align));
     }
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     Batch batch;
     const Refinement *refinement;
     Tape tape;
-    unsigned width;   // the elements of one trial: 1, or a wave's
+    unsigned width;   // the samples of one trial: 1, or the size of a wave
     TermList sources; // the inputs, and the reads of memory
     uint64_t *exec;
     InputBytes given; // what memory holds in each trial, before any read
@@ -24,7 +24,7 @@ typedef struct {
 enum { NO_TRIAL = BATCH_SIZE };
 
 void bench_prepare(Bench *bench, const Refinement *refinement);
-// Gives the first element of the first trial that fails, or NO_TRIAL. Adds to `conclusive`.
+// Gives the first sample of the first trial that fails, or NO_TRIAL. Adds to `conclusive`.
 unsigned bench_run(Bench *bench, unsigned *conclusive);
 // Makes the lanes inactive that kept their wave from counting. False if there were none.
 bool bench_drop_excluded_lanes(Bench *bench);

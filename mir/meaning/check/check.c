@@ -91,10 +91,10 @@ static void run_trials(const Question *q, Bench *bench, Verdict *verdict)
 {
     Stimulus stimulus = stimulus_for(bench, q->options.seed);
     uint64_t trials = q->options.trials ? q->options.trials : DEFAULT_TRIALS;
-    uint64_t elements = trials * MAX(bench->width / WAVE_TRIALS_PER_TRIAL, 1);
-    elements = MIN(elements,
-                   trials * COST_PER_TRIAL / (bench->tape.cost + 150 * bench->sources.count + 1));
-    uint64_t batches = MAX(divide_ceil(elements, BATCH_SIZE), 2);
+    uint64_t samples = trials * MAX(bench->width / WAVE_TRIALS_PER_TRIAL, 1);
+    samples =
+        MIN(samples, trials * COST_PER_TRIAL / (bench->tape.cost + 150 * bench->sources.count + 1));
+    uint64_t batches = MAX(divide_ceil(samples, BATCH_SIZE), 2);
     for (uint64_t i = 0; i <= (verdict->conclusive ? batches : 4 * batches); i++) {
         (i == 0 ? stimulate_edges : stimulate)(&stimulus);
         unsigned trial = run_batch(bench, verdict);

@@ -115,10 +115,10 @@ static void describe_values(Bench *bench, Arena *arena, const Claim *claim, Diff
                                             claim->address ? claim->address : claim->when));
     unsigned lane = difference->lane;
     difference->expected =
-        (LaneValue){load_element(arena, tape.results[0], bits->bits, lane, BATCH_SIZE),
-                    load_element(arena, tape.results[1], bits->bits, lane, BATCH_SIZE)};
+        (LaneValue){load_sample(arena, tape.results[0], bits->bits, lane, BATCH_SIZE),
+                    load_sample(arena, tape.results[1], bits->bits, lane, BATCH_SIZE)};
     difference->actual =
-        (LaneValue){load_element(arena, tape.results[2], bits->bits, lane, BATCH_SIZE),
+        (LaneValue){load_sample(arena, tape.results[2], bits->bits, lane, BATCH_SIZE),
                     wide_unsigned(arena, bits->bits, 0), tape.results[3][lane] != 0};
     difference->address = tape.results[4][lane];
 }

@@ -176,7 +176,7 @@ Stimulus stimulus_for(Bench *bench, uint64_t seed)
     return s;
 }
 
-static void place_value(Stimulus *s, const Field *field, WideInt value, unsigned element)
+static void place_value(Stimulus *s, const Field *field, WideInt value, unsigned sample)
 {
     for (unsigned i = 0; i < field->pieces.count; i++) {
         const Piece *piece = &field->pieces.items[i];
@@ -184,7 +184,7 @@ static void place_value(Stimulus *s, const Field *field, WideInt value, unsigned
         uint64_t bits = value.bits <= 64
                             ? value.word >> piece->at
                             : wide_extract(s->urn.arena, value, piece->at, piece->bits).word;
-        piece->row[element] = (piece->row[element] & ~mask) | (bits << piece->low & mask);
+        piece->row[sample] = (piece->row[sample] & ~mask) | (bits << piece->low & mask);
     }
 }
 
@@ -206,7 +206,7 @@ static WideInt draw_address(Stimulus *s, unsigned bits, uint64_t style)
     return wide_unsigned(s->urn.arena, bits, address);
 }
 
-static void draw_element(Stimulus *s, unsigned element, uint64_t style)
+static void draw_sample(Stimulus *s, unsigned sample, uint64_t style)
 {
     Random *random = &s->urn.random;
     Flavour common = style >> 8 & 3 ? FLAVOUR_ANY : (Flavour)((style >> 10) % FLAVOUR_COUNT);
@@ -225,7 +225,7 @@ static void draw_element(Stimulus *s, unsigned element, uint64_t style)
                     is_address && (style >> 26 & 7 || !s->may_alias)
                         ? draw_address(s, field->bits, style)
                         : draw_value(&s->urn, field->bits, is_float, flavour),
-                    element);
+                    sample);
     }
 }
 
@@ -260,7 +260,7 @@ void stimulate_edges(Stimulus *s)
 {
     Arena scratch = {0};
     s->urn.arena = &scratch;
-    for (unsigned element = 0; element < BATCH_SIZE; element++) {
+    for (unsigned sample = 0; sample < BATCH_SIZE; sample++) {
         for (unsigned i = 0, digit = 0; i < s->fields.count; i++) {
             const Field *field = &s->fields.items[i];
             if (field->is_minor)
@@ -270,8 +270,8 @@ void stimulate_edges(Stimulus *s)
                 field->uses & AS_ADDRESS
                     ? wide_unsigned(&scratch, field->bits, (uint64_t)PAGE_SIZE * 16 * (i + 1))
                     : edge_value(&scratch, field->bits, field->uses & AS_FLOAT,
-                                 (digit++ % 2 ? element / LEADING_EDGES : element) % LEADING_EDGES),
-                element);
+                                 (digit++ % 2 ? sample / LEADING_EDGES : sample) % LEADING_EDGES),
+                sample);
         }
     }
     form_waves(s);
@@ -289,9 +289,9 @@ void stimulate(Stimulus *s)
             row[k] = random_word(&s->urn.random) & low_bits_mask(bench->sources.items[i]->bits);
     }
     uint64_t style = 0;
-    for (unsigned element = 0; element < BATCH_SIZE; element++) {
-        style = element % bench->width ? style : random_word(&s->urn.random);
-        draw_element(s, element, style);
+    for (unsigned sample = 0; sample < BATCH_SIZE; sample++) {
+        style = sample % bench->width ? style : random_word(&s->urn.random);
+        draw_sample(s, sample, style);
     }
     form_waves(s);
     arena_release(&scratch);

@@ -7,8 +7,8 @@
 // The first edge values, of which all pairs are tried.
 enum { LEADING_EDGES = 16 };
 
-// Most elements of a trial are drawn alike, or a long vector would never be free of, say, bad
-// shifts.
+// How a value is drawn. Most values of a trial share a flavour: otherwise a long vector would
+// nearly always have an element that gives poison, such as a shift amount that is too large.
 typedef enum {
     FLAVOUR_ANY,
     FLAVOUR_EDGE,

@@ -189,7 +189,7 @@ static void shuffle(Machine *machine, const Instr *instr)
     sources[1] = machine_get(machine, instr, 2);
     Value *elements = ARENA_ARRAY(machine->arena, Value, mask.count);
     for (unsigned i = 0; i < mask.count; i++) {
-        unsigned from = (unsigned)mask.lanes[i];
+        unsigned from = (unsigned)mask.indices[i];
         elements[i] = from < 2 * type_element_count(type)
                           ? element_of(sources[from / type_element_count(type)], type,
                                        from % type_element_count(type))

@@ -8,7 +8,7 @@
 
 enum { BATCHES_PER_TASK = 1 << 12 };
 
-// A simple operation on one element, with vector instructions.
+// The time of a simple operation on one sample, with vector instructions.
 static const double seconds_per_cost = 0.1e-9;
 
 typedef VEC(Assignment) Masks;
@@ -103,10 +103,10 @@ static void search_range(void *context, unsigned thread, size_t task, TaskOutput
     for (uint64_t batch = task * BATCHES_PER_TASK; batch < end && !output->is_last; batch++) {
         if (!run_batch(search, station, batch * BATCH_SIZE))
             continue;
-        unsigned element = 0;
-        while (!station->tape.results[0][element])
-            element++;
-        put_unsigned(&output->text, batch * BATCH_SIZE + element);
+        unsigned sample = 0;
+        while (!station->tape.results[0][sample])
+            sample++;
+        put_unsigned(&output->text, batch * BATCH_SIZE + sample);
         output->is_last = true;
     }
 }

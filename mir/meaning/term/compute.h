@@ -1,5 +1,6 @@
-// What each operation of a term computes, on many elements at a time. An array holds word 0 of each
-// element, then word 1, and so on. Elements that are lanes of one wave are neighbours.
+// What each operation of a term computes, on many samples at a time. A sample is one lane of one
+// trial. An array holds word 0 of each sample, then word 1, and so on. The lanes of one wave are
+// neighbours.
 #pragma once
 
 #include "mir/meaning/term/term.h"
@@ -17,8 +18,8 @@ void term_compute(Arena *scratch, Term term, const uint64_t *const *args, uint64
 // The same where the term or an argument has more than 64 bits.
 void term_compute_wide(Arena *scratch, Term term, const uint64_t *const *args, uint64_t *out,
                        unsigned count);
-WideInt load_element(Arena *arena, const uint64_t *words, unsigned bits, unsigned index,
-                     unsigned count);
+WideInt load_sample(Arena *arena, const uint64_t *words, unsigned bits, unsigned index,
+                    unsigned count);
 
 double real_of_bits(uint64_t x, unsigned bits);
 uint64_t bits_of_real(double x, unsigned bits);

@@ -25,7 +25,7 @@ typedef struct {
     const uint64_t **results; // for each root, as compute.h lays them out
     TermList terms;           // all that the roots are made of
     Batch *batch;
-    uint64_t cost; // of a run, in simple operations on one element
+    uint64_t cost; // of a run, in simple operations on one sample
 } Tape;
 
 Tape tape_compile(Batch *batch, const Term *marked, unsigned count);

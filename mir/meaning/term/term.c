@@ -179,7 +179,7 @@ Term term_lane_id(Terms *pool)
 WideInt term_value(Term x, unsigned lane)
 {
     return x->op == TERM_LANES
-               ? load_element(x->pool->arena, x->words, x->bits, lane, x->pool->wave_size)
+               ? load_sample(x->pool->arena, x->words, x->bits, lane, x->pool->wave_size)
            : x->bits <= 64 ? (WideInt){.bits = x->bits, .word = x->words[0]}
                            : (WideInt){.bits = x->bits, .words = x->words};
 }

@@ -1,8 +1,8 @@
-// Operations on more than 64 bits, one element at a time.
+// Operations on more than 64 bits, one sample at a time.
 #include "mir/meaning/term/compute.h"
 
-WideInt load_element(Arena *arena, const uint64_t *words, unsigned bits, unsigned index,
-                     unsigned count)
+WideInt load_sample(Arena *arena, const uint64_t *words, unsigned bits, unsigned index,
+                    unsigned count)
 {
     if (bits <= 64)
         return (WideInt){.bits = bits, .word = words[index]};
@@ -57,7 +57,7 @@ static WideInt compute_one(Arena *arena, Term term, const WideInt *x)
     }
 }
 
-// Adds `bits` bits of each element of `from`, at `low`, to those of `to`, at `at`.
+// In each sample, ORs the `bits` bits of `from` that start at `low` into `to`, from bit `at` on.
 static void copy_bits(uint64_t *to, size_t at, const uint64_t *from, size_t low, size_t bits,
                       size_t count)
 {
@@ -81,7 +81,7 @@ void term_compute_wide(Arena *scratch, Term term, const uint64_t *const *args, u
     for (unsigned i = 0; i < count; i++) {
         WideInt x[3] = {{0}};
         for (unsigned k = 0; k < term->count; k++)
-            x[k] = load_element(scratch, args[k], term->args[k]->bits, i, count);
+            x[k] = load_sample(scratch, args[k], term->args[k]->bits, i, count);
         WideInt result = compute_one(scratch, term, x);
         for (unsigned w = 0; w < words_of(term->bits); w++)
             out[(size_t)w * count + i] = wide_word(result, w);

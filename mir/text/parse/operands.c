@@ -164,12 +164,12 @@ static Operand parse_float_predicate(Parser *parser, Scanner *in)
 
 static Operand parse_shuffle_mask(Parser *parser, Scanner *in)
 {
-    VEC(int32_t) lanes = {0};
+    VEC(int32_t) indices = {0};
     do {
-        int32_t lane = scan_accept_word(in, "undef") ? -1 : (int32_t)scan_signed(in);
-        VEC_PUSH(parser->function->arena, &lanes, lane);
+        int32_t index = scan_accept_word(in, "undef") ? -1 : (int32_t)scan_signed(in);
+        VEC_PUSH(parser->function->arena, &indices, index);
     } while (scan_accept(in, ','));
-    return (Operand){OPERAND_SHUFFLE_MASK, .mask = {lanes.items, lanes.count}};
+    return (Operand){OPERAND_SHUFFLE_MASK, .mask = {indices.items, indices.count}};
 }
 
 static Operand parse_target_index(Parser *parser, Scanner *in)

@@ -72,10 +72,10 @@ static void put_shuffle_mask(Buffer *out, ShuffleMask mask)
     put_string(out, "shufflemask(");
     for (uint32_t i = 0; i < mask.count; i++) {
         put_string(out, i > 0 ? ", " : "");
-        if (mask.lanes[i] == -1)
+        if (mask.indices[i] == -1)
             put_string(out, "undef");
         else
-            put_signed(out, mask.lanes[i]);
+            put_signed(out, mask.indices[i]);
     }
     put_char(out, ')');
 }

@@ -95,7 +95,7 @@ static bool is_below(const Function *function, Reg reg, unsigned limit)
 static bool picks_undefined(ShuffleMask mask)
 {
     for (unsigned i = 0; i < mask.count; i++)
-        if (mask.lanes[i] < 0)
+        if (mask.indices[i] < 0)
             return true;
     return false;
 }

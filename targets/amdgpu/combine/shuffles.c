@@ -18,9 +18,9 @@ static Outcome shuffle_pieces(Combiner *c, Instr *root)
         return OUTCOME_UNABLE;
     RegList parts = {0};
     for (int32_t i = 0; i < (int32_t)mask.count; i++) {
-        int32_t first = mask.lanes[i - i % size];
-        if (first < 0 ? mask.lanes[i] >= 0 || !is_allowed(c, QUERY(G_IMPLICIT_DEF, part))
-                      : first % size != 0 || mask.lanes[i] != first + i % size)
+        int32_t first = mask.indices[i - i % size];
+        if (first < 0 ? mask.indices[i] >= 0 || !is_allowed(c, QUERY(G_IMPLICIT_DEF, part))
+                      : first % size != 0 || mask.indices[i] != first + i % size)
             return OUTCOME_UNABLE;
         if (i % size == 0)
             VEC_PUSH(b->arena, &parts,
@@ -42,11 +42,11 @@ static Outcome concatenate_sources(Combiner *c, Instr *root)
         return OUTCOME_UNABLE;
     RegList parts = no_regs(b, mask.count / size);
     for (unsigned i = 0; i < mask.count; i++) {
-        if (mask.lanes[i] < 0)
+        if (mask.indices[i] < 0)
             continue;
         Reg *part = &parts.items[i / size];
-        Reg picked = instr_reg(root, 1 + (unsigned)mask.lanes[i] / size);
-        if ((unsigned)mask.lanes[i] % size != i % size ||
+        Reg picked = instr_reg(root, 1 + (unsigned)mask.indices[i] / size);
+        if ((unsigned)mask.indices[i] % size != i % size ||
             (reg_is_valid(*part) && !reg_equal(*part, picked)))
             return OUTCOME_UNABLE;
         *part = picked;
@@ -63,8 +63,9 @@ static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg
     int32_t size = (int32_t)type_element_count(instr_type(shuffle, 1));
     int32_t *lanes = ARENA_ARRAY(b->arena, int32_t, mask.count);
     for (unsigned i = 0; i < mask.count; i++)
-        lanes[i] =
-            mask.lanes[i] >= 0 && mask.lanes[i] / size == (int32_t)side ? mask.lanes[i] % size : -1;
+        lanes[i] = mask.indices[i] >= 0 && mask.indices[i] / size == (int32_t)side
+                       ? mask.indices[i] % size
+                       : -1;
     build_mixed(b, G_SHUFFLE_VECTOR, instr_result(shuffle), NO_FLAGS,
                 use_operand(instr_reg(shuffle, 1 + side)), use_operand(other),
                 ((Operand){.kind = OPERAND_SHUFFLE_MASK, .mask = {lanes, mask.count}}));
@@ -100,8 +101,8 @@ static Outcome shuffle_by_elements(Combiner *c, Instr *root)
     ShuffleMask mask = root->operands[3].mask;
     RegList elements = no_regs(b, mask.count);
     for (unsigned i = 0; i < mask.count; i++) {
-        unsigned pick = (unsigned)mask.lanes[i];
-        elements.items[i] = mask.lanes[i] < 0
+        unsigned pick = (unsigned)mask.indices[i];
+        elements.items[i] = mask.indices[i] < 0
                                 ? build_undef(b, type_element(source))
                                 : sides[pick / sides->count].items[pick % sides->count];
     }

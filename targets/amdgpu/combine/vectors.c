@@ -17,7 +17,7 @@ bool shuffle_picks(const Instr *shuffle, int32_t first, int32_t end)
 {
     ShuffleMask mask = shuffle->operands[3].mask;
     for (unsigned i = 0; i < mask.count; i++)
-        if (mask.lanes[i] >= first && mask.lanes[i] < end)
+        if (mask.indices[i] >= first && mask.indices[i] < end)
             return true;
     return false;
 }
@@ -223,7 +223,7 @@ static Outcome extract_from_shuffle(Combiner *c, Instr *root)
     unsigned index = element_index(root);
     if (!shuffle || index >= shuffle->operands[3].mask.count)
         return OUTCOME_UNABLE;
-    int32_t pick = shuffle->operands[3].mask.lanes[index];
+    int32_t pick = shuffle->operands[3].mask.indices[index];
     Type type = instr_type(root, 0);
     Type source = instr_type(shuffle, 1);
     if (!is_allowed(c, pick < 0 ? QUERY(G_IMPLICIT_DEF, type)
