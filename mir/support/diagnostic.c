@@ -26,10 +26,10 @@ SourcePosition source_position(const Source *source, size_t offset)
     const char *place = rest.data + MIN(offset, rest.size);
     SourcePosition position = {.line = 1};
     Text line = text_split(&rest, '\n');
-    for (; line.data + line.size < place && rest.size > 0; position.line++)
+    for (; text_end(line) < place && rest.size > 0; position.line++)
         line = text_split(&rest, '\n');
     if (position.line == 1)
-        text_consume(&line, "\xef\xbb\xbf");
+        text_consume(&line, BYTE_ORDER_MARK);
     if (source->line_numbers)
         position.line = source->line_numbers[position.line - 1];
     line.size -= text_ends_with(line, "\r");

@@ -25,8 +25,7 @@ bool text_contains(Text text, const char *needle)
 
 Text text_trim(Text text)
 {
-    while (text.size > 0 && is_space(text.data[0]))
-        text = (Text){text.data + 1, text.size - 1};
+    text = text_trim_start(text);
     while (text.size > 0 && is_space(text.data[text.size - 1]))
         text.size--;
     return text;
@@ -45,7 +44,7 @@ Text text_split(Text *rest, char separator)
     Text whole = *rest;
     if (whole.size == 0)
         return whole;
-    const char *end = whole.data + whole.size;
+    const char *end = text_end(whole);
     const char *found = memchr(whole.data, separator, whole.size);
     *rest = text_between(found ? found + 1 : end, end);
     return text_between(whole.data, found ? found : end);
@@ -69,14 +68,20 @@ Text text_copy(Arena *arena, Text text)
     return (Text){copy, text.size};
 }
 
-Text text_format(Arena *arena, const char *format, ...)
+Text text_format_list(Arena *arena, const char *format, va_list arguments)
 {
     Buffer out = {0};
+    put_format_list(&out, format, arguments);
+    return buffer_keep(arena, &out);
+}
+
+Text text_format(Arena *arena, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    put_format_list(&out, format, arguments);
+    Text text = text_format_list(arena, format, arguments);
     va_end(arguments);
-    return buffer_keep(arena, &out);
+    return text;
 }
 
 bool text_to_unsigned(Text text, uint64_t *value)

@@ -15,6 +15,8 @@ typedef struct {
     size_t size;
 } Text;
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 #define TEXT(literal) ((Text){"" literal, sizeof(literal) - 1})
 #define TEXT_ARG(text) (int)(text).size, ((text).data ? (text).data : "")
 
@@ -26,6 +28,17 @@ static inline Text text_of(const char *string)
 static inline Text text_between(const char *begin, const char *end)
 {
     return (Text){begin, (size_t)(end - begin)};
+}
+
+static inline const char *text_end(Text text)
+{
+    return text.data + text.size;
+}
+
+// Does `part` start inside `whole`, or at its end?
+static inline bool text_is_within(Text part, Text whole)
+{
+    return (uintptr_t)part.data - (uintptr_t)whole.data <= whole.size;
 }
 
 static inline bool text_equal(Text a, Text b)
@@ -72,6 +85,21 @@ static inline unsigned digit_value(char digit)
     return (unsigned)(digit <= '9' ? digit - '0' : (digit | 0x20) - 'a' + 10);
 }
 
+static inline Text text_trim_start(Text text)
+{
+    size_t count = 0;
+    while (count < text.size && is_space(text.data[count]))
+        count++;
+    return count ? (Text){text.data + count, text.size - count} : text;
+}
+
+// Is it empty, but for white space and a comment that starts with '#'?
+static inline bool line_is_blank(Text line)
+{
+    line = text_trim_start(line);
+    return line.size == 0 || line.data[0] == '#';
+}
+
 bool text_ends_with(Text text, const char *suffix);
 bool text_contains(Text text, const char *needle);
 Text text_trim(Text text);
@@ -80,9 +108,10 @@ size_t text_indentation(Text text);
 // Takes what stands before the next separator, and the separator, off the front of `rest`.
 Text text_split(Text *rest, char separator);
 Text text_take_digits(Text *rest);
-// Both results are terminated by NUL.
+// These three results are terminated by NUL.
 Text text_copy(Arena *arena, Text text);
 Text text_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+Text text_format_list(Arena *arena, const char *format, va_list arguments);
 // Decimal digits only; false if there is anything else, or the number does not fit.
 bool text_to_unsigned(Text text, uint64_t *value);
 

@@ -16,31 +16,10 @@ static inline Text take_line(Text *rest)
     return line;
 }
 
-static inline size_t indentation(Text line)
-{
-    size_t count = 0;
-    while (count < line.size && is_space(line.data[count]))
-        count++;
-    return count;
-}
-
-static inline Text without_indentation(Text line)
-{
-    size_t count = indentation(line);
-    return (Text){line.data + count, line.size - count};
-}
-
 static inline bool is_marker(Text line, const char *marker)
 {
     return line.size >= 3 && memcmp(line.data, marker, 3) == 0 &&
            (line.size == 3 || is_space(line.data[3]));
-}
-
-// Empty, or a YAML comment.
-static bool is_blank(Text line)
-{
-    line = without_indentation(line);
-    return line.size == 0 || line.data[0] == '#';
 }
 
 // A document runs from its first line with content to the next marker. A "..." may stand anywhere,
@@ -50,7 +29,7 @@ static Documents split_documents(Arena *arena, const Source *source)
     Text rest = source->text;
     size_t passed = 0;
     Documents documents = {0};
-    text_consume(&rest, "\xef\xbb\xbf");
+    text_consume(&rest, BYTE_ORDER_MARK);
     const char *start = NULL;
     while (rest.size > 0) {
         Text line = take_line(&rest);
@@ -62,7 +41,7 @@ static Documents split_documents(Arena *arena, const Source *source)
             start = NULL;
             line = (Text){line.data + 3, line.size - 3};
         }
-        if (!start && !is_blank(line) && line.data[0] != '%')
+        if (!start && !line_is_blank(line) && line.data[0] != '%')
             start = line.data;
     }
     if (start)
@@ -77,8 +56,8 @@ static Text take_block(Text rest, size_t outer)
     const char *end = start;
     while (rest.size > 0) {
         Text line = take_line(&rest);
-        size_t depth = indentation(line);
-        if (depth < line.size && depth <= outer)
+        Text code = text_trim_start(line);
+        if (code.size > 0 && line.size - code.size <= outer)
             break;
         end = rest.data;
     }
@@ -88,10 +67,10 @@ static Text take_block(Text rest, size_t outer)
 // Literal or folded, after any tag or anchor.
 static bool is_block_scalar(Text text)
 {
-    Text line = without_indentation(take_line(&text));
+    Text line = text_trim_start(take_line(&text));
     while (text_starts_with(line, "!") || text_starts_with(line, "&")) {
         text_split(&line, ' ');
-        line = without_indentation(line);
+        line = text_trim_start(line);
     }
     return text_starts_with(line, "|") || text_starts_with(line, ">");
 }
@@ -107,10 +86,10 @@ static bool read_ir(Arena *arena, const Source *source, Module *module, Text doc
     module->text = take_block(rest, 0);
     if (setjmp(escape))
         return false;
-    Text after = text_between(module->text.data + module->text.size, rest.data + rest.size);
+    Text after = text_between(text_end(module->text), text_end(rest));
     while (after.size > 0) {
         Text line = take_line(&after);
-        if (!is_blank(line))
+        if (!line_is_blank(line))
             scan_fail(&in, line.data, "embedded LLVM IR must be indented");
     }
     scan_start(&in, module->text);
@@ -123,7 +102,7 @@ static const char *collect_lines(Arena *arena, Document *document, Text rest, si
 {
     while (rest.size > 0) {
         Text line = take_line(&rest);
-        Text code = without_indentation(line);
+        Text code = text_trim_start(line);
         if (code.size == 0 || code.data[0] == '#')
             continue;
         if (line.size - code.size < depth)
@@ -142,9 +121,9 @@ static void find_body(Arena *arena, Document *document, Text rest)
 {
     while (rest.size > 0) {
         Text line = take_line(&rest);
-        Text key = without_indentation(line);
+        Text key = text_trim_start(line);
         size_t depth = line.size - key.size;
-        if (text_consume(&key, "body:") && text_starts_with(without_indentation(key), "|")) {
+        if (text_consume(&key, "body:") && text_starts_with(text_trim_start(key), "|")) {
             document->body =
                 text_between(rest.data, collect_lines(arena, document, rest, depth + 1));
             return;
@@ -158,7 +137,7 @@ static bool read_llc_layout(Arena *arena, Document *document, Text rest)
     Document read = *document;
     RegisterRows rows = {0};
     read.header = layout_read(arena, document->source, &rest, &rows);
-    if (!read.header || collect_lines(arena, &read, rest, 1) != rest.data + rest.size)
+    if (!read.header || collect_lines(arena, &read, rest, 1) != text_end(rest))
         return false;
     read.body = rest;
     read.register_rows = rows.items;
@@ -210,7 +189,7 @@ static bool find_name(Arena *arena, const Source *source, Text text, Text *name,
     Text rest = text;
     *name = text_trim(take_line(&rest));
     if (text_consume(name, "name: ")) {
-        *name = without_indentation(*name);
+        *name = text_trim_start(*name);
         Scanner in = {name->data, name->data + name->size};
         if (scan_peek_word(&in).size == name->size) {
             *name = text_copy(arena, *name);

@@ -225,7 +225,7 @@ Text scan_skip(Scanner *in)
         text = text_between(in->at, closing_quote(in, in->at) + 1);
     else if (opens_group(*in->at))
         text = text_between(in->at, end_of_group(in, in->at));
-    scan_move(in, text.data + text.size);
+    scan_move(in, text_end(text));
     return text;
 }
 

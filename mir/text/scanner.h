@@ -49,7 +49,7 @@ static inline void scan_move(Scanner *in, const char *to)
 
 static inline void scan_start(Scanner *in, Text text)
 {
-    in->end = text.data + text.size;
+    in->end = text_end(text);
     scan_move(in, text.data);
 }
 
@@ -91,7 +91,7 @@ static inline Text scan_span(const Scanner *in, const char *from, unsigned class
 static inline Text scan_take(Scanner *in, unsigned classes)
 {
     Text text = scan_span(in, in->at, classes);
-    scan_move(in, text.data + text.size);
+    scan_move(in, text_end(text));
     return text;
 }
 

@@ -5,12 +5,11 @@
 
 const char *describe_fault(const Instr *instr, const char *format, ...)
 {
-    Buffer out = {0};
     va_list arguments;
     va_start(arguments, format);
-    put_format_list(&out, format, arguments);
+    Text description = text_format_list(instr->function->arena, format, arguments);
     va_end(arguments);
-    return buffer_keep(instr->function->arena, &out).data;
+    return description.data;
 }
 
 static const char *find_count_fault(const Instr *instr, const OpcodeInfo *info)

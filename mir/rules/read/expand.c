@@ -24,11 +24,6 @@ static bool refuse(const Expansion *e, RuleOrigin where, const char *message, Te
     return false;
 }
 
-static const char *text_end(Text text)
-{
-    return text.data + text.size;
-}
-
 static bool ends_word(char c, const char *stops)
 {
     return c < 'A' && !is_digit(c) && (is_space(c) || strchr(stops, c));

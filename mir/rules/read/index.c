@@ -42,38 +42,24 @@ static Text take_word(Text *rest)
     return text_between(first, last);
 }
 
-static bool is_blank(Text line)
-{
-    line = text_trim(line);
-    return line.size == 0 || line.data[0] == '#';
-}
-
-static size_t indentation(Text line)
-{
-    size_t count = 0;
-    while (count < line.size && is_space(line.data[count]))
-        count++;
-    return count;
-}
-
 // The next line that is not blank, and those after it that are indented further. Empty at the end.
 static Text take_paragraph(Text *rest)
 {
     Text first = {0};
-    while (rest->size > 0 && is_blank(first))
+    while (rest->size > 0 && line_is_blank(first))
         first = text_split(rest, '\n');
-    if (is_blank(first))
+    if (line_is_blank(first))
         return (Text){0};
-    size_t depth = indentation(first);
-    const char *end = first.data + first.size;
+    size_t depth = first.size - text_trim_start(first).size;
+    const char *end = text_end(first);
     for (Text ahead = *rest; ahead.size > 0;) {
         Text line = text_split(&ahead, '\n');
-        size_t own = indentation(line);
-        if (own == line.size || line.data[own] == '#')
+        Text code = text_trim_start(line);
+        if (line_is_blank(code))
             continue;
-        if (own <= depth)
+        if (line.size - code.size <= depth)
             break;
-        end = line.data + line.size;
+        end = text_end(line);
         *rest = ahead;
     }
     return text_between(first.data + depth, end);
@@ -135,7 +121,7 @@ static bool index_named_block(const Indexer *indexer, RuleKind kind, Text text)
     if (name.size == 0)
         return refuse(indexer, name, "expected a name");
     Text rest_of_line = text_split(&text, '\n');
-    if (!is_blank(rest_of_line))
+    if (!line_is_blank(rest_of_line))
         return refuse(indexer, text_trim(rest_of_line), "the rules go on lines of their own");
     for (Text rule; (rule = take_paragraph(&text)).size > 0;)
         add_entry(indexer, kind, name, rule);
@@ -174,7 +160,7 @@ static bool index_paragraph(const Indexer *indexer, Text text)
         if (rule_kinds[kind].named && text_is(keyword, rule_kinds[kind].named))
             return index_named_block(indexer, kind, text);
         if (rule_kinds[kind].keyword && text_is(keyword, rule_kinds[kind].keyword)) {
-            if (is_blank(text_split(&(Text){text.data, text.size}, '\n')))
+            if (line_is_blank(text_split(&(Text){text.data, text.size}, '\n')))
                 return refuse(indexer, take_word(&text), "expected an opcode");
             add_entry(indexer, kind, (Text){0}, text);
             return true;
@@ -193,7 +179,7 @@ static bool index_paragraph(const Indexer *indexer, Text text)
 static bool check_format(const Indexer *indexer, Text *rest)
 {
     Text line = {rest->data, 0};
-    while (rest->size > 0 && is_blank(line))
+    while (rest->size > 0 && line_is_blank(line))
         line = text_split(rest, '\n');
     Text keyword = take_word(&line);
     Text number = take_word(&line);
@@ -212,7 +198,7 @@ bool index_file(Rulebook *book, RuleFile *file)
     if (file->is_indexed)
         return true;
     file->is_indexed = true;
-    text_consume(&rest, "\xef\xbb\xbf");
+    text_consume(&rest, BYTE_ORDER_MARK);
     if (!check_format(&indexer, &rest))
         return false;
     for (Text paragraph; (paragraph = take_paragraph(&rest)).size > 0;)

@@ -7,8 +7,8 @@ bool at_operation(const Parser *p)
 {
     if (p->kind != TOKEN_NAME)
         return false;
-    const char *after = p->token.data + p->token.size;
-    char next = after < p->text.data + p->text.size ? *after : '\0';
+    const char *after = text_end(p->token);
+    char next = after < text_end(p->text) ? *after : '\0';
     if (text_is(p->token, "llvm"))
         return next == '.';
     return text_starts_with(p->token, "G_") ||

@@ -69,11 +69,6 @@ static inline bool parser_accept_attached(Parser *p, const char *token)
     return p->token.data == p->previous_end && parser_accept(p, token);
 }
 
-static inline bool text_is_within(Text part, Text whole)
-{
-    return (uintptr_t)part.data - (uintptr_t)whole.data <= whole.size;
-}
-
 // Is the token a name, with this symbol after it?
 bool parser_at_name_before(const Parser *p, const char *symbol);
 void parser_expect(Parser *p, const char *token);

@@ -188,8 +188,8 @@ bool parse_block(Rulebook *book, RuleEntry *block)
         return false;
     compilation.roots = block->roots;
     Text text = block->origin.text;
-    Parser p = parser_for(&compilation, block->file,
-                          text_between(block->after_roots, text.data + text.size));
+    Parser p =
+        parser_for(&compilation, block->file, text_between(block->after_roots, text_end(text)));
     parse_heading(&p);
     block->rules = parse_lines(&p);
     block->is_parsed = !compilation.has_failed;

@@ -20,11 +20,6 @@ static const char *skip_name(const char *c, const char *end)
     return c;
 }
 
-static const char *text_end(const Parser *p)
-{
-    return p->text.data + p->text.size;
-}
-
 // Also a real one, such as 0.5 or 0x1.8p-3.
 static const char *skip_number(const char *c, const char *end)
 {
@@ -71,11 +66,11 @@ static void read_token(Parser *p, const char *c)
 {
     if (is_name_char(*c)) {
         p->kind = is_digit(*c) ? TOKEN_NUMBER : TOKEN_NAME;
-        p->token = text_between(c, (is_digit(*c) ? skip_number : skip_name)(c, text_end(p)));
+        p->token = text_between(c, (is_digit(*c) ? skip_number : skip_name)(c, text_end(p->text)));
         return;
     }
     p->kind = TOKEN_SYMBOL;
-    p->token = (Text){c, c + 1 < text_end(p) && is_double_symbol(c[0], c[1]) ? 2 : 1};
+    p->token = (Text){c, c + 1 < text_end(p->text) && is_double_symbol(c[0], c[1]) ? 2 : 1};
     // The rest of the rule is one line after "=>", as after a bracket that never closes.
     if (*c == '(' || *c == '{' || text_is(p->token, "=>"))
         p->open_brackets++;
@@ -96,13 +91,13 @@ void parser_advance(Parser *p)
     bool was_line_end = p->kind == TOKEN_LINE_END;
     bool awaits_value = text_is(p->token, "=") || text_is(p->token, "=>");
     bool saw_line_end = false;
-    p->previous_end = p->token.data + p->token.size;
-    const char *c = skip_space(p->previous_end, text_end(p), &saw_line_end);
+    p->previous_end = text_end(p->token);
+    const char *c = skip_space(p->previous_end, text_end(p->text), &saw_line_end);
     p->token = (Text){p->previous_end, 0};
-    if (c == text_end(p))
+    if (c == text_end(p->text))
         p->kind = was_line_end || p->kind == TOKEN_EOF ? TOKEN_EOF : TOKEN_LINE_END;
     else if (saw_line_end && !was_line_end && !awaits_value && p->open_brackets == 0 &&
-             !continues_line(c, text_end(p)))
+             !continues_line(c, text_end(p->text)))
         p->kind = TOKEN_LINE_END;
     else
         read_token(p, c);
@@ -166,11 +161,11 @@ bool parser_at_name_before(const Parser *p, const char *symbol)
 {
     if (p->kind != TOKEN_NAME)
         return false;
-    const char *c = p->token.data + p->token.size;
-    while (c < text_end(p) && (*c == ' ' || *c == '\t'))
+    const char *c = text_end(p->token);
+    while (c < text_end(p->text) && (*c == ' ' || *c == '\t'))
         c++;
-    return c < text_end(p) && *c == *symbol &&
-           !(c + 1 < text_end(p) && is_double_symbol(c[0], c[1]));
+    return c < text_end(p->text) && *c == *symbol &&
+           !(c + 1 < text_end(p->text) && is_double_symbol(c[0], c[1]));
 }
 
 void parser_expect(Parser *p, const char *token)
@@ -193,7 +188,7 @@ Text parser_take_word(Parser *p)
     if (p->kind != TOKEN_NAME && p->kind != TOKEN_NUMBER)
         return parser_expect_name(p, "a name");
     const char *c = p->token.data;
-    while (c < text_end(p) && (is_name_char(*c) || *c == '-' || *c == '.' || *c == '*'))
+    while (c < text_end(p->text) && (is_name_char(*c) || *c == '-' || *c == '.' || *c == '*'))
         c++;
     Text word = p->token = text_between(p->token.data, c);
     parser_advance(p);

@@ -16,7 +16,7 @@ static WideInt parse_integer(Scanner *in, unsigned bits)
     Text digits = scan_take(in, CHAR_DIGIT);
     if (digits.size == 0 || digits.size > MAX_SCALAR_BITS)
         scan_fail(in, start, "expected an integer literal");
-    return wide_parse(in->arena, bits, text_between(start, digits.data + digits.size), 10);
+    return wide_parse(in->arena, bits, text_between(start, text_end(digits)), 10);
 }
 
 static uint64_t hex_value(const Scanner *in, Text digits, size_t first, size_t count)

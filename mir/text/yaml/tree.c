@@ -158,7 +158,7 @@ static Text without_hole(Arena *arena, Text text, Text hole)
 {
     size_t size = text.size - hole.size;
     Buffer copy = {arena_alloc(arena, size + sizeof(uint64_t)), 0, size};
-    const char *end = text.data + text.size;
+    const char *end = text_end(text);
     const char *start = hole.size > 0 ? hole.data : end;
     put_text(&copy, text_between(text.data, start));
     put_text(&copy, text_between(start + hole.size, end));
