@@ -135,11 +135,6 @@ static bool makes_progress(const Query *query, const Decision *decision)
 
 static Outcome apply(Builder *b, Instr *instr, const Decision *decision)
 {
-    static const Retype retypes[] = {
-        [ACTION_WIDEN] = action_widen,     [ACTION_NARROW] = action_narrow,
-        [ACTION_FEWER] = action_fewer,     [ACTION_MORE] = action_more,
-        [ACTION_BITCAST] = action_bitcast,
-    };
     switch (decision->action) {
     case ACTION_UNSUPPORTED:
         return OUTCOME_UNABLE;
@@ -149,8 +144,10 @@ static Outcome apply(Builder *b, Instr *instr, const Decision *decision)
         return action_lower(b, instr);
     case ACTION_CUSTOM:
         return action_custom(b, instr, decision->custom);
-    default:
-        return retypes[decision->action](b, instr, decision->type_index, decision->type);
+    default: {
+        Retype retype = opcode_retype(instr->opcode, decision->action);
+        return retype ? retype(b, instr, decision->type_index, decision->type) : OUTCOME_UNABLE;
+    }
     }
 }
 

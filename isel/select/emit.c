@@ -9,6 +9,9 @@ enum {
     PATTERN_EARLY_CLOBBER = 1 << 2, // their results share no register with a source
 };
 
+// Their spellings, by bit.
+static const char *const pattern_options[] = {"no-flags", "live-defs", "early-clobber", NULL};
+
 typedef struct {
     Argument items[MAX_ARGUMENTS];
     unsigned count;
@@ -179,7 +182,7 @@ static void copy_result(Match *match, Reg result, Reg value)
 }
 
 const RuleDialect selection_dialect = {
-    .options = (const char *const[]){"no-flags", "live-defs", "early-clobber", NULL},
+    .options = pattern_options,
     .commutes = true,
     .can_fold = can_fold,
     .call = call_custom,
@@ -197,7 +200,7 @@ static bool can_fold_selected(const Instr *instr, const Instr *root)
 }
 
 const RuleDialect fold_dialect = {
-    .options = (const char *const[]){"no-flags", "live-defs", "early-clobber", NULL},
+    .options = pattern_options,
     .can_fold = can_fold_selected,
     .call = call_custom,
     .replace_result = copy_result,

@@ -59,16 +59,6 @@ Outcome action_fewer(Builder *b, Instr *instr, unsigned type_index, Type type)
     return retype_with(opcode_actions(instr->opcode)->fewer, b, instr, type_index, type);
 }
 
-Outcome action_more(Builder *b, Instr *instr, unsigned type_index, Type type)
-{
-    return retype_with(opcode_actions(instr->opcode)->more, b, instr, type_index, type);
-}
-
-Outcome action_bitcast(Builder *b, Instr *instr, unsigned type_index, Type type)
-{
-    return retype_with(opcode_actions(instr->opcode)->bitcast, b, instr, type_index, type);
-}
-
 // False if no rule of that name matches.
 static bool lower_by_rules(Builder *b, Instr *instr, Text name, Outcome *outcome)
 {

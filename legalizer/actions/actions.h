@@ -47,8 +47,6 @@ extern const ActionRow *const memory_actions[];
 Outcome action_widen(Builder *b, Instr *instr, unsigned type_index, Type type);
 Outcome action_narrow(Builder *b, Instr *instr, unsigned type_index, Type type);
 Outcome action_fewer(Builder *b, Instr *instr, unsigned type_index, Type type);
-Outcome action_more(Builder *b, Instr *instr, unsigned type_index, Type type);
-Outcome action_bitcast(Builder *b, Instr *instr, unsigned type_index, Type type);
 // By the first `lower` rule that matches, or else in C.
 Outcome action_lower(Builder *b, Instr *instr);
 // By the rules of the `custom` block, or else by the C function, of this name.

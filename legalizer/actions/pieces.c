@@ -135,6 +135,13 @@ Split build_split(Builder *b, Reg whole, Type part_type)
     return split;
 }
 
+RegList split_pieces(Builder *b, const Split *split)
+{
+    RegList pieces = reg_list_slice(split->parts, 0, split->parts.count);
+    append_regs(b, &pieces, split->leftovers);
+    return pieces;
+}
+
 void build_join(Builder *b, Reg whole, const Split *split)
 {
     if (!type_is_valid(split->leftover_type)) {
@@ -143,9 +150,7 @@ void build_join(Builder *b, Reg whole, const Split *split)
     }
 
     Type type = type_of(b, whole);
-    RegList all = {0};
-    append_regs(b, &all, split->parts);
-    append_regs(b, &all, split->leftovers);
+    RegList all = split_pieces(b, split);
     if (type_is_vector(type)) {
         build_from_sub_vectors(b, whole, all);
         return;
@@ -158,6 +163,14 @@ void build_join(Builder *b, Reg whole, const Split *split)
         build_common_pieces(b, &pieces, piece_type, all.items[i]);
     Type filled = build_padded_parts(b, type, split->leftover_type, piece_type, &pieces, G_ANYEXT);
     build_from_padded_parts(b, whole, filled, pieces);
+}
+
+void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces)
+{
+    Split split = *model;
+    split.parts = reg_list_slice(pieces, 0, model->parts.count);
+    split.leftovers = reg_list_slice(pieces, model->parts.count, model->leftovers.count);
+    build_join(b, whole, &split);
 }
 
 void build_common_pieces(Builder *b, RegList *pieces, Type piece_type, Reg whole)

@@ -22,6 +22,10 @@ typedef struct {
 RegList build_parts(Builder *b, Reg whole, Type part_type, unsigned count);
 Split build_split(Builder *b, Reg whole, Type part_type);
 void build_join(Builder *b, Reg whole, const Split *split);
+// The parts and then the leftovers, lowest first.
+RegList split_pieces(Builder *b, const Split *split);
+// Defines `whole` from pieces of the same types as those of `model`.
+void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces);
 // Vectors of `size` elements, and a shorter last one if need be.
 RegList build_sub_vectors(Builder *b, Reg vector, unsigned size);
 // Defines `vector` from vectors and single elements of any lengths.

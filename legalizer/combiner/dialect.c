@@ -49,20 +49,14 @@ Outcome replace_result(Combiner *c, Reg value)
     return OUTCOME_REPLACED;
 }
 
-static Action action_for(const Combiner *c, Query query)
-{
-    RuleContext context = {c->match.subtarget, c->match.options};
-    return rulebook_decide(c->match.book, &context, &query).action;
-}
-
 bool is_legal(const Combiner *c, Query query)
 {
-    return action_for(c, query) == ACTION_LEGAL;
+    return match_legality(&c->match, query) == ACTION_LEGAL;
 }
 
 static bool is_legal_or_widened(const Combiner *c, Query query)
 {
-    return is_legal(c, query) || action_for(c, query) == ACTION_WIDEN;
+    return is_legal(c, query) || match_legality(&c->match, query) == ACTION_WIDEN;
 }
 
 bool is_allowed(const Combiner *c, Query query)
@@ -111,8 +105,6 @@ static Reg build_again(Match *match, const RuleValue *given)
 #define FUNCTION (match->function)
 #define ARENA (match->function->arena)
 #define K(index) (*given[index].constant)
-#define CONSTANT_FUNCTION(name, expression) \
-    RULE_FUNCTION(name, constant, keep_constant(match, expression))
 #define BITWISE_FUNCTION(name, operation) \
     CONSTANT_FUNCTION(name, operation(ARENA, K(0), wide_zext(ARENA, K(1), K(0).bits)))
 #define ASK(name, test, ...) \

@@ -87,16 +87,21 @@ static void parse_action(Parser *p, Rule *rule)
 
 const RuleDialect legality_dialect = {.parse_action = parse_action, .names_types = true};
 
-bool action_exists(Rulebook *book, const Query *query, const Decision *decision)
+Retype opcode_retype(Opcode opcode, Action action)
 {
-    const OpcodeActions *actions = opcode_actions(query->opcode);
+    const OpcodeActions *actions = opcode_actions(opcode);
     const Retype retypes[] = {[ACTION_WIDEN] = actions->widen,
                               [ACTION_NARROW] = actions->narrow,
                               [ACTION_FEWER] = actions->fewer,
                               [ACTION_MORE] = actions->more,
                               [ACTION_BITCAST] = actions->bitcast};
+    return retypes[action];
+}
+
+bool action_exists(Rulebook *book, const Query *query, const Decision *decision)
+{
     if (action_retypes(decision->action))
-        return retypes[decision->action] != NULL;
+        return opcode_retype(query->opcode, decision->action) != NULL;
     if (decision->action == ACTION_CUSTOM)
         return lowering_fits(
             book, decision->custom,
@@ -105,5 +110,5 @@ bool action_exists(Rulebook *book, const Query *query, const Decision *decision)
     for (unsigned i = 0; i < rules.count; i++)
         if (rules.items[i]->name.size == 0)
             return true;
-    return decision->action != ACTION_LOWER || actions->lower;
+    return decision->action != ACTION_LOWER || opcode_actions(query->opcode)->lower;
 }

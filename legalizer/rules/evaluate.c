@@ -131,9 +131,6 @@ Query query_of_instr(const Instr *instr)
     if (instr->opcode == G_UNMERGE_VALUES)
         query.types[1] = instr_type(instr, instr_result_count(instr));
 
-    if (instr->memory_count > 0) {
-        const MemoryOperand *memory = instr->memory[0];
-        query.memory = (MemoryQuery){memory->type, memory_align(memory), memory->ordering};
-    }
+    query.memory = instr_memory_query(instr);
     return query;
 }

@@ -4,9 +4,7 @@
 
 static Action action_for(Match *match, RuleValue opcode, Type type0, Type type1)
 {
-    Query query = {.opcode = (Opcode)opcode.number, .types = {type0, type1}};
-    return rulebook_decide(match->book, &(RuleContext){match->subtarget, match->options}, &query)
-        .action;
+    return match_legality(match, (Query){.opcode = (Opcode)opcode.number, .types = {type0, type1}});
 }
 
 static bool is_available(Action action)

@@ -27,6 +27,9 @@ static inline bool action_retypes(Action action)
     return action >= ACTION_WIDEN && action <= ACTION_BITCAST;
 }
 
+// The function that does such an action to the opcode, or NULL.
+Retype opcode_retype(Opcode opcode, Action action);
+
 typedef struct {
     Opcode opcode;
     IntrinsicId intrinsic;
@@ -71,5 +74,12 @@ Decision decide_by_rules(Rulebook *book, const RuleContext *context, const Query
 void match_begin_query(Match *match, Rulebook *book, const RuleContext *context,
                        const Query *query);
 RuleList rules_for_query(Rulebook *book, const Query *query);
+// For a rule of another pass that asks what is legal.
+static inline Action match_legality(const Match *match, Query query)
+{
+    RuleContext context = {match->subtarget, match->options};
+    return rulebook_decide(match->book, &context, &query).action;
+}
+
 // Can mirlab do this to the opcode or intrinsic, for any types?
 bool action_exists(Rulebook *book, const Query *query, const Decision *decision);

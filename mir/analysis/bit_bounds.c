@@ -12,14 +12,6 @@ static Bounds bounds_of(Arena *arena, KnownBits x)
     return (Bounds){x.ones, wide_not(arena, x.zeros)};
 }
 
-// The top bits that both ends share.
-static KnownBits known_between(Arena *arena, WideInt least, WideInt greatest)
-{
-    unsigned shared = wide_leading_zeros(wide_xor(arena, least, greatest));
-    WideInt top = wide_mask(arena, least.bits, least.bits - shared, least.bits);
-    return known_either(arena, known_constant(arena, least), (KnownBits){top, top});
-}
-
 static KnownBits known_up_to(Arena *arena, WideInt greatest)
 {
     return known_high_zeros(arena, greatest.bits, wide_leading_zeros(greatest));
@@ -44,11 +36,6 @@ static WideInt saturated_sum(Arena *arena, WideInt a, WideInt b)
     return wide_compare_unsigned(sum, a) < 0 ? wide_all_ones(arena, a.bits) : sum;
 }
 
-static KnownBits with_top_flipped(Arena *arena, KnownBits x)
-{
-    return known_xor(arena, x, known_constant(arena, wide_signed_min(arena, x.zeros.bits)));
-}
-
 static KnownBits of_saturated_difference(Arena *arena, KnownBits a, KnownBits b)
 {
     Bounds x = bounds_of(arena, a);
@@ -65,8 +52,8 @@ static KnownBits of_difference(Arena *arena, unsigned flags, KnownBits a, KnownB
     if (!(flags & FLAG_NSW))
         return known;
     // Without overflow, the order of the operands gives the sign.
-    Bounds x = bounds_of(arena, with_top_flipped(arena, a));
-    Bounds y = bounds_of(arena, with_top_flipped(arena, b));
+    Bounds x = bounds_of(arena, known_flip_sign(arena, a));
+    Bounds y = bounds_of(arena, known_flip_sign(arena, b));
     KnownBits positive = known_high_zeros(arena, a.zeros.bits, 1);
     if (wide_compare_unsigned(x.least, y.greatest) >= 0)
         return known_both(arena, known, positive);
@@ -133,7 +120,7 @@ KnownBits known_by_bounds(Arena *arena, const Instr *def, KnownBits a, KnownBits
     case G_ABDU:
         return of_distance(arena, a, b);
     case G_ABDS:
-        return of_distance(arena, with_top_flipped(arena, a), with_top_flipped(arena, b));
+        return of_distance(arena, known_flip_sign(arena, a), known_flip_sign(arena, b));
     case G_USUBSAT:
         return of_saturated_difference(arena, a, b);
     case G_UADDSAT:

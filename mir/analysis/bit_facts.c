@@ -39,6 +39,13 @@ KnownBits known_either(Arena *arena, KnownBits a, KnownBits b)
     return (KnownBits){wide_and(arena, a.zeros, b.zeros), wide_and(arena, a.ones, b.ones)};
 }
 
+KnownBits known_between(Arena *arena, WideInt least, WideInt greatest)
+{
+    unsigned shared = wide_leading_zeros(wide_xor(arena, least, greatest));
+    WideInt top = wide_mask(arena, least.bits, least.bits - shared, least.bits);
+    return known_either(arena, known_constant(arena, least), (KnownBits){top, top});
+}
+
 KnownBits known_not(KnownBits x)
 {
     return (KnownBits){x.ones, x.zeros};
@@ -148,14 +155,15 @@ KnownBits known_umin(Arena *arena, KnownBits a, KnownBits b)
     return known_not(known_umax(arena, known_not(a), known_not(b)));
 }
 
-static KnownBits flip_sign(Arena *arena, KnownBits x)
+KnownBits known_flip_sign(Arena *arena, KnownBits x)
 {
     return known_xor(arena, x, known_constant(arena, wide_signed_min(arena, x.zeros.bits)));
 }
 
 KnownBits known_smax(Arena *arena, KnownBits a, KnownBits b)
 {
-    return flip_sign(arena, known_umax(arena, flip_sign(arena, a), flip_sign(arena, b)));
+    return known_flip_sign(arena,
+                           known_umax(arena, known_flip_sign(arena, a), known_flip_sign(arena, b)));
 }
 
 KnownBits known_smin(Arena *arena, KnownBits a, KnownBits b)
@@ -197,11 +205,6 @@ static KnownBits ashr_by(Arena *arena, KnownBits x, unsigned amount)
     return (KnownBits){wide_ashr(arena, x.zeros, amount), wide_ashr(arena, x.ones, amount)};
 }
 
-static bool is_blank(KnownBits x)
-{
-    return wide_is_zero(x.zeros) && wide_is_zero(x.ones);
-}
-
 // Tries every amount that can occur. One past the width gives poison, which llc takes for zero.
 static KnownBits known_shift(Arena *arena, ShiftBy shift, KnownBits x, KnownBits amount)
 {
@@ -213,7 +216,8 @@ static KnownBits known_shift(Arena *arena, ShiftBy shift, KnownBits x, KnownBits
 
     known = shift(arena, x, (unsigned)least);
     uint64_t greatest = known_greatest(arena, amount, bits - 1);
-    for (uint64_t i = least + 1; i <= greatest && !is_blank(x) && !is_blank(known); i++)
+    for (uint64_t i = least + 1; i <= greatest && !known_is_nothing(x) && !known_is_nothing(known);
+         i++)
         if ((i & wide_word(amount.zeros, 0)) == 0 && (i & least) == least)
             known = known_either(arena, known, shift(arena, x, (unsigned)i));
     return known;

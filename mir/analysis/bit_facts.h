@@ -34,7 +34,11 @@ uint64_t known_greatest(Arena *arena, KnownBits known, uint64_t limit);
 
 // What holds of a value that is one of the two.
 KnownBits known_either(Arena *arena, KnownBits a, KnownBits b);
+// What holds of every value in an unsigned range: the top bits that both ends share.
+KnownBits known_between(Arena *arena, WideInt least, WideInt greatest);
+
 KnownBits known_not(KnownBits x);
+KnownBits known_flip_sign(Arena *arena, KnownBits x);
 KnownBits known_and(Arena *arena, KnownBits a, KnownBits b);
 KnownBits known_or(Arena *arena, KnownBits a, KnownBits b);
 KnownBits known_xor(Arena *arena, KnownBits a, KnownBits b);

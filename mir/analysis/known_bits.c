@@ -189,7 +189,7 @@ static KnownBits of_load(const Question *q)
     if (bits == 0)
         return nothing(q);
 
-    // The bits that both ends of a range share hold for all of it.
+    // Only a !range of one interval, which does not wrap, is used.
     KnownBits known = known_nothing(q->arena, bits);
     WideInt low;
     WideInt end;
@@ -198,9 +198,7 @@ static KnownBits of_load(const Question *q)
         metadata_integer(memory->range, 1, &end) && end.bits == bits &&
         !metadata_integer(memory->range, 2, &more) && wide_compare_unsigned(low, end) < 0) {
         WideInt high = wide_sub(q->arena, end, wide_unsigned(q->arena, bits, 1));
-        unsigned shared = wide_leading_zeros(wide_xor(q->arena, low, high));
-        WideInt top = wide_mask(q->arena, bits, bits - shared, bits);
-        known = known_either(q->arena, known_constant(q->arena, low), (KnownBits){top, top});
+        known = known_between(q->arena, low, high);
     }
     if (q->def->opcode == G_LOAD)
         return known_anyext(q->arena, known, q->bits);

@@ -141,6 +141,22 @@ static inline const OpcodeInfo *target_opcode_info(const Target *target, Opcode 
                                         : &target->opcodes[opcode - FIRST_TARGET_OPCODE];
 }
 
+// Among the shared opcodes and the target's own. NO_OPCODE if there is none.
+static inline Opcode target_opcode_named(const Target *target, Text name)
+{
+    Opcode opcode = shared_opcode_named(name);
+    return opcode ? opcode : target->opcode_named(name);
+}
+
+// 0 if there is none.
+static inline RegBankId target_bank_named(const Target *target, Text name)
+{
+    for (unsigned bank = 1; bank < target->bank_count; bank++)
+        if (text_is(name, target->bank_names[bank]))
+            return (RegBankId)bank;
+    return 0;
+}
+
 static inline Type target_pointer_type(const Target *target, unsigned address_space)
 {
     return pointer_type(address_space, target->pointer_bits(address_space));

@@ -32,11 +32,6 @@ static int64_t next_multiple(int64_t n, int64_t step)
     return n < 0 || step <= 0 ? 0 : (int64_t)round_up((uint64_t)n, (uint64_t)step);
 }
 
-static int64_t floor_log2(int64_t n)
-{
-    return n <= 0 ? 0 : 63 - __builtin_clzll((uint64_t)n);
-}
-
 static double largest_finite(Type type)
 {
     FloatFormat format = FLOAT_DOUBLE;
@@ -62,7 +57,7 @@ RULE_FUNCTION(vector_of, type, make_vector(given[0].number, given[1].type))
 RULE_FUNCTION(is_power, number, is_pow2((uint64_t)given[0].number))
 RULE_FUNCTION(power_above, number, (int64_t)pow2_ceil((uint64_t)given[0].number))
 RULE_FUNCTION(power_below, number, (int64_t)pow2_floor((uint64_t)given[0].number))
-RULE_FUNCTION(logarithm, number, floor_log2(given[0].number))
+RULE_FUNCTION(logarithm, number, log2_floor((uint64_t)MAX(given[0].number, 0)))
 RULE_FUNCTION(smaller, number, MIN(given[0].number, given[1].number))
 RULE_FUNCTION(larger, number, MAX(given[0].number, given[1].number))
 RULE_FUNCTION(rounded_up, number, next_multiple(given[0].number, given[1].number))
@@ -124,8 +119,6 @@ const RuleFunction builtin_functions[] = {
 };
 
 #define ARENA (match->function->arena)
-#define CONSTANT_FUNCTION(name, expression) \
-    RULE_FUNCTION(name, constant, keep_constant(match, expression))
 
 // The second operand takes the width of the first; a number takes that of the constant.
 #define CONSTANT_OPERATOR(name, operation)                                                      \

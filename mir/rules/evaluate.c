@@ -123,12 +123,7 @@ Reg nth_register(const Instr *instr, unsigned ordinal)
 
 static MemoryQuery memory_of(const Match *match)
 {
-    if (match->memory)
-        return *match->memory;
-    if (match->root->memory_count == 0)
-        return (MemoryQuery){0};
-    const MemoryOperand *memory = match->root->memory[0];
-    return (MemoryQuery){memory->type, memory_align(memory), memory->ordering};
+    return match->memory ? *match->memory : instr_memory_query(match->root);
 }
 
 // The fault counts as met once this rule or a later one is applied.

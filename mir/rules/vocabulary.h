@@ -55,6 +55,15 @@ typedef struct {
     AtomicOrdering ordering;
 } MemoryQuery;
 
+// Of its first memory operand; all zero if it has none.
+static inline MemoryQuery instr_memory_query(const Instr *instr)
+{
+    if (instr->memory_count == 0)
+        return (MemoryQuery){0};
+    const MemoryOperand *memory = instr->memory[0];
+    return (MemoryQuery){memory->type, memory_align(memory), memory->ordering};
+}
+
 // One attempt to apply a rule. It is large, so match_begin sets only what must be set.
 struct Match {
     const Subtarget *subtarget;
@@ -104,6 +113,10 @@ typedef struct {
         (void)given;                                            \
         return (RuleValue){.field = (expression)};              \
     }
+
+// The same, where the expression is a WideInt.
+#define CONSTANT_FUNCTION(name, expression) \
+    RULE_FUNCTION(name, constant, keep_constant(match, expression))
 
 // What LLVM calls a ComplexPattern. `binds` has a signature's letter for each name in its brackets.
 // The group of the first starts as the operand itself, and those of the others follow it. For a

@@ -29,6 +29,11 @@ unsigned float_format_bits(FloatFormat format)
     return layouts[format].bits;
 }
 
+unsigned float_fraction_bits(FloatFormat format)
+{
+    return layouts[format].fraction_bits;
+}
+
 bool float_format_of_bits(unsigned bits, FloatFormat *format)
 {
     *format = bits == 16   ? FLOAT_HALF

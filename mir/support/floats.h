@@ -34,6 +34,7 @@ typedef enum {
 } FloatOperation;
 
 unsigned float_format_bits(FloatFormat format);
+unsigned float_fraction_bits(FloatFormat format);
 // The IEEE format of 16, 32, 64 or 128 bits. False for any other size.
 bool float_format_of_bits(unsigned bits, FloatFormat *format);
 bool float_has_arithmetic(FloatFormat format);

@@ -78,5 +78,5 @@ const ActionRow float_arithmetic_actions[] = {
     {{G_FPOWI}, .widen = widen_scaling},
     {{G_FMA}, .widen = widen_fma},
     {{G_FFREXP}, .widen = widen_frexp},
-    {.opcodes = {NO_OPCODE}},
+    {{NO_OPCODE}},
 };

@@ -16,23 +16,6 @@ typedef struct {
     Reg answer; // so far
 } Classifier;
 
-// 0 where no format has this width.
-static unsigned fraction_bits_of(unsigned width)
-{
-    switch (width) {
-    case 16:
-        return 10;
-    case 32:
-        return 23;
-    case 64:
-        return 52;
-    case 128:
-        return 112;
-    default:
-        return 0;
-    }
-}
-
 // Ones from bit `low` up to, and not including, bit `high`.
 static Reg build_mask(const Classifier *c, unsigned low, unsigned high)
 {
@@ -163,13 +146,14 @@ static Outcome lower_class_test(Builder *b, Instr *instr)
 
     Classifier c = {.b = b, .type = instr_type(instr, 1), .answer_type = instr_type(instr, 0)};
     c.width = type_element_bits(c.type);
-    c.fraction_bits = fraction_bits_of(c.width);
-    if (c.fraction_bits == 0)
+    FloatFormat format;
+    if (!float_format_of_bits(c.width, &format))
         return OUTCOME_UNABLE;
+    c.fraction_bits = float_fraction_bits(format);
 
     build_common_parts(&c, instr_source(instr, 0));
     classes = build_group_tests(&c, classes);
-    for (size_t i = 0; i < sizeof single_tests / sizeof *single_tests; i++)
+    for (size_t i = 0; i < COUNT_OF(single_tests); i++)
         if (classes & single_tests[i].classes)
             build_alternative(&c, single_tests[i].build(&c, classes & single_tests[i].classes));
     build_copy(b, instr_result(instr), c.answer);
@@ -178,5 +162,5 @@ static Outcome lower_class_test(Builder *b, Instr *instr)
 
 const ActionRow float_class_actions[] = {
     {{G_IS_FPCLASS}, .lower = lower_class_test},
-    {.opcodes = {NO_OPCODE}},
+    {{NO_OPCODE}},
 };

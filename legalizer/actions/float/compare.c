@@ -40,5 +40,5 @@ static Outcome widen_ieee_min_max(Builder *b, Instr *instr, unsigned type_index,
 const ActionRow float_compare_actions[] = {
     {{G_FCMP}, .widen = widen_compare},
     {{G_FMINNUM_IEEE, G_FMAXNUM_IEEE}, .widen = widen_ieee_min_max},
-    {.opcodes = {NO_OPCODE}},
+    {{NO_OPCODE}},
 };

@@ -68,5 +68,5 @@ const ActionRow float_conversion_actions[] = {
     {{G_LROUND, G_LLROUND, G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT}, .widen = widen_to_integer},
     {{G_IS_FPCLASS}, .widen = widen_to_integer},
     {{G_FPEXT}, .narrow = narrow_extension},
-    {.opcodes = {NO_OPCODE}},
+    {{NO_OPCODE}},
 };

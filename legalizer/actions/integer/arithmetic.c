@@ -64,5 +64,5 @@ const ActionRow integer_arithmetic_actions[] = {
     {{G_AND, G_OR, G_XOR}, .widen = widen_any, .narrow = narrow_logic, .bitcast = bitcast_logic},
     {{G_SDIV, G_SREM, G_SDIVREM, G_SMIN, G_SMAX, G_ABS, G_ABDS}, .widen = widen_signed},
     {{G_UDIV, G_UREM, G_UDIVREM, G_UMIN, G_UMAX, G_ABDU}, .widen = widen_unsigned},
-    {{0}},
+    {{NO_OPCODE}},
 };

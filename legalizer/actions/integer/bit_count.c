@@ -74,5 +74,5 @@ const ActionRow bit_count_actions[] = {
     {{G_CTLS, G_CTLZ, G_CTLZ_ZERO_UNDEF, G_CTTZ, G_CTTZ_ZERO_UNDEF, G_CTPOP},
      .widen = widen_count,
      .narrow = narrow_count},
-    {{0}},
+    {{NO_OPCODE}},
 };

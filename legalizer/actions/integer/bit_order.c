@@ -68,5 +68,5 @@ static Outcome lower_byte_swap(Builder *b, Instr *swap)
 const ActionRow bit_order_actions[] = {
     {{G_BSWAP, G_BITREVERSE}, .widen = widen_reversal, .narrow = narrow_reversal},
     {{G_BSWAP}, .lower = lower_byte_swap},
-    {{0}},
+    {{NO_OPCODE}},
 };

@@ -90,5 +90,5 @@ const ActionRow carry_actions[] = {
     {{G_UADDO, G_USUBO, G_SADDO, G_SSUBO, G_UADDE, G_USUBE, G_SADDE, G_SSUBE},
      .widen = widen_overflowing,
      .narrow = narrow_addition},
-    {{0}},
+    {{NO_OPCODE}},
 };

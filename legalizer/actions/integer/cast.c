@@ -108,5 +108,5 @@ const ActionRow cast_actions[] = {
      .widen = resize_integer_operand,
      .narrow = resize_integer_operand},
     {{G_PTRTOINT}, .widen = resize_address, .narrow = resize_address},
-    {{0}},
+    {{NO_OPCODE}},
 };

@@ -69,5 +69,5 @@ static Outcome narrow_compare(Builder *b, Instr *compare, unsigned type_index, T
 
 const ActionRow integer_compare_actions[] = {
     {{G_ICMP}, .widen = widen_compare, .narrow = narrow_compare},
-    {{0}},
+    {{NO_OPCODE}},
 };

@@ -16,9 +16,5 @@ extern const ActionRow shift_actions[];
 
 // For an instruction whose operands get arbitrary high bits, which may break nuw, nsw or disjoint.
 void drop_flags_of_high_bits(Instr *instr);
-// The parts and then the leftovers, lowest first.
-RegList split_pieces(Builder *b, const Split *split);
-// Defines `whole` from pieces of the same types as those of `model`.
-void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces);
 
 Outcome narrow_shift_to_words(Builder *b, Instr *shift, Type word);

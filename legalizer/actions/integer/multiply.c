@@ -119,5 +119,5 @@ static Outcome lower_overflowing(Builder *b, Instr *multiply)
 const ActionRow multiply_actions[] = {
     {{G_MUL, G_UMULH}, .narrow = narrow_multiply},
     {{G_UMULO, G_SMULO}, .widen = widen_overflowing, .lower = lower_overflowing},
-    {{0}},
+    {{NO_OPCODE}},
 };

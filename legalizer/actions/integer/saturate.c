@@ -29,5 +29,5 @@ static Outcome widen_saturating(Builder *b, Instr *instr, unsigned type_index, T
 const ActionRow saturating_actions[] = {
     {{G_SADDSAT, G_SSUBSAT, G_UADDSAT, G_USUBSAT}, .widen = widen_saturating},
     {{G_SSHLSAT, G_USHLSAT}, .widen = widen_saturating},
-    {{0}},
+    {{NO_OPCODE}},
 };

@@ -143,5 +143,5 @@ static Outcome narrow_shift(Builder *b, Instr *shift, unsigned type_index, Type 
 const ActionRow shift_actions[] = {
     {{G_SHL, G_LSHR, G_ASHR}, .widen = widen_shift, .narrow = narrow_shift},
     {{G_ROTL, G_ROTR, G_SBFX, G_UBFX}, .widen = widen_shift},
-    {{0}},
+    {{NO_OPCODE}},
 };

@@ -96,8 +96,7 @@ static Outcome lower_vector_bitcast(Builder *b, Reg result, Reg source)
 {
     Type to = type_of(b, result);
     Type from = type_of(b, source);
-    unsigned count = type_element_count(from) < type_element_count(to) ? type_element_count(from)
-                                                                       : type_element_count(to);
+    unsigned count = MIN(type_element_count(from), type_element_count(to));
     if (type_element_count(from) % count != 0 || type_element_count(to) % count != 0)
         return OUTCOME_UNABLE;
 

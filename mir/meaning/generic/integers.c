@@ -107,14 +107,9 @@ static Term extreme(Element *e)
     return (IS(e, G_SMIN, G_UMIN) ? term_min : term_max)(e->x[0], e->x[1], IS(e, G_SMIN, G_SMAX));
 }
 
-static Term negated_if(Term condition, Term x)
-{
-    return term_select(condition, term_sub(term_like(x, 0), x), x);
-}
-
 static Term absolute(Element *e)
 {
-    return negated_if(term_sign(e->x[0]), e->x[0]);
+    return term_negate_if(term_sign(e->x[0]), e->x[0]);
 }
 
 static Term divide(Element *e)
@@ -122,14 +117,14 @@ static Term divide(Element *e)
     bool is_signed = IS(e, G_SDIV, G_SREM, G_SDIVREM);
     Term x_sign = is_signed ? term_sign(e->x[0]) : machine_number(e->machine, 1, 0);
     Term y_sign = is_signed ? term_sign(e->x[1]) : x_sign;
-    Term x = negated_if(x_sign, e->x[0]);
-    Term y = negated_if(y_sign, e->x[1]);
-    e->second = negated_if(x_sign, term_divide(TERM_UREM, x, y));
+    Term x = term_negate_if(x_sign, e->x[0]);
+    Term y = term_negate_if(y_sign, e->x[1]);
+    e->second = term_negate_if(x_sign, term_divide(TERM_UREM, x, y));
     if (e->flags & FLAG_EXACT)
         e->poison = term_any(e->second);
     return IS(e, G_SREM, G_UREM)
                ? e->second
-               : negated_if(term_xor(x_sign, y_sign), term_divide(TERM_UDIV, x, y));
+               : term_negate_if(term_xor(x_sign, y_sign), term_divide(TERM_UDIV, x, y));
 }
 
 static Term high_half(Element *e)
@@ -170,7 +165,8 @@ static Term saturating_trunc(Element *e)
 
 static Term difference(Element *e)
 {
-    return negated_if(term_less(e->x[0], e->x[1], e->opcode == G_ABDS), term_sub(e->x[0], e->x[1]));
+    return term_negate_if(term_less(e->x[0], e->x[1], e->opcode == G_ABDS),
+                          term_sub(e->x[0], e->x[1]));
 }
 
 static Term average(Element *e)

@@ -76,11 +76,6 @@ Term term_to_bfloat(Term x)
                        term_extract(rounded, 16, 16));
 }
 
-static Term magnitude(Term x, Term is_negative)
-{
-    return term_select(is_negative, term_sub(term_like(x, 0), x), x);
-}
-
 // Of a wide integer, the leading 64 bits are enough, with the last one set if any later one is.
 Term term_from_int(Term x, bool is_signed, unsigned bits)
 {
@@ -88,7 +83,7 @@ Term term_from_int(Term x, bool is_signed, unsigned bits)
         return term_node(x->pool, TERM_FROM_INT, bits, is_signed,
                          TERMS(term_extend(x, is_signed, x->bits <= 32 ? 32 : 64)));
     Term is_negative = is_signed ? term_sign(x) : term_constant(x->pool, 1, 0);
-    Term size = magnitude(x, is_negative);
+    Term size = term_negate_if(is_negative, x);
     Term unused = term_min(term_unary(TERM_CTLZ, size), term_like(x, x->bits - 64), false);
     size = term_shift(TERM_SHL, size, unused);
     Term top = term_or(term_extract(size, x->bits - 64, 64),
@@ -121,7 +116,7 @@ Term term_to_int(Term x, bool is_signed, unsigned bits, Term *fits)
                               term_shift(TERM_SHL, whole, past)),
                   bits);
     Term sign = term_sign(x);
-    Term value = magnitude(size, sign);
+    Term value = term_negate_if(sign, size);
     Term is_short =
         term_and(term_is_finite(x), term_less(exponent, term_like(exponent, bits), true));
     Term has_sign = is_signed ? term_equal(term_sign(value), sign) : term_not(sign);

@@ -211,6 +211,11 @@ static inline Term term_offset(Term x, int64_t offset)
     return term_add(x, term_like(x, offset));
 }
 
+static inline Term term_negate_if(Term condition, Term x)
+{
+    return term_select(condition, term_sub(term_like(x, 0), x), x);
+}
+
 static inline Term term_is(Term x, int64_t value)
 {
     return term_equal(x, term_like(x, value));

@@ -25,7 +25,7 @@ static bool check_root(Rulebook *book, const RuleEntry *block, Text name)
 {
     const Target *target = book->language->target;
     if (!text_starts_with(name, "llvm.")) {
-        Opcode opcode = opcode_named(target, name);
+        Opcode opcode = target_opcode_named(target, name);
         bool fits = block->kind == RULES_LEGALITY ? opcode_needs_legalizing(opcode) : opcode != 0;
         return fits || refuse_opcode(book, block, name);
     }

@@ -24,7 +24,7 @@ void parse_operation(Parser *p, Opcode *opcode, IntrinsicId *intrinsic)
     if (p->compilation->has_failed)
         return;
     *intrinsic = is_intrinsic ? target->intrinsic_named(suggestion.word) : 0;
-    *opcode = is_intrinsic ? NO_OPCODE : opcode_named(target, suggestion.word);
+    *opcode = is_intrinsic ? NO_OPCODE : target_opcode_named(target, suggestion.word);
     if (*opcode || (*intrinsic && text_is(suggestion.word, target->intrinsics[*intrinsic].name)))
         return;
     unsigned count =
@@ -58,8 +58,9 @@ static void parse_qualifier(Parser *p, InstrSyntax *instr)
         instr->reg_class = parse_class(p);
         return;
     }
-    if (!is_target && (bank_named(target, name) || (instr->intrinsic && text_is(name, "none")))) {
-        instr->bank = bank_named(target, name);
+    if (!is_target &&
+        (target_bank_named(target, name) || (instr->intrinsic && text_is(name, "none")))) {
+        instr->bank = target_bank_named(target, name);
         instr->has_no_result = !instr->bank;
         parser_advance(p);
         return;

@@ -40,26 +40,12 @@ static const Node *parse_fault(Parser *p, const char *start)
     return node;
 }
 
-RegBankId bank_named(const Target *target, Text name)
-{
-    for (RegBankId bank = 1; bank < target->bank_count; bank++)
-        if (text_is(name, target->bank_names[bank]))
-            return bank;
-    return 0;
-}
-
 InstrFlags flag_named(Text name)
 {
     for (unsigned i = 0; instr_flag_names[i]; i++)
         if (text_is(name, instr_flag_names[i]))
             return (InstrFlags)1 << i;
     return NO_FLAGS;
-}
-
-Opcode opcode_named(const Target *target, Text name)
-{
-    Opcode opcode = shared_opcode_named(name);
-    return opcode ? opcode : target->opcode_named(name);
 }
 
 // As LLVM spells it in C++, such as ICMP_SLT. Negative if it is none.
@@ -146,9 +132,9 @@ static const Node *find_instr_value(Parser *p, Text name)
     int predicate = predicate_named(name);
     if (predicate >= 0)
         return make_literal(p, RULE_PREDICATE, name.data, (RuleValue){predicate});
-    if (text_starts_with(name, "G_") && opcode_named(p->compilation->target, name))
+    if (text_starts_with(name, "G_") && target_opcode_named(p->compilation->target, name))
         return make_literal(p, RULE_OPCODE, name.data,
-                            (RuleValue){opcode_named(p->compilation->target, name)});
+                            (RuleValue){target_opcode_named(p->compilation->target, name)});
     if (text_is(name, "result"))
         return make_node(p, NODE_REGISTER, RULE_OPERAND, name.data, (NodeList){0});
     if (text_is(name, "mem"))

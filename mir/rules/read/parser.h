@@ -122,10 +122,8 @@ const Node *parse_feature(Parser *p);
 const Node *find_named_value(Parser *p, Text name);
 const Node *find_binding(const Parser *p, Text name);
 Definition *find_let(const Parser *p, Text name);
-// 0 if it is none.
-RegBankId bank_named(const Target *target, Text name);
+// NO_FLAGS if it is none.
 InstrFlags flag_named(Text name);
-Opcode opcode_named(const Target *target, Text name);
 
 // statement.c
 // Up to the end of the definition, or, where semicolons join them, up to what is no statement.

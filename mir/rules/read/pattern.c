@@ -51,8 +51,8 @@ static void parse_qualifiers(Parser *p, PatternNode *node)
             word++;
         if (word->name)
             node->flags |= word->value;
-        else if (bank_named(p->compilation->target, name))
-            node->bank = bank_named(p->compilation->target, name);
+        else if (target_bank_named(p->compilation->target, name))
+            node->bank = target_bank_named(p->compilation->target, name);
         else if (node->kind == PATTERN_INSTR && flag_named(name))
             node->instr_flags |= flag_named(name);
         else if (!p->compilation->has_failed)

@@ -84,18 +84,12 @@ static SavePoints read_save_points(Mapping *frame, const char *key)
     return points;
 }
 
-static void read_entry_values(Mapping *document)
+static void read_entry_value(Mapping *mapping)
 {
-    Parser *parser = document->parser;
-    NodeList list = mapping_list(document, "entry_values");
-    for (uint32_t i = 0; i < list.count; i++) {
-        Mapping mapping = mapping_open(parser, list.items[i]);
-        EntryValue value = {0};
-        mapping_read_fields(&mapping, entry_value_fields, &value);
-        mapping_read_fields(&mapping, debug_variable_fields, &value.debug);
-        mapping_close(&mapping);
-        VEC_PUSH(parser->in.arena, &parser->header->entry_values, value);
-    }
+    EntryValue value = {0};
+    mapping_read_fields(mapping, entry_value_fields, &value);
+    mapping_read_fields(mapping, debug_variable_fields, &value.debug);
+    VEC_PUSH(mapping->parser->in.arena, &mapping->parser->header->entry_values, value);
 }
 
 void read_frame(Mapping *document)
@@ -104,7 +98,7 @@ void read_frame(Mapping *document)
     Mapping frame = mapping_child(document, "frameInfo");
     read_objects(document, true);
     read_objects(document, false);
-    read_entry_values(document);
+    mapping_read_each(document, "entry_values", read_entry_value);
     mapping_read_fields(&frame, frame_fields, header);
     header->save_points = read_save_points(&frame, "savePoint");
     header->restore_points = read_save_points(&frame, "restorePoint");

@@ -99,22 +99,12 @@ static void read_jump_table(Mapping *mapping)
     VEC_PUSH(parser->in.arena, &header->jump_tables, blocks);
 }
 
-static void read_each(Mapping *owner, const char *key, void (*read)(Mapping *))
-{
-    NodeList list = mapping_list(owner, key);
-    for (uint32_t i = 0; i < list.count; i++) {
-        Mapping mapping = mapping_open(owner->parser, list.items[i]);
-        read(&mapping);
-        mapping_close(&mapping);
-    }
-}
-
 static void read_jump_tables(Mapping *document)
 {
     Mapping tables = mapping_child(document, "jumpTable");
     document->parser->header->jump_table_kind =
         mapping_choice(&tables, "kind", jump_table_kind_names);
-    read_each(&tables, "entries", read_jump_table);
+    mapping_read_each(&tables, "entries", read_jump_table);
     mapping_close(&tables);
 }
 
@@ -184,8 +174,8 @@ __attribute__((noinline)) static void read_document(Parser *parser, const Docume
     mapping_read_fields(&mapping, function_fields, header);
     mapping_read_fields(&mapping, later_function_fields, header);
     read_register_rows(parser, document);
-    read_each(&mapping, "registers", read_register);
-    read_each(&mapping, "liveins", read_live_in);
+    mapping_read_each(&mapping, "registers", read_register);
+    mapping_read_each(&mapping, "liveins", read_live_in);
     const YamlNode *callee_saved = mapping_take(&mapping, "calleeSavedRegisters");
     header->has_callee_saved_regs = callee_saved != NULL;
     header->callee_saved_regs = node_regs(parser, callee_saved);
@@ -194,8 +184,8 @@ __attribute__((noinline)) static void read_document(Parser *parser, const Docume
     read_frame(&mapping);
     refuse_entries(&mapping, "callSites");
     refuse_entries(&mapping, "calledGlobals");
-    read_each(&mapping, "debugValueSubstitutions", read_substitution);
-    read_each(&mapping, "constants", read_constant);
+    mapping_read_each(&mapping, "debugValueSubstitutions", read_substitution);
+    mapping_read_each(&mapping, "constants", read_constant);
     read_jump_tables(&mapping);
 
     parse_body(parser, document);

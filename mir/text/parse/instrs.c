@@ -67,9 +67,7 @@ static Opcode parse_opcode(Parser *parser, Scanner *in)
         text_is(name, opcode_name(*recent, target_opcode_info(parser->target, *recent), release)))
         return *recent;
 
-    Opcode opcode = shared_opcode_named(name);
-    if (!opcode)
-        opcode = parser->target->opcode_named(name);
+    Opcode opcode = target_opcode_named(parser->target, name);
     if (name.size == 0)
         scan_expected(in, "a machine instruction");
     if (!opcode)

@@ -156,6 +156,16 @@ NodeList mapping_list(Mapping *mapping, const char *key)
     return node_items(mapping->parser, mapping_take(mapping, key));
 }
 
+void mapping_read_each(Mapping *owner, const char *key, void (*read)(Mapping *))
+{
+    NodeList list = mapping_list(owner, key);
+    for (uint32_t i = 0; i < list.count; i++) {
+        Mapping mapping = mapping_open(owner->parser, list.items[i]);
+        read(&mapping);
+        mapping_close(&mapping);
+    }
+}
+
 RegList node_regs(Parser *parser, const YamlNode *node)
 {
     RegList regs = {0};

@@ -37,6 +37,8 @@ const YamlNode *mapping_take_filled(Mapping *mapping, const char *key);
 const YamlNode *mapping_require(Mapping *mapping, const char *key);
 Mapping mapping_child(Mapping *mapping, const char *key);
 NodeList mapping_list(Mapping *mapping, const char *key);
+// Calls `read` on each mapping in the list under the key.
+void mapping_read_each(Mapping *owner, const char *key, void (*read)(Mapping *));
 // The index of the value among the names; 0 if the key is absent.
 uint8_t mapping_choice(Mapping *mapping, const char *key, const char *const *names);
 // Reads the key "id", and gives the place in `ids` for the index that it stands for.

@@ -67,21 +67,13 @@ Reg parse_reg(Parser *parser, Scanner *in)
     return parse_physical_reg(parser, in);
 }
 
-static RegBankId bank_named(const Target *target, Text name)
-{
-    for (unsigned bank = 1; bank < target->bank_count; bank++)
-        if (text_is(name, target->bank_names[bank]))
-            return (RegBankId)bank;
-    return 0;
-}
-
 static void find_constraint(const Parser *parser, const Scanner *in, Text name, VirtualReg *found)
 {
     found->reg_class = parser->target->reg_class_named(name);
     if (found->reg_class && !parser->target->reg_classes[found->reg_class].is_allocatable)
         scan_fail(in, name.data, "cannot use non-allocatable class '%.*s' for a virtual register",
                   TEXT_ARG(name));
-    found->bank = found->reg_class ? 0 : bank_named(parser->target, name);
+    found->bank = found->reg_class ? 0 : target_bank_named(parser->target, name);
     if (!found->reg_class && !found->bank)
         scan_fail(in, name.data, "use of undefined register class or register bank '%.*s'",
                   TEXT_ARG(name));
