@@ -29,11 +29,6 @@ typedef struct {
 CombineResult combine_function(Function *function, Rulebook *book, const CombineRow *rows,
                                CombinerKind kind, RuleListener *listener);
 
-// The row of the rule's block; NULL for a name of the user's own, which every combiner tries first.
-const CombineRow *combine_row(const CombineRow *rows, Text name);
-// The rules of all combiners for this opcode, in the order in which they are tried.
-RuleList combines_in_order(Arena *arena, const CombineRow *rows, RuleList rules);
-
 extern const RuleDialect combine_dialect;
 
 // What a rule's C functions are given.

@@ -16,14 +16,16 @@ struct CombineOrder {
     Map by_other_root; // of RuleList, for intrinsics and the target's opcodes
 };
 
-const CombineRow *combine_row(const CombineRow *rows, Text name)
+// The row of the rule's block; NULL for a name of the user's own, which every combiner tries first.
+static const CombineRow *combine_row(const CombineRow *rows, Text name)
 {
     while (rows->name && (rows->name[0] != name.data[0] || !text_is(name, rows->name)))
         rows++;
     return rows->name ? rows : NULL;
 }
 
-RuleList combines_in_order(Arena *arena, const CombineRow *rows, RuleList rules)
+// The rules of all combiners for this opcode, in the order in which they are tried.
+static RuleList combines_in_order(Arena *arena, const CombineRow *rows, RuleList rules)
 {
     RuleList sorted = {0};
     ptrdiff_t *places = ARENA_ARRAY(arena, ptrdiff_t, rules.count);

@@ -33,10 +33,3 @@ static inline bool block_dominates(const Dominators *dominators, const Block *a,
     const DominatorNode *below = &dominators->nodes[b->number];
     return below->size == 0 || below->first - above->first < above->size;
 }
-
-// An instruction dominates itself.
-static inline bool instr_dominates(const Dominators *dominators, const Instr *a, const Instr *b)
-{
-    return a->block == b->block ? !instr_comes_before(b, a)
-                                : block_dominates(dominators, a->block, b->block);
-}

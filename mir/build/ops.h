@@ -54,13 +54,8 @@ Reg build_not_to(Builder *b, Dest dest, Reg x);
 
 // Floating point, where flags matter
 #define build_fadd(b, d, x, y, flags) build_flagged(b, G_FADD, d, flags, x, y)
-#define build_fsub(b, d, x, y, flags) build_flagged(b, G_FSUB, d, flags, x, y)
 #define build_fmul(b, d, x, y, flags) build_flagged(b, G_FMUL, d, flags, x, y)
-#define build_fma(b, d, x, y, z, flags) build_flagged(b, G_FMA, d, flags, x, y, z)
 #define build_fneg(b, d, x, flags) build_flagged(b, G_FNEG, d, flags, x)
-#define build_fabs(b, d, x, flags) build_flagged(b, G_FABS, d, flags, x)
-#define build_fcmp(b, predicate, d, x, y, flags) \
-    build_mixed(b, G_FCMP, d, flags, predicate_operand(predicate), use_operand(x), use_operand(y))
 
 // Pieces and vectors
 // G_MERGE_VALUES, G_BUILD_VECTOR or G_CONCAT_VECTORS, as the types ask.

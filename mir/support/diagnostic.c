@@ -42,7 +42,7 @@ SourcePosition source_position(const Source *source, size_t offset)
 
 static void begin_message(Diagnostics *sink, Severity severity)
 {
-    static const char *const names[] = {"error: ", "warning: ", "remark: ", "note: "};
+    static const char *const names[] = {"error: ", "warning: ", "note: "};
     sink->error_count += severity == SEVERITY_ERROR;
     put_string(&sink->text, names[severity]);
 }

@@ -17,7 +17,7 @@ typedef struct {
 // that the file is never in memory as a whole. `count` starts at 0.
 void source_pass_over(const Source *source, size_t *count, size_t bytes);
 
-typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_REMARK, SEVERITY_NOTE } Severity;
+typedef enum { SEVERITY_ERROR, SEVERITY_WARNING, SEVERITY_NOTE } Severity;
 
 typedef struct {
     Buffer text;

@@ -1,7 +1,7 @@
 // What all element-wise operations share: poison, denormals, fast-math flags and tolerances.
 #include "mir/meaning/generic/meaning.h"
 
-const Meaning *meaning_of_opcode(Opcode opcode)
+static const Meaning *meaning_of_opcode(Opcode opcode)
 {
     const Meaning *const tables[] = {move_meanings, integer_meanings, float_meanings,
                                      memory_meanings};
@@ -10,26 +10,6 @@ const Meaning *meaning_of_opcode(Opcode opcode)
             if (meaning->opcode == opcode)
                 return meaning;
     return NULL;
-}
-
-// Only element-wise operations know that format.
-static bool computes_with_bfloats(const Instr *instr)
-{
-    bool computes = (instr->opcode == G_SELECT && instr->flags & (FLAG_NNAN | FLAG_NINF)) ||
-                    opcode_is(instr->opcode, OPCODE_REDUCES) ||
-                    (opcode_is(instr->opcode, OPCODE_ATOMIC) && instr->opcode != G_ATOMICRMW_XCHG);
-    return computes && instr_result_count(instr) > 0 &&
-           type_kind(instr_type(instr, 0)) == TYPE_BFLOAT;
-}
-
-bool execute_generic(Machine *machine, const Instr *instr)
-{
-    const Meaning *meaning = meaning_of_opcode(instr->opcode);
-    if (meaning && meaning->whole && computes_with_bfloats(instr))
-        return false;
-    if (meaning && meaning->whole)
-        meaning->whole(machine, instr);
-    return meaning && (meaning->whole || run_elementwise(machine, meaning, instr));
 }
 
 // The mode allows flushing but does not demand it, so the reference then leaves the value open.
@@ -180,7 +160,8 @@ static void run_element(const Meaning *meaning, Element e, const Value *sources,
         *second = value_poisoned(exact(term_zext(e.second, e.bits[1])), poison);
 }
 
-bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *instr)
+// False if the instruction lacks the operands that the meaning expects.
+static bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *instr)
 {
     if (!fits(meaning, instr) ||
         (type_kind(instr_type(instr, 0)) == TYPE_BFLOAT && !rounds_once_to_bfloat(instr)))
@@ -228,4 +209,24 @@ bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *inst
     for (unsigned r = 0; r < results; r++)
         machine_set(machine, instr, r, value_join(&elements[(size_t)r * count], count));
     return true;
+}
+
+// Only element-wise operations know that format.
+static bool computes_with_bfloats(const Instr *instr)
+{
+    bool computes = (instr->opcode == G_SELECT && instr->flags & (FLAG_NNAN | FLAG_NINF)) ||
+                    opcode_is(instr->opcode, OPCODE_REDUCES) ||
+                    (opcode_is(instr->opcode, OPCODE_ATOMIC) && instr->opcode != G_ATOMICRMW_XCHG);
+    return computes && instr_result_count(instr) > 0 &&
+           type_kind(instr_type(instr, 0)) == TYPE_BFLOAT;
+}
+
+bool execute_generic(Machine *machine, const Instr *instr)
+{
+    const Meaning *meaning = meaning_of_opcode(instr->opcode);
+    if (meaning && meaning->whole && computes_with_bfloats(instr))
+        return false;
+    if (meaning && meaning->whole)
+        meaning->whole(machine, instr);
+    return meaning && (meaning->whole || run_elementwise(machine, meaning, instr));
 }

@@ -48,9 +48,6 @@ extern const Meaning float_meanings[];
 extern const Meaning move_meanings[];
 extern const Meaning memory_meanings[];
 
-const Meaning *meaning_of_opcode(Opcode opcode);
-// False if the instruction lacks the operands that the meaning expects.
-bool run_elementwise(Machine *machine, const Meaning *meaning, const Instr *instr);
 // The first result of an element-wise opcode, without its poison. NULL if the sources do not suit.
 Term apply_opcode(Element *e, unsigned count);
 // For a result of the size of the sources.

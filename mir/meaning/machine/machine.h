@@ -242,8 +242,6 @@ extern const char no_meaning[];
 Term machine_event(Machine *machine, uint64_t name, Value operands);
 Term machine_unknown(Machine *machine, uint64_t name, Value operands);
 Term machine_outcome(Term digest, unsigned index, unsigned bits);
-// The operands from `first` to `end` that are no results, joined.
-Value machine_operands(Machine *machine, const Instr *instr, unsigned first, unsigned end);
 void machine_observe_uses(Machine *machine, const Instr *instr);
 // Makes a difference between the two runs count as unknown, unless both have this name.
 void machine_note_stranger(Machine *machine, uint64_t name);

@@ -74,10 +74,11 @@ static bool is_passed_over(const Machine *machine, const Operand *operand)
             machine->function->target->regs_overlap(operand->reg, machine->world->semantics->exec));
 }
 
-Value machine_operands(Machine *machine, const Instr *instr, unsigned first, unsigned end)
+// All its sources as one value.
+static Value joined_operands(Machine *machine, const Instr *instr)
 {
     VEC(Value) values = {0};
-    for (unsigned i = first; i < end; i++) {
+    for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
         if (is_passed_over(machine, operand) || operand->kind == OPERAND_REG_MASK)
             continue;
@@ -139,7 +140,7 @@ void machine_run_stranger(Machine *machine, const Instr *instr)
         return;
     }
     uint64_t name = name_of(machine, instr);
-    Value operands = machine_operands(machine, instr, 0, instr->operand_count);
+    Value operands = joined_operands(machine, instr);
     bool has_effects = instr_is(instr, OPCODE_SIDE_EFFECTS | OPCODE_STORES | OPCODE_RETURN) ||
                        instr->opcode == OP_INLINEASM;
     Term digest = (has_effects ? machine_event : machine_unknown)(machine, name, operands);

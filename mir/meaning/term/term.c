@@ -39,10 +39,9 @@ static void grow(Terms *pool)
 static unsigned flags_of(const struct TermNode *node)
 {
     static const uint16_t own[TERM_FROZEN + 1] = {
-        [TERM_LANES] = TERM_VARIES,       [TERM_LANE_ID] = TERM_VARIES | TERM_CROSSES,
-        [TERM_BALLOT] = TERM_CROSSES,     [TERM_READ_LANE] = TERM_CROSSES,
-        [TERM_NEAR] = TERM_HAS_NEAR,      [TERM_FROZEN] = TERM_HAS_FROZEN,
-        [TERM_UNKNOWN] = TERM_HAS_UNKNOWN};
+        [TERM_LANES] = TERM_VARIES,   [TERM_LANE_ID] = TERM_VARIES | TERM_CROSSES,
+        [TERM_BALLOT] = TERM_CROSSES, [TERM_READ_LANE] = TERM_CROSSES,
+        [TERM_NEAR] = TERM_HAS_NEAR,  [TERM_FROZEN] = TERM_HAS_FROZEN};
     unsigned flags = node->flags | own[node->op];
     for (unsigned i = 0; i < node->count; i++)
         flags |= node->args[i]->flags;
@@ -159,10 +158,8 @@ Term term_lanes(Terms *pool, const WideInt *values)
 
 Term term_input(Terms *pool, unsigned bits, unsigned flags)
 {
-    Term input = intern(
-        &(struct TermNode){pool, TERM_INPUT, (uint16_t)flags, bits, .number = pool->inputs.count});
-    VEC_PUSH(pool->arena, &pool->inputs, input);
-    return input;
+    return intern(
+        &(struct TermNode){pool, TERM_INPUT, (uint16_t)flags, bits, .number = pool->input_count++});
 }
 
 Term term_lane_id(Terms *pool)

@@ -69,7 +69,6 @@ enum {
     TERM_HAS_NEAR = 1 << 4,
     TERM_HAS_FROZEN = 1 << 5,
     TERM_IN_FRAME = 1 << 6, // an address in the stack frame; what is loaded from it is not
-    TERM_HAS_UNKNOWN = 1 << 7,
 };
 
 // The operands and the result have `bits` bits.
@@ -84,7 +83,7 @@ typedef struct {
     Term *table;
     uint32_t capacity;
     uint32_t count;
-    TermList inputs;
+    uint32_t input_count;
     uint32_t visit;
 } Terms;
 

@@ -109,9 +109,7 @@ bool find_roots(Rulebook *book, RuleEntry *entry);
 // without most that a subtarget rules out, unless that is NULL.
 bool expand_entry(Rulebook *book, RuleEntry *entry, Text root, const Subtarget *subtarget,
                   TextList *instances);
-// A word of a heading, such as `G_{ADD, SUB}` or `llvm.amdgcn.image.*`; empty at its end.
-Text take_heading_word(Text *rest);
-// How closely such a word, without braces, fits the name; 0 if not at all.
+// How closely a word of a heading, without braces, fits the name; 0 if not at all.
 size_t root_closeness(Text word, Text name);
 
 bool parse_block(Rulebook *book, RuleEntry *block);

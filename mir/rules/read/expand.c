@@ -45,8 +45,9 @@ static const char *skip_blanks(const char *c, const char *end)
     return c;
 }
 
+// A word of a heading, such as `G_{ADD, SUB}` or `llvm.amdgcn.image.*`; empty at its end.
 // A heading goes on in a line that starts with another opcode or intrinsic.
-Text take_heading_word(Text *rest)
+static Text take_heading_word(Text *rest)
 {
     const char *first = skip_blanks(rest->data, text_end(*rest));
     Text word = text_between(first, skip_word(first, text_end(*rest), "(=#"));

@@ -37,7 +37,7 @@ Scanner node_scan(const Parser *parser, const YamlNode *node)
     return in;
 }
 
-uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit)
+static uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit)
 {
     Scanner in = node_scan(parser, node);
     uint64_t value = scan_unsigned_or_hex(&in, limit);

@@ -21,7 +21,6 @@ _Noreturn void node_fail(const Parser *parser, const YamlNode *node, const char 
     PRINTF_LIKE(3);
 // A cursor over a scalar.
 Scanner node_scan(const Parser *parser, const YamlNode *node);
-uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit);
 Reg node_physical_reg(Parser *parser, const YamlNode *node);
 Block *node_block(Parser *parser, const YamlNode *node);
 // The node may be NULL.
