@@ -3,7 +3,8 @@
 
 #include "mir/analysis/dominators.h"
 
-// The operands already agree with the opcode's signature.
+const char *find_instr_fault(const Instr *instr);
+// For these three, the operands already agree with the opcode's signature.
 const char *find_generic_fault(const Instr *instr);
 const char *find_memory_fault(const Instr *instr);
 const char *find_piece_fault(const Instr *instr);
