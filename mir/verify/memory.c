@@ -71,6 +71,7 @@ const char *find_memory_fault(const Instr *instr)
     case G_MEMMOVE:
         return find_block_fault(instr, 2);
     case G_MEMSET:
+    case G_MEMSET_INLINE:
     case G_BZERO:
         return find_block_fault(instr, 1);
     default:
