@@ -26,11 +26,11 @@ typedef struct {
     LegalizeListener *listener;
     Worklist instrs;
     Worklist artifacts;
-    InstrList stuck; // artifacts that no rule could handle, but that may yet combine
+    InstrList retry_list; // artifacts that no rule could handle, but that may yet combine
     VEC(Lineage) lineages;
     Lineage current; // for the instructions that are created now
     uint64_t visits;
-    uint64_t most_instrs;
+    uint64_t max_instrs;
     LegalizeResult result;
 } Legalizer;
 
@@ -192,7 +192,7 @@ static bool is_within_bounds(Legalizer *legalizer, Instr *instr)
     if (lineage.chain_length > MAX_CHAIN)
         return fail_for_cycle(legalizer, instr);
     if (lineage_of(legalizer, lineage.root)->descendants > MAX_EXPANSION ||
-        instr->function->instr_id_count > legalizer->most_instrs ||
+        instr->function->instr_id_count > legalizer->max_instrs ||
         ++legalizer->visits > (uint64_t)MAX_VISITS_PER_INSTR * instr->function->instr_id_count)
         return fail(legalizer, instr, FAILURE_TOO_LARGE);
     return true;
@@ -213,7 +213,7 @@ static bool legalize_instr(Legalizer *legalizer, Instr *instr)
         return true;
     if (!is_artifact(legalizer, instr))
         return fail(legalizer, instr, is_sound ? FAILURE_UNABLE : FAILURE_BAD_RULE);
-    VEC_PUSH(legalizer->builder.arena, &legalizer->stuck, instr);
+    VEC_PUSH(legalizer->builder.arena, &legalizer->retry_list, instr);
     return true;
 }
 
@@ -244,17 +244,17 @@ static bool drain(Legalizer *legalizer, Worklist *list, bool (*visit)(Legalizer 
     return true;
 }
 
-// Only new artifacts can give the stuck ones something to combine with.
-static bool retry_stuck(Legalizer *legalizer)
+// Only new artifacts can give those on the retry list something to combine with.
+static bool retry_artifacts(Legalizer *legalizer)
 {
-    bool has_hope = legalizer->artifacts.count > 0;
-    for (unsigned i = 0; i < legalizer->stuck.count && !has_hope; i++) {
-        Instr *artifact = legalizer->stuck.items[i];
+    bool has_new_artifacts = legalizer->artifacts.count > 0;
+    for (unsigned i = 0; i < legalizer->retry_list.count && !has_new_artifacts; i++) {
+        Instr *artifact = legalizer->retry_list.items[i];
         if (artifact->block)
             return fail(legalizer, artifact, FAILURE_UNABLE);
     }
-    while (legalizer->stuck.count > 0) {
-        Instr *artifact = VEC_POP(&legalizer->stuck);
+    while (legalizer->retry_list.count > 0) {
+        Instr *artifact = VEC_POP(&legalizer->retry_list);
         if (artifact->block)
             worklist_push(&legalizer->artifacts, artifact);
     }
@@ -270,7 +270,7 @@ LegalizeResult legalize_function(Function *function, Rulebook *rules, LegalizeLi
         .rules = rules,
         .context = {function->subtarget, module_options(function->module)},
         .listener = listener,
-        .most_instrs = MAX_EXPANSION + (uint64_t)MAX_MEAN_EXPANSION * function->instr_id_count,
+        .max_instrs = MAX_EXPANSION + (uint64_t)MAX_MEAN_EXPANSION * function->instr_id_count,
     };
     BlockList blocks = function_reverse_post_order(function);
     for (unsigned i = 0; i < blocks.count; i++) {
@@ -279,7 +279,7 @@ LegalizeResult legalize_function(Function *function, Rulebook *rules, LegalizeLi
     }
 
     function_add_observer(function, &legalizer.observer);
-    while (drain(&legalizer, &legalizer.instrs, legalize_instr) && retry_stuck(&legalizer) &&
+    while (drain(&legalizer, &legalizer.instrs, legalize_instr) && retry_artifacts(&legalizer) &&
            drain(&legalizer, &legalizer.artifacts, combine_artifact_or_defer) &&
            legalizer.instrs.count > 0)
         continue;

@@ -26,7 +26,7 @@ typedef struct {
     Liveness liveness;
     UnitPrice *prices;
     Member *members;
-    bool is_crowded; // an earlier attempt has run out of registers
+    bool ran_out; // an earlier attempt has run out of registers
 } Allocator;
 
 // Where an operand lies within its group.
@@ -76,7 +76,8 @@ static void occupy(Allocator *allocator, const Member *group, unsigned first)
         range_add(allocator->function->arena, &ranges[first + i], &ranges[group->units.first + i]);
 }
 
-// Of two groups of one size, the one with more spans hosts the other, whose spans are copied.
+// Of two groups of one size, the one with more segments takes in the other, so that fewer segments
+// are copied.
 static bool is_better_host(const Allocator *allocator, const Member *a, const Member *b)
 {
     const LiveRange *ranges = allocator->liveness.ranges;
@@ -173,26 +174,26 @@ static bool assign_first_free(Allocator *allocator, Member *group)
     return false;
 }
 
-// Groups get their registers in order of these.
+// A group that waits for a register. Lower ranks go first.
 typedef struct {
     Member *group;
     uint64_t rank;
     uint32_t index;
-} Turn;
+} QueueEntry;
 
-typedef VEC(Turn) Turns;
+typedef VEC(QueueEntry) Queue;
 typedef uint64_t Ranking(const Allocator *allocator, const Member *group);
 
-static int compare_turns(const void *left, const void *right)
+static int compare_entries(const void *left, const void *right)
 {
-    const Turn *a = left;
-    const Turn *b = right;
+    const QueueEntry *a = left;
+    const QueueEntry *b = right;
     if (a->rank != b->rank)
         return a->rank < b->rank ? -1 : 1;
     return (a->index > b->index) - (a->index < b->index);
 }
 
-// The time that it is live for each access.
+// How long it is live for each access: the inverse of a spill weight.
 static uint64_t rank_by_sparseness(const Allocator *allocator, const Member *group)
 {
     const LiveRange *range = &allocator->liveness.ranges[group->units.first];
@@ -209,24 +210,25 @@ static uint64_t rank_by_size(const Allocator *allocator, const Member *group)
     return (uint64_t)~group->units.count << 32 | (range->count ? range->items[0].start : 0);
 }
 
-static Turns unassigned_groups(const Allocator *allocator, Ranking *rank)
+static Queue unassigned_groups(const Allocator *allocator, Ranking *rank)
 {
-    Turns turns = {0};
+    Queue queue = {0};
     for (uint32_t i = 0; i < allocator->function->regs.count; i++) {
         Member *group = &allocator->members[i];
         if (group->units.count && !group->leader && !group->is_assigned)
-            VEC_PUSH(allocator->function->arena, &turns, (Turn){group, rank(allocator, group), i});
+            VEC_PUSH(allocator->function->arena, &queue,
+                     (QueueEntry){group, rank(allocator, group), i});
     }
-    if (turns.count)
-        qsort(turns.items, turns.count, sizeof(Turn), compare_turns);
-    return turns;
+    if (queue.count)
+        qsort(queue.items, queue.count, sizeof(QueueEntry), compare_entries);
+    return queue;
 }
 
 static void assign_spares(Allocator *allocator)
 {
-    Turns turns = unassigned_groups(allocator, rank_by_sparseness);
-    for (uint32_t i = 0; i < turns.count; i++) {
-        Member *group = turns.items[i].group;
+    Queue queue = unassigned_groups(allocator, rank_by_sparseness);
+    for (uint32_t i = 0; i < queue.count; i++) {
+        Member *group = queue.items[i].group;
         if (group->placement.prefers_spare && group->placement.spare.count == group->units.count)
             try_units(allocator, group, group->placement.spare.first, UNIT_FREE);
     }
@@ -235,21 +237,21 @@ static void assign_spares(Allocator *allocator)
 // Gives an instruction whose temporary finds no register, or NULL.
 static const Instr *assign_temporaries(Allocator *allocator)
 {
-    Turns turns = unassigned_groups(allocator, rank_by_size);
-    for (uint32_t i = 0; i < turns.count; i++)
-        if (turns.items[i].group->is_temporary &&
-            !assign_first_free(allocator, turns.items[i].group))
-            return turns.items[i].group->instr;
+    Queue queue = unassigned_groups(allocator, rank_by_size);
+    for (uint32_t i = 0; i < queue.count; i++)
+        if (queue.items[i].group->is_temporary &&
+            !assign_first_free(allocator, queue.items[i].group))
+            return queue.items[i].group->instr;
     return NULL;
 }
 
 // Gives the registers that are left without a place.
 static RegList assign_groups(Allocator *allocator)
 {
-    Turns turns =
-        unassigned_groups(allocator, allocator->is_crowded ? rank_by_sparseness : rank_by_size);
-    for (uint32_t i = 0; i < turns.count; i++)
-        assign_first_free(allocator, turns.items[i].group);
+    Queue queue =
+        unassigned_groups(allocator, allocator->ran_out ? rank_by_sparseness : rank_by_size);
+    for (uint32_t i = 0; i < queue.count; i++)
+        assign_first_free(allocator, queue.items[i].group);
     RegList left = {0};
     for (uint32_t i = 0; i < allocator->function->regs.count; i++)
         if (allocator->members[i].units.count && !find_leader(&allocator->members[i])->is_assigned)
@@ -311,9 +313,9 @@ static void add_members(Allocator *allocator, uint32_t first_temporary)
 Allocation allocate_registers(Function *function, const AllocatorTarget *target)
 {
     uint32_t first_temporary = function->regs.count;
-    for (bool is_crowded = false;; is_crowded = true) {
+    for (bool ran_out = false;; ran_out = true) {
         Allocator allocator = {function, target, compute_liveness(function, target),
-                               .is_crowded = is_crowded};
+                               .ran_out = ran_out};
         if (allocator.liveness.undefined_read)
             return (Allocation){READS_UNDEFINED_VALUE, allocator.liveness.undefined_read};
         allocator.prices = ARENA_ARRAY(function->arena, UnitPrice, target->unit_count);
@@ -330,7 +332,7 @@ Allocation allocate_registers(Function *function, const AllocatorTarget *target)
             rewrite_function(&allocator);
             return (Allocation){ALLOCATED};
         }
-        if (is_crowded)
+        if (ran_out)
             spill_registers(function, target, left);
     }
 }

@@ -1,7 +1,8 @@
 // Takes a selected function out of SSA form, and gives it physical registers.
 //
-// A target numbers the smallest pieces of its registers in one row of units. A register is a run of
-// units, and each unit of a virtual register has its own liveness.
+// The smallest pieces of registers are units, like LLVM's register units, and the target numbers
+// them. A register is a run of consecutive units, and each unit of a virtual register has its own
+// liveness.
 #pragma once
 
 #include "mir/build/builder.h"

@@ -18,9 +18,9 @@ typedef struct {
     const Function *function;
     const AllocatorTarget *target;
     Liveness liveness;
-    Accesses *accesses;    // by unit, in order
-    Span *block_spans;     // by block number
-    uint32_t *live_out_of; // by block number: 1 + the last unit found to be live at its end
+    Accesses *accesses;      // by unit, in order
+    Segment *block_segments; // by block number
+    uint32_t *live_out_of;   // by block number: 1 + the last unit found to be live at its end
     BlockList pending;
     bool has_calls;
     LiveRange pieces; // of the unit in hand, before they are joined
@@ -54,7 +54,7 @@ static void note_operands(Analysis *analysis, const Instr *instr, uint32_t time,
     }
 }
 
-// What a call changes, it writes along with its results.
+// A call writes the units that it clobbers at the same time as its results.
 static void note_clobbers(Analysis *analysis, const Instr *instr, uint32_t time)
 {
     for (unsigned i = 0; i < instr->operand_count; i++) {
@@ -100,26 +100,27 @@ static void collect_accesses(Analysis *analysis)
             if (is_output[unit])
                 VEC_PUSH(function->arena, &analysis->accesses[unit], (Access){time, false, block});
         time += 2;
-        analysis->block_spans[block->number] = (Span){start, time};
+        analysis->block_segments[block->number] = (Segment){start, time};
     }
 }
 
 // NULL if the block does not touch the unit.
-static const Access *last_access_in(const Accesses *accesses, Span block_span)
+static const Access *last_access_in(const Accesses *accesses, Segment block)
 {
     uint32_t low = 0;
     for (uint32_t high = accesses->count; low < high;) {
         uint32_t middle = (low + high) / 2;
-        if (accesses->items[middle].time < block_span.end)
+        if (accesses->items[middle].time < block.end)
             low = middle + 1;
         else
             high = middle;
     }
-    return low > 0 && accesses->items[low - 1].time >= block_span.start ? &accesses->items[low - 1]
-                                                                        : NULL;
+    return low > 0 && accesses->items[low - 1].time >= block.start ? &accesses->items[low - 1]
+                                                                   : NULL;
 }
 
-// The unit is live where the block starts. True if that makes it live where the function does.
+// Makes a unit that is live into the block live out of its predecessors, and so on back to its
+// writes. True if that reaches the entry.
 static bool extend_to_predecessors(Analysis *analysis, unsigned unit, const Block *first)
 {
     Arena *arena = analysis->function->arena;
@@ -133,9 +134,10 @@ static bool extend_to_predecessors(Analysis *analysis, unsigned unit, const Bloc
             if (analysis->live_out_of[predecessor->number] == unit + 1)
                 continue;
             analysis->live_out_of[predecessor->number] = unit + 1;
-            Span span = analysis->block_spans[predecessor->number];
-            const Access *last = last_access_in(&analysis->accesses[unit], span);
-            VEC_PUSH(arena, &analysis->pieces, (Span){last ? last->time : span.start, span.end});
+            Segment segment = analysis->block_segments[predecessor->number];
+            const Access *last = last_access_in(&analysis->accesses[unit], segment);
+            VEC_PUSH(arena, &analysis->pieces,
+                     (Segment){last ? last->time : segment.start, segment.end});
             if (!last)
                 VEC_PUSH(arena, &analysis->pending, predecessor);
         }
@@ -143,18 +145,18 @@ static bool extend_to_predecessors(Analysis *analysis, unsigned unit, const Bloc
     return reaches_entry;
 }
 
-static int compare_spans(const void *left, const void *right)
+static int compare_segments(const void *left, const void *right)
 {
-    uint32_t a = ((const Span *)left)->start;
-    uint32_t b = ((const Span *)right)->start;
+    uint32_t a = ((const Segment *)left)->start;
+    uint32_t b = ((const Segment *)right)->start;
     return (a > b) - (a < b);
 }
 
-static void join_spans(LiveRange *range)
+static void join_segments(LiveRange *range)
 {
     if (range->count < 2)
         return;
-    qsort(range->items, range->count, sizeof(Span), compare_spans);
+    qsort(range->items, range->count, sizeof(Segment), compare_segments);
     uint32_t last = 0;
     for (uint32_t i = 1; i < range->count; i++) {
         if (range->items[i].start <= range->items[last].end)
@@ -172,20 +174,20 @@ static void find_range(Analysis *analysis, unsigned unit)
     range->count = 0;
     for (uint32_t i = 0; i < accesses->count; i++) {
         const Access *access = &accesses->items[i];
-        Span span = {access->time, access->time + 1};
+        Segment segment = {access->time, access->time + 1};
         if (access->is_write)
-            span.end = (access->time | 1) + 1;
+            segment.end = (access->time | 1) + 1;
         else if (i > 0 && access[-1].block == access->block)
-            span.start = access[-1].time;
+            segment.start = access[-1].time;
         else
-            span.start = analysis->block_spans[access->block->number].start;
-        VEC_PUSH(analysis->function->arena, range, span);
+            segment.start = analysis->block_segments[access->block->number].start;
+        VEC_PUSH(analysis->function->arena, range, segment);
         bool is_live_in = !access->is_write && (i == 0 || access[-1].block != access->block);
         if (is_live_in && extend_to_predecessors(analysis, unit, access->block) &&
             unit >= analysis->target->unit_count && !analysis->liveness.undefined_read)
             analysis->liveness.undefined_read = access->instr;
     }
-    join_spans(range);
+    join_segments(range);
     range_add(analysis->function->arena, &analysis->liveness.ranges[unit], range);
 }
 
@@ -203,7 +205,7 @@ Liveness compute_liveness(const Function *function, const AllocatorTarget *targe
     }
     analysis.liveness.ranges = ARENA_ARRAY(arena, LiveRange, unit_count);
     analysis.accesses = ARENA_ARRAY(arena, Accesses, unit_count);
-    analysis.block_spans = ARENA_ARRAY(arena, Span, function->block_count);
+    analysis.block_segments = ARENA_ARRAY(arena, Segment, function->block_count);
     analysis.live_out_of = ARENA_ARRAY(arena, uint32_t, function->block_count);
     collect_accesses(&analysis);
     for (unsigned unit = 0; unit < unit_count; unit++)
@@ -211,8 +213,8 @@ Liveness compute_liveness(const Function *function, const AllocatorTarget *targe
     return analysis.liveness;
 }
 
-// The index of the first span that ends after the time.
-static uint32_t first_span_after(const LiveRange *range, uint32_t time)
+// The index of the first segment that ends after the time.
+static uint32_t first_segment_after(const LiveRange *range, uint32_t time)
 {
     uint32_t low = 0;
     for (uint32_t high = range->count; low < high;) {
@@ -230,7 +232,7 @@ bool ranges_overlap(const LiveRange *a, const LiveRange *b)
     if (a->count > b->count)
         return ranges_overlap(b, a);
     for (uint32_t i = 0; i < a->count; i++) {
-        uint32_t next = first_span_after(b, a->items[i].start);
+        uint32_t next = first_segment_after(b, a->items[i].start);
         if (next < b->count && b->items[next].start < a->items[i].end)
             return true;
     }
@@ -240,14 +242,15 @@ bool ranges_overlap(const LiveRange *a, const LiveRange *b)
 void range_add(Arena *arena, LiveRange *range, const LiveRange *other)
 {
     for (uint32_t i = 0; i < other->count; i++) {
-        Span span = other->items[i];
-        uint32_t at = first_span_after(range, span.start);
-        if (at > 0 && range->items[at - 1].end == span.start) {
-            range->items[at - 1].end = span.end;
+        Segment segment = other->items[i];
+        uint32_t at = first_segment_after(range, segment.start);
+        if (at > 0 && range->items[at - 1].end == segment.start) {
+            range->items[at - 1].end = segment.end;
             continue;
         }
-        VEC_PUSH(arena, range, span);
-        memmove(&range->items[at + 1], &range->items[at], (range->count - 1 - at) * sizeof(Span));
-        range->items[at] = span;
+        VEC_PUSH(arena, range, segment);
+        memmove(&range->items[at + 1], &range->items[at],
+                (range->count - 1 - at) * sizeof(Segment));
+        range->items[at] = segment;
     }
 }

@@ -7,10 +7,10 @@
 typedef struct {
     uint32_t start;
     uint32_t end; // the first time after it
-} Span;
+} Segment;
 
 // In order, and without overlap.
-typedef VEC(Span) LiveRange;
+typedef VEC(Segment) LiveRange;
 
 typedef struct {
     // The target's units, and then those of the virtual registers.

@@ -27,7 +27,8 @@ static Instr *place_for_phi_copy(Block *predecessor, Reg value)
     return block_first_terminator(predecessor);
 }
 
-// Is the value made in the predecessor, and does no other predecessor come only after that?
+// Does the PHI's incoming register keep this value once it is copied there? It does if the value is
+// defined in its predecessor, and that block dominates no other predecessor.
 static bool stays_in_incoming(const Dominators *dominators, const Instr *phi, unsigned index)
 {
     const Function *function = phi->function;
@@ -73,20 +74,20 @@ static void lower_phi(Builder *b, const Dominators *dominators, Instr *phi)
 
 static void lower_sequence(Builder *b, const Instr *sequence)
 {
-    const Target *tables = b->function->target;
+    const Target *target = b->function->target;
     Reg result = instr_result(sequence);
     unsigned count = instr_explicit_count(sequence);
     unsigned bits = 0;
     for (unsigned i = 2; i < count; i += 2)
-        bits += tables->sub_regs[instr_imm(sequence, i)].bits;
+        bits += target->sub_regs[instr_imm(sequence, i)].bits;
     if (reg_is_virtual(result) &&
-        bits != tables->reg_classes[reg_info(b->function, result)->reg_class].bits)
+        bits != target->reg_classes[reg_info(b->function, result)->reg_class].bits)
         build_move(b, result, 0, use_operand(NO_REG));
     for (unsigned i = 1; i < count; i += 2)
         build_move(b, result, (SubRegId)instr_imm(sequence, i + 1), sequence->operands[i]);
 }
 
-// False if the instruction is none that only moves registers about.
+// False unless the instruction only joins or splits registers.
 static bool lower_to_copies(Builder *b, Instr *instr, const AllocatorTarget *target)
 {
     Operand source = instr->operand_count > 1 ? instr->operands[1] : (Operand){0};

@@ -2,7 +2,7 @@
 // instructions that it folds, and those that are left unused can be dropped on the way.
 #include "isel/select/isel.h"
 
-// Its source takes the place of its result, with the class that the users asked for.
+// The hint's source takes the place of its result, with the class that the users asked for.
 static void remove_hint(Function *function, Instr *hint)
 {
     Reg result = instr_result(hint);
@@ -53,7 +53,7 @@ static Instr *select_block(Selector *s, Block *block, RuleListener *listener)
 }
 
 // Does it copy between virtual registers of one class?
-static bool is_idle_copy(const Function *function, const Instr *instr)
+static bool is_redundant_copy(const Function *function, const Instr *instr)
 {
     if (instr->opcode != OP_COPY)
         return false;
@@ -71,7 +71,7 @@ static void clean_block(Function *function, Block *block, bool is_reached)
         previous = instr->previous;
         if (!is_reached) {
             instr_erase(instr);
-        } else if (is_idle_copy(function, instr)) {
+        } else if (is_redundant_copy(function, instr)) {
             reg_replace(function, instr_result(instr), instr_reg(instr, 1));
             instr_erase(instr);
         } else if (instr_is(instr, OPCODE_CALL) && !instr_is(instr, OPCODE_RETURN)) {

@@ -245,7 +245,7 @@ void build_from_padded_parts(Builder *b, Reg whole, Type filled_type, RegList pa
     build_unmerge_into(b, results, build_merge(b, filled_type, parts));
 }
 
-bool is_opaque_pointer(const Builder *b, Type type)
+bool is_non_integral_pointer(const Builder *b, Type type)
 {
     return type_is_pointer(type) && b->function->target->is_non_integral(type_address_space(type));
 }
@@ -255,7 +255,7 @@ Reg build_as_scalar(Builder *b, Reg value)
     Type type = type_of(b, value);
     if (type_is_scalar(type))
         return value;
-    if (is_opaque_pointer(b, type))
+    if (is_non_integral_pointer(b, type))
         return NO_REG;
     // As in llc, a whole vector of pointers goes through one G_PTRTOINT to a scalar.
     if (type_has_pointers(type))

@@ -45,4 +45,4 @@ void build_from_padded_parts(Builder *b, Reg whole, Type filled_type, RegList pa
 // The value as a scalar of its size; NO_REG for a pointer that has no integer form.
 Reg build_as_scalar(Builder *b, Reg value);
 // Is it a pointer that has no integer form?
-bool is_opaque_pointer(const Builder *b, Type type);
+bool is_non_integral_pointer(const Builder *b, Type type);

@@ -2,7 +2,7 @@
 
 #include "legalizer/artifacts/combiner.h"
 
-void build_replacement(Combiner *c, Reg reg, Reg value)
+void build_replacement(ArtifactCombiner *c, Reg reg, Reg value)
 {
     if (reg_can_replace(c->function, reg, value)) {
         reg_replace(c->function, reg, value);
@@ -12,7 +12,7 @@ void build_replacement(Combiner *c, Reg reg, Reg value)
     }
 }
 
-static bool is_taken_apart(const Combiner *c, Reg reg)
+static bool has_unmerge_or_trunc_user(const ArtifactCombiner *c, Reg reg)
 {
     FOR_EACH_USE(use, c->function, reg)
         if (use->parent->opcode == G_UNMERGE_VALUES || use->parent->opcode == G_TRUNC)
@@ -20,13 +20,13 @@ static bool is_taken_apart(const Combiner *c, Reg reg)
     return false;
 }
 
-static Outcome attempt(Combiner *c, Instr *artifact)
+static Outcome try_combine(ArtifactCombiner *c, Instr *artifact)
 {
     Reg result = instr_result(artifact);
     if (opcode_is_extension(artifact->opcode))
         return combine_extension(c, artifact);
     if (opcode_is_merge(artifact->opcode)) {
-        if (is_taken_apart(c, result))
+        if (has_unmerge_or_trunc_user(c, result))
             note_updated(c, result);
         return combine_merge(c, artifact);
     }
@@ -44,7 +44,7 @@ static Outcome attempt(Combiner *c, Instr *artifact)
     return outcome;
 }
 
-static void revisit_users(Combiner *c)
+static void revisit_users(ArtifactCombiner *c)
 {
     // The bound ends the walk where copies feed each other in a ring.
     for (unsigned copies_left = c->function->instr_id_count; c->updated.count > 0;) {
@@ -70,8 +70,8 @@ static void revisit_users(Combiner *c)
 Outcome combine_artifact(Builder *b, Instr *artifact)
 {
     Reg first_few[16];
-    Combiner c = {b, b->function, {first_few, 0, COUNT_OF(first_few)}};
-    Outcome outcome = attempt(&c, artifact);
+    ArtifactCombiner c = {b, b->function, {first_few, 0, COUNT_OF(first_few)}};
+    Outcome outcome = try_combine(&c, artifact);
     revisit_users(&c);
     if (outcome == OUTCOME_REPLACED)
         instr_erase_with_sources(artifact);

@@ -3,13 +3,13 @@
 
 #include "mir/analysis/known_bits.h"
 
-static Outcome defined_anew(Combiner *c, Reg reg)
+static Outcome replaced(ArtifactCombiner *c, Reg reg)
 {
     note_updated(c, reg);
     return OUTCOME_REPLACED;
 }
 
-static bool can_have_constant(const Combiner *c, Type type)
+static bool can_have_constant(const ArtifactCombiner *c, Type type)
 {
     Type element = type_element(type);
     return is_supported(c, G_CONSTANT, element, NO_TYPE) &&
@@ -17,7 +17,7 @@ static bool can_have_constant(const Combiner *c, Type type)
 }
 
 // The operand of the cast `inner`, in the type `type`.
-static Reg build_operand_as(Combiner *c, const Instr *inner, Type type)
+static Reg build_operand_as(ArtifactCombiner *c, const Instr *inner, Type type)
 {
     Reg operand = instr_reg(inner, 1);
     if (type_equal(type_of(c->b, operand), type))
@@ -25,16 +25,16 @@ static Reg build_operand_as(Combiner *c, const Instr *inner, Type type)
     return build_resize(c->b, inner->opcode == G_SEXT ? G_SEXT : G_ANYEXT, type, operand);
 }
 
-static Outcome anyext_of_trunc(Combiner *c, Reg result, const Instr *trunc)
+static Outcome anyext_of_trunc(ArtifactCombiner *c, Reg result, const Instr *trunc)
 {
     if (type_equal(type_of(c->b, result), instr_type(trunc, 1)))
         build_replacement(c, result, instr_reg(trunc, 1));
     else
         build_resize(c->b, G_ANYEXT, result, instr_reg(trunc, 1));
-    return defined_anew(c, result);
+    return replaced(c, result);
 }
 
-static Outcome zext_as_mask(Combiner *c, Reg result, const Instr *inner)
+static Outcome zext_as_mask(ArtifactCombiner *c, Reg result, const Instr *inner)
 {
     Builder *b = c->b;
     Type type = type_of(b, result);
@@ -50,7 +50,7 @@ static Outcome zext_as_mask(Combiner *c, Reg result, const Instr *inner)
     return OUTCOME_REPLACED;
 }
 
-static Outcome sext_of_trunc(Combiner *c, Reg result, const Instr *trunc)
+static Outcome sext_of_trunc(ArtifactCombiner *c, Reg result, const Instr *trunc)
 {
     Type type = type_of(c->b, result);
     if (!is_supported(c, G_SEXT_INREG, type, NO_TYPE))
@@ -65,7 +65,7 @@ static Outcome sext_of_trunc(Combiner *c, Reg result, const Instr *trunc)
     return OUTCOME_REPLACED;
 }
 
-static Outcome cast_of_constant(Combiner *c, const Instr *cast, const Instr *constant)
+static Outcome cast_of_constant(ArtifactCombiner *c, const Instr *cast, const Instr *constant)
 {
     Builder *b = c->b;
     Type type = instr_type(cast, 0);
@@ -77,10 +77,10 @@ static Outcome cast_of_constant(Combiner *c, const Instr *cast, const Instr *con
     if (cast->opcode == G_ANYEXT && b->debug_location)
         b->debug_location =
             merge_debug_locations(c->function, b->debug_location, constant->debug_location);
-    return defined_anew(c, build_wide_constant(b, instr_result(cast), value));
+    return replaced(c, build_wide_constant(b, instr_result(cast), value));
 }
 
-static Outcome extension_of_undef(Combiner *c, const Instr *extension)
+static Outcome extension_of_undef(ArtifactCombiner *c, const Instr *extension)
 {
     Reg result = instr_result(extension);
     Type type = type_of(c->b, result);
@@ -89,16 +89,16 @@ static Outcome extension_of_undef(Combiner *c, const Instr *extension)
         return OUTCOME_UNABLE;
     build_replacement(c, result,
                       stays_undefined ? build_undef(c->b, type) : build_constant(c->b, type, 0));
-    return defined_anew(c, result);
+    return replaced(c, result);
 }
 
-static Outcome extension_of_extension(Combiner *c, Instr *outer, const Instr *inner)
+static Outcome extension_of_extension(ArtifactCombiner *c, Instr *outer, const Instr *inner)
 {
     Reg result = instr_result(outer);
     if (outer->opcode != G_ANYEXT && inner->opcode == G_ANYEXT)
         return OUTCOME_UNABLE;
     if (outer->opcode != G_ZEXT)
-        return defined_anew(c, build_op(c->b, inner->opcode, result, instr_reg(inner, 1)));
+        return replaced(c, build_op(c->b, inner->opcode, result, instr_reg(inner, 1)));
     if (inner->opcode == G_SEXT)
         return zext_as_mask(c, result, inner);
 
@@ -109,7 +109,7 @@ static Outcome extension_of_extension(Combiner *c, Instr *outer, const Instr *in
     return OUTCOME_CHANGED;
 }
 
-Outcome combine_extension(Combiner *c, Instr *extension)
+Outcome combine_extension(ArtifactCombiner *c, Instr *extension)
 {
     const Instr *def = def_through_copies(c->function, instr_reg(extension, 1));
     Reg result = instr_result(extension);
@@ -128,7 +128,7 @@ Outcome combine_extension(Combiner *c, Instr *extension)
     return (extension->opcode == G_ZEXT ? zext_as_mask : sext_of_trunc)(c, result, def);
 }
 
-static Outcome trunc_of_merge(Combiner *c, Reg result, const Instr *merge)
+static Outcome trunc_of_merge(ArtifactCombiner *c, Reg result, const Instr *merge)
 {
     Reg lowest = instr_reg(merge, 1);
     Type type = type_of(c->b, result);
@@ -142,15 +142,15 @@ static Outcome trunc_of_merge(Combiner *c, Reg result, const Instr *merge)
     }
     if (type_bits(type) < type_bits(piece))
         return is_supported(c, G_TRUNC, type, piece)
-                   ? defined_anew(c, build_trunc(c->b, result, lowest))
+                   ? replaced(c, build_trunc(c->b, result, lowest))
                    : OUTCOME_UNABLE;
     if (type_bits(type) % type_bits(piece) != 0 || !is_supported(c, G_MERGE_VALUES, type, piece))
         return OUTCOME_UNABLE;
     RegList pieces = instr_reg_slice(merge, 1, type_bits(type) / type_bits(piece));
-    return defined_anew(c, build_merge(c->b, result, pieces));
+    return replaced(c, build_merge(c->b, result, pieces));
 }
 
-Outcome combine_trunc(Combiner *c, Instr *trunc)
+Outcome combine_trunc(ArtifactCombiner *c, Instr *trunc)
 {
     const Instr *def = def_through_copies(c->function, instr_reg(trunc, 1));
     Reg result = instr_result(trunc);
@@ -161,11 +161,11 @@ Outcome combine_trunc(Combiner *c, Instr *trunc)
     if (def->opcode == G_MERGE_VALUES)
         return trunc_of_merge(c, result, def);
     if (def->opcode == G_TRUNC)
-        return defined_anew(c, build_trunc(c->b, result, instr_reg(def, 1)));
+        return replaced(c, build_trunc(c->b, result, instr_reg(def, 1)));
 
     Reg equal = find_equal_value(c, result);
     if (!reg_is_valid(equal))
         return OUTCOME_UNABLE;
     build_replacement(c, result, equal);
-    return defined_anew(c, result);
+    return replaced(c, result);
 }

@@ -9,39 +9,39 @@ typedef struct {
     Builder *b;
     Function *function;
     RegList updated; // registers with a new definition, whose users deserve another look
-} Combiner;
+} ArtifactCombiner;
 
-static inline void note_updated(Combiner *c, Reg reg)
+static inline void note_updated(ArtifactCombiner *c, Reg reg)
 {
     VEC_PUSH(c->b->arena, &c->updated, reg);
 }
 
-static inline bool is_supported(const Combiner *c, Opcode opcode, Type type0, Type type1)
+static inline bool is_supported(const ArtifactCombiner *c, Opcode opcode, Type type0, Type type1)
 {
     return legalizer_action(c->b, opcode, type0, type1) != ACTION_UNSUPPORTED;
 }
 
-static inline bool is_legal(const Combiner *c, Opcode opcode, Type type0, Type type1)
+static inline bool is_legal(const ArtifactCombiner *c, Opcode opcode, Type type0, Type type1)
 {
     return legalizer_action(c->b, opcode, type0, type1) == ACTION_LEGAL;
 }
 
 // Makes the users of `reg` read `value`, through a copy if their classes or banks ask for one.
-void build_replacement(Combiner *c, Reg reg, Reg value);
+void build_replacement(ArtifactCombiner *c, Reg reg, Reg value);
 
 // A search for a register that holds exactly the bits of another. Start with no `best`.
 typedef struct {
-    Combiner *combiner;
+    ArtifactCombiner *combiner;
     Reg best;
-} ValueSearch;
+} ValueFinder;
 
 // The earliest one that it can find, which may be `reg` itself, or NO_REG.
-Reg find_value(ValueSearch *search, Reg reg);
+Reg find_value(ValueFinder *finder, Reg reg);
 // Another register with the type and the value of `reg`, or NO_REG.
-Reg find_equal_value(Combiner *c, Reg reg);
+Reg find_equal_value(ArtifactCombiner *c, Reg reg);
 
-Outcome combine_extension(Combiner *c, Instr *extension);
-Outcome combine_trunc(Combiner *c, Instr *trunc);
-Outcome combine_unmerge(Combiner *c, Instr *unmerge);
-Outcome combine_merge(Combiner *c, Instr *merge);
-Outcome combine_extract(Combiner *c, Instr *extract);
+Outcome combine_extension(ArtifactCombiner *c, Instr *extension);
+Outcome combine_trunc(ArtifactCombiner *c, Instr *trunc);
+Outcome combine_unmerge(ArtifactCombiner *c, Instr *unmerge);
+Outcome combine_merge(ArtifactCombiner *c, Instr *merge);
+Outcome combine_extract(ArtifactCombiner *c, Instr *extract);

@@ -9,9 +9,9 @@ typedef struct {
     unsigned index;
 } Piece;
 
-static Piece find_piece(ValueSearch *search, const Instr *merge, unsigned part)
+static Piece find_piece(ValueFinder *finder, const Instr *merge, unsigned part)
 {
-    Reg reg = find_value(search, instr_reg(merge, 1 + part));
+    Reg reg = find_value(finder, instr_reg(merge, 1 + part));
     const Instr *def = reg_def(merge->function, reg);
     if (!def || def->opcode != G_UNMERGE_VALUES)
         return (Piece){0};
@@ -19,13 +19,13 @@ static Piece find_piece(ValueSearch *search, const Instr *merge, unsigned part)
 }
 
 // Are `count` parts from `first_part` on the pieces from `first` on?
-static bool is_run(ValueSearch *search, const Instr *merge, unsigned first_part, unsigned count,
+static bool is_run(ValueFinder *finder, const Instr *merge, unsigned first_part, unsigned count,
                    Piece first, bool allow_undef)
 {
     if (first_part + count >= merge->operand_count)
         return false;
     for (unsigned i = 0; i < count; i++) {
-        Piece piece = find_piece(search, merge, first_part + i);
+        Piece piece = find_piece(finder, merge, first_part + i);
         const Instr *def = reg_def(merge->function, instr_reg(merge, 1 + first_part + i));
         if (piece.unmerge == first.unmerge ? piece.index != first.index + i
                                            : !allow_undef || !def || def->opcode != G_IMPLICIT_DEF)
@@ -35,15 +35,15 @@ static bool is_run(ValueSearch *search, const Instr *merge, unsigned first_part,
 }
 
 // The parts are all pieces of several unmerges, whose sources can be merged instead.
-static Outcome merge_of_wholes(ValueSearch *search, Instr *merge, const Instr *first_unmerge)
+static Outcome merge_of_wholes(ValueFinder *finder, Instr *merge, const Instr *first_unmerge)
 {
-    Builder *b = search->combiner->b;
+    Builder *b = finder->combiner->b;
     unsigned size = first_unmerge->operand_count - 1;
     RegList wholes = {0};
     for (unsigned part = 0; part + 1 < merge->operand_count; part += size) {
-        Piece piece = find_piece(search, merge, part);
+        Piece piece = find_piece(finder, merge, part);
         if (!piece.unmerge || piece.index != 0 || piece.unmerge->operand_count != 1 + size ||
-            !is_run(search, merge, part, size, piece, false))
+            !is_run(finder, merge, part, size, piece, false))
             return OUTCOME_UNABLE;
         VEC_PUSH(b->arena, &wholes, instr_last_reg(piece.unmerge));
     }
@@ -52,10 +52,10 @@ static Outcome merge_of_wholes(ValueSearch *search, Instr *merge, const Instr *f
     return OUTCOME_REPLACED;
 }
 
-Outcome combine_merge(Combiner *c, Instr *merge)
+Outcome combine_merge(ArtifactCombiner *c, Instr *merge)
 {
-    ValueSearch search = {.combiner = c};
-    Piece first = find_piece(&search, merge, 0);
+    ValueFinder finder = {.combiner = c};
+    Piece first = find_piece(&finder, merge, 0);
     if (!first.unmerge)
         return OUTCOME_UNABLE;
 
@@ -65,7 +65,7 @@ Outcome combine_merge(Combiner *c, Instr *merge)
     Type type = type_of(c->b, result);
     Type whole_type = type_of(c->b, whole);
     if (type_equal(type, whole_type) && first.index == 0) {
-        if (!is_run(&search, merge, 0, count, first, type_is_vector(type)))
+        if (!is_run(&finder, merge, 0, count, first, type_is_vector(type)))
             return OUTCOME_UNABLE;
         builder_at(c->b, merge);
         build_replacement(c, result, whole);
@@ -76,18 +76,18 @@ Outcome combine_merge(Combiner *c, Instr *merge)
         (type_is_vector(type) && type_element_bits(type) != type_element_bits(whole_type)))
         return OUTCOME_UNABLE;
     if (first.index % count == 0 && type_equal(covering_type(whole_type, type), whole_type)) {
-        if (!is_run(&search, merge, 0, count, first, false))
+        if (!is_run(&finder, merge, 0, count, first, false))
             return OUTCOME_UNABLE;
         builder_at(c->b, merge);
         build_replacement(c, result, build_unmerge(c->b, type, whole).items[first.index / count]);
         return OUTCOME_REPLACED;
     }
     if (type_equal(covering_type(type, whole_type), type))
-        return merge_of_wholes(&search, merge, first.unmerge);
+        return merge_of_wholes(&finder, merge, first.unmerge);
     return OUTCOME_UNABLE;
 }
 
-Outcome combine_extract(Combiner *c, Instr *extract)
+Outcome combine_extract(ArtifactCombiner *c, Instr *extract)
 {
     const Instr *merge = def_through_copies(c->function, instr_reg(extract, 1));
     if (merge && merge->opcode == G_IMPLICIT_DEF) {

@@ -1,4 +1,5 @@
-// Follows some bits of a register back through the artifacts that only moved them.
+// Follows some bits of a register back through the artifacts that only moved them, as llc's
+// ArtifactValueFinder does.
 #include "legalizer/artifacts/combiner.h"
 
 typedef struct {
@@ -9,59 +10,65 @@ typedef struct {
     bool is_indirect; // llc makes no undefined piece for what lies behind a cast, concat or insert
 } BitRange;
 
-typedef enum { TRAIL_GOES_ON, TRAIL_ENDS, TRAIL_FOUND, TRAIL_LOST } Trail;
+// What came of looking through one definition.
+typedef enum {
+    STEP_CONTINUE, // the range is now in an earlier register
+    STEP_FOUND,    // the range's register is the answer
+    STEP_STOP,     // it cannot be followed further; the best register so far is the answer
+    STEP_FAILED,   // it lies across the edge of an inserted value
+} Step;
 
-static unsigned bits_of(const ValueSearch *search, Reg reg)
+static unsigned bits_of(const ValueFinder *finder, Reg reg)
 {
-    return type_bits(reg_type(search->combiner->function, reg));
+    return type_bits(reg_type(finder->combiner->function, reg));
 }
 
 // Goes on in `part`, which starts at bit `offset` of the range's register.
-static Trail enter_part(ValueSearch *search, BitRange *range, Reg part, unsigned offset)
+static Step enter_part(ValueFinder *finder, BitRange *range, Reg part, unsigned offset)
 {
     range->reg = part;
     range->first -= offset;
-    if (range->first + range->bits > bits_of(search, part))
-        return TRAIL_ENDS;
-    if (range->bits == bits_of(search, part))
-        search->best = part;
-    return TRAIL_GOES_ON;
+    if (range->first + range->bits > bits_of(finder, part))
+        return STEP_STOP;
+    if (range->bits == bits_of(finder, part))
+        finder->best = part;
+    return STEP_CONTINUE;
 }
 
-static Trail through_concat(ValueSearch *search, BitRange *range, const Instr *concat)
+static Step through_concat(ValueFinder *finder, BitRange *range, const Instr *concat)
 {
-    unsigned part_bits = bits_of(search, instr_reg(concat, 1));
+    unsigned part_bits = bits_of(finder, instr_reg(concat, 1));
     unsigned index = range->first / part_bits;
     range->is_indirect = true;
     if (1 + index >= concat->operand_count)
-        return TRAIL_ENDS;
-    return enter_part(search, range, instr_reg(concat, 1 + index), index * part_bits);
+        return STEP_STOP;
+    return enter_part(finder, range, instr_reg(concat, 1 + index), index * part_bits);
 }
 
-static Trail through_insert(ValueSearch *search, BitRange *range, const Instr *insert)
+static Step through_insert(ValueFinder *finder, BitRange *range, const Instr *insert)
 {
     unsigned begin = (unsigned)instr_imm(insert, 3);
-    unsigned end = begin + bits_of(search, instr_reg(insert, 2));
+    unsigned end = begin + bits_of(finder, instr_reg(insert, 2));
     range->is_indirect = true;
     if (range->first + range->bits <= begin || end <= range->first) {
         range->reg = instr_reg(insert, 1);
-        return TRAIL_GOES_ON;
+        return STEP_CONTINUE;
     }
     if (range->first < begin || range->first + range->bits > end)
-        return TRAIL_LOST;
-    return enter_part(search, range, instr_reg(insert, 2), begin);
+        return STEP_FAILED;
+    return enter_part(finder, range, instr_reg(insert, 2), begin);
 }
 
 // Several elements are joined into a new vector, if that is legal.
-static Trail build_from_elements(ValueSearch *search, BitRange *range, Instr *vector)
+static Step build_from_elements(ValueFinder *finder, BitRange *range, Instr *vector)
 {
-    Combiner *c = search->combiner;
+    ArtifactCombiner *c = finder->combiner;
     Type element = instr_type(vector, 1);
     unsigned first = range->first / type_bits(element);
     unsigned count = range->bits / type_bits(element);
     if (range->first % type_bits(element) != 0 || range->bits % type_bits(element) != 0 ||
         first + count >= vector->operand_count)
-        return TRAIL_ENDS;
+        return STEP_STOP;
 
     if (count == 1) {
         range->reg = instr_reg(vector, 1 + first);
@@ -72,77 +79,77 @@ static Trail build_from_elements(ValueSearch *search, BitRange *range, Instr *ve
         range->reg = build_vector(c->b, vector_type(count, element),
                                   instr_reg_slice(vector, 1 + first, count));
     } else {
-        return TRAIL_ENDS;
+        return STEP_STOP;
     }
-    return TRAIL_FOUND;
+    return STEP_FOUND;
 }
 
-static Trail build_undefined_piece(ValueSearch *search, BitRange *range, Instr *whole)
+static Step build_undefined_piece(ValueFinder *finder, BitRange *range, Instr *whole)
 {
-    Builder *b = search->combiner->b;
+    Builder *b = finder->combiner->b;
     if (!type_equal(type_of(b, range->reg), range->type)) {
         builder_at(b, whole);
         range->reg = build_undef(b, range->type);
     }
-    return TRAIL_FOUND;
+    return STEP_FOUND;
 }
 
-static Trail follow(ValueSearch *search, BitRange *range, Instr *def)
+static Step follow(ValueFinder *finder, BitRange *range, Instr *def)
 {
     switch (def->opcode) {
     case G_CONCAT_VECTORS:
-        return through_concat(search, range, def);
+        return through_concat(finder, range, def);
     case G_BUILD_VECTOR:
-        return build_from_elements(search, range, def);
+        return build_from_elements(finder, range, def);
     case G_IMPLICIT_DEF:
-        return range->is_indirect ? TRAIL_ENDS : build_undefined_piece(search, range, def);
+        return range->is_indirect ? STEP_STOP : build_undefined_piece(finder, range, def);
     case G_INSERT:
-        return through_insert(search, range, def);
+        return through_insert(finder, range, def);
     case G_UNMERGE_VALUES:
         range->first += operand_index(reg_first_operand(def->function, range->reg)) *
-                        bits_of(search, range->reg);
+                        bits_of(finder, range->reg);
         range->reg = instr_last_reg(def);
-        return TRAIL_GOES_ON;
+        return STEP_CONTINUE;
     case G_TRUNC:
         range->is_indirect = true;
         range->reg = instr_reg(def, 1);
-        return type_is_scalar(instr_type(def, 1)) ? TRAIL_GOES_ON : TRAIL_ENDS;
+        return type_is_scalar(instr_type(def, 1)) ? STEP_CONTINUE : STEP_STOP;
     default:
         if (!opcode_is_extension(def->opcode) || !type_is_scalar(instr_type(def, 1)))
-            return TRAIL_ENDS;
+            return STEP_STOP;
         range->is_indirect = true;
-        return enter_part(search, range, instr_reg(def, 1), 0);
+        return enter_part(finder, range, instr_reg(def, 1), 0);
     }
 }
 
-Reg find_value(ValueSearch *search, Reg reg)
+Reg find_value(ValueFinder *finder, Reg reg)
 {
-    const Function *function = search->combiner->function;
-    BitRange range = {reg, 0, bits_of(search, reg), reg_type(function, reg)};
-    // Where the trail gives nothing, the last unmerge with just these bits as a result serves.
+    const Function *function = finder->combiner->function;
+    BitRange range = {reg, 0, bits_of(finder, reg), reg_type(function, reg)};
+    // The fallback: the last result of an unmerge on the way that holds exactly these bits.
     Reg whole_piece = NO_REG;
     bool prefers_best = false;
 
-    Trail trail = TRAIL_GOES_ON;
-    for (unsigned steps = function->regs.count; trail == TRAIL_GOES_ON; steps--) {
+    Step step = STEP_CONTINUE;
+    for (unsigned steps_left = function->regs.count; step == STEP_CONTINUE; steps_left--) {
         range.reg = reg_through_copies(function, range.reg);
         Instr *def = reg_def(function, range.reg);
         if (def && def->opcode == G_UNMERGE_VALUES) {
-            prefers_best = range.first != 0 || range.bits != bits_of(search, range.reg);
+            prefers_best = range.first != 0 || range.bits != bits_of(finder, range.reg);
             whole_piece = prefers_best ? whole_piece : range.reg;
         }
-        trail = def && steps > 0 ? follow(search, &range, def) : TRAIL_ENDS;
+        step = def && steps_left > 0 ? follow(finder, &range, def) : STEP_STOP;
     }
-    if (trail == TRAIL_FOUND)
+    if (step == STEP_FOUND)
         return range.reg;
-    return reg_is_valid(search->best) && (trail == TRAIL_ENDS || prefers_best) ? search->best
-                                                                               : whole_piece;
+    return reg_is_valid(finder->best) && (step == STEP_STOP || prefers_best) ? finder->best
+                                                                             : whole_piece;
 }
 
-Reg find_equal_value(Combiner *c, Reg reg)
+Reg find_equal_value(ArtifactCombiner *c, Reg reg)
 {
     Type type = reg_type(c->function, reg);
-    Reg found = find_value(&(ValueSearch){.combiner = c}, reg);
+    Reg found = find_value(&(ValueFinder){.combiner = c}, reg);
     return !reg_equal(found, reg) && type_equal(reg_type(c->function, found), type) ? found
                                                                                     : NO_REG;
 }

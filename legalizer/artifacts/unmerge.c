@@ -1,14 +1,14 @@
 // Unmerges of what was just merged, unmerged or truncated.
 #include "legalizer/artifacts/combiner.h"
 
-static void note_all_updated(Combiner *c, RegList regs)
+static void note_all_updated(ArtifactCombiner *c, RegList regs)
 {
     for (unsigned i = 0; i < regs.count; i++)
         note_updated(c, regs.items[i]);
 }
 
 // Gives each result's users the register that the value came from. True if none is left in use.
-static bool forward_results(Combiner *c, Instr *unmerge, RegList results)
+static bool forward_results(ArtifactCombiner *c, Instr *unmerge, RegList results)
 {
     bool is_done = true;
     for (unsigned i = 0; i < results.count; i++) {
@@ -28,7 +28,7 @@ static bool forward_results(Combiner *c, Instr *unmerge, RegList results)
 }
 
 // Splitting the outer source finer must not be undone by its own legalization.
-static bool may_unmerge_directly(Combiner *c, Type piece, Type middle, Type whole)
+static bool may_unmerge_directly(ArtifactCombiner *c, Type piece, Type middle, Type whole)
 {
     Decision decision =
         legalizer_decide(c->b, &(Query){.opcode = G_UNMERGE_VALUES, .types = {middle, whole}});
@@ -46,7 +46,7 @@ static bool may_unmerge_directly(Combiner *c, Type piece, Type middle, Type whol
     }
 }
 
-static Outcome unmerge_of_unmerge(Combiner *c, RegList results, Reg middle)
+static Outcome unmerge_of_unmerge(ArtifactCombiner *c, RegList results, Reg middle)
 {
     const Operand *middle_def = reg_first_operand(c->function, middle);
     Reg whole = instr_last_reg(middle_def->parent);
@@ -61,7 +61,7 @@ static Outcome unmerge_of_unmerge(Combiner *c, RegList results, Reg middle)
     return OUTCOME_REPLACED;
 }
 
-static Outcome unmerge_of_vector_trunc(Combiner *c, RegList results, Reg wide)
+static Outcome unmerge_of_vector_trunc(ArtifactCombiner *c, RegList results, Reg wide)
 {
     Builder *b = c->b;
     Type piece = type_of(b, results.items[0]);
@@ -76,7 +76,7 @@ static Outcome unmerge_of_vector_trunc(Combiner *c, RegList results, Reg wide)
     return OUTCOME_REPLACED;
 }
 
-static Outcome unmerge_of_trunc(Combiner *c, RegList results, const Instr *trunc)
+static Outcome unmerge_of_trunc(ArtifactCombiner *c, RegList results, const Instr *trunc)
 {
     Builder *b = c->b;
     Reg wide = instr_reg(trunc, 1);
@@ -99,7 +99,8 @@ static Outcome unmerge_of_trunc(Combiner *c, RegList results, const Instr *trunc
 }
 
 // `cast` stands between the merge and the unmerge, or is NULL.
-static Outcome split_each_part(Combiner *c, RegList results, RegList parts, const Instr *cast)
+static Outcome split_each_part(ArtifactCombiner *c, RegList results, RegList parts,
+                               const Instr *cast)
 {
     Builder *b = c->b;
     if (results.count % parts.count != 0)
@@ -118,7 +119,7 @@ static Outcome split_each_part(Combiner *c, RegList results, RegList parts, cons
     return OUTCOME_REPLACED;
 }
 
-static Outcome join_parts(Combiner *c, RegList results, RegList parts)
+static Outcome join_parts(ArtifactCombiner *c, RegList results, RegList parts)
 {
     if (parts.count % results.count != 0)
         return OUTCOME_UNABLE;
@@ -128,7 +129,7 @@ static Outcome join_parts(Combiner *c, RegList results, RegList parts)
     return OUTCOME_REPLACED;
 }
 
-static Outcome pair_up_parts(Combiner *c, RegList results, RegList parts, const Instr *cast)
+static Outcome pair_up_parts(ArtifactCombiner *c, RegList results, RegList parts, const Instr *cast)
 {
     Type from = type_of(c->b, parts.items[0]);
     Type to = type_of(c->b, results.items[0]);
@@ -159,7 +160,7 @@ static bool cast_moves_through(const Instr *cast, const Instr *merge, Type piece
                                    : type_bits(piece) >= type_element_bits(whole);
 }
 
-Outcome combine_unmerge(Combiner *c, Instr *unmerge)
+Outcome combine_unmerge(ArtifactCombiner *c, Instr *unmerge)
 {
     Reg source = reg_through_copies(c->function, instr_last_reg(unmerge));
     const Instr *def = reg_def(c->function, source);

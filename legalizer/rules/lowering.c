@@ -12,7 +12,7 @@ static bool is_available(Action action)
     return action == ACTION_LEGAL || action == ACTION_CUSTOM;
 }
 
-static bool element_moves(const Function *function, Reg amount, int64_t width)
+static bool is_nonzero_modulo(const Function *function, Reg amount, int64_t width)
 {
     Arena *arena = function->arena;
     WideInt value;
@@ -25,18 +25,19 @@ static bool element_moves(const Function *function, Reg amount, int64_t width)
 }
 
 // Is the amount known to be no multiple of the width? Then no shift by the whole width can arise.
-static bool amount_moves(const Function *function, Reg amount, int64_t width)
+static bool are_all_nonzero_modulo(const Function *function, Reg amount, int64_t width)
 {
     const Instr *vector = def_with_opcode(function, amount, G_BUILD_VECTOR);
     if (!vector)
-        return element_moves(function, amount, width);
+        return is_nonzero_modulo(function, amount, width);
     for (unsigned i = 1; i < vector->operand_count; i++)
-        if (!element_moves(function, instr_reg(vector, i), width))
+        if (!is_nonzero_modulo(function, instr_reg(vector, i), width))
             return false;
     return true;
 }
 
-RULE_FUNCTION(always_moves, number, amount_moves(match->function, given[0].reg, given[1].number))
+RULE_FUNCTION(always_moves, number,
+              are_all_nonzero_modulo(match->function, given[0].reg, given[1].number))
 RULE_FUNCTION(available, number, is_available(action_for(match, given[0], given[1].type, NO_TYPE)))
 RULE_FUNCTION(available_for_two, number,
               is_available(action_for(match, given[0], given[1].type, given[2].type)))

@@ -35,7 +35,7 @@ static const char *find_load_or_store_fault(const Instr *instr)
 }
 
 // The first memory operand is the store, and the second of a copy is the load.
-static const char *find_block_fault(const Instr *instr, unsigned pointer_count)
+static const char *find_memcpy_family_fault(const Instr *instr, unsigned pointer_count)
 {
     if (instr->memory_count != pointer_count)
         return pointer_count == 1 ? "expected one memory operand" : "expected two memory operands";
@@ -69,11 +69,11 @@ const char *find_memory_fault(const Instr *instr)
     case G_MEMCPY:
     case G_MEMCPY_INLINE:
     case G_MEMMOVE:
-        return find_block_fault(instr, 2);
+        return find_memcpy_family_fault(instr, 2);
     case G_MEMSET:
     case G_MEMSET_INLINE:
     case G_BZERO:
-        return find_block_fault(instr, 1);
+        return find_memcpy_family_fault(instr, 1);
     default:
         if (!opcode_is(instr->opcode, OPCODE_ATOMIC))
             return NULL;

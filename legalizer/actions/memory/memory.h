@@ -1,4 +1,4 @@
-// The actions on loads, stores and block copies, as far as targets and other passes call them.
+// The actions on loads, stores, G_MEMCPY and its kin, as far as targets and other passes call them.
 #pragma once
 
 #include "legalizer/actions/actions.h"
@@ -22,4 +22,4 @@ typedef AccessSpeed (*AccessTest)(const Subtarget *subtarget, unsigned bits, uns
                                   uint64_t align);
 
 // Expands G_MEMCPY, G_MEMCPY_INLINE, G_MEMMOVE or G_MEMSET of a constant length.
-Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test);
+Outcome lower_memcpy_family(Builder *b, Instr *instr, AccessTest test);

@@ -76,7 +76,7 @@ static Outcome lower_merge(Builder *b, Instr *merge)
 {
     Type whole = instr_type(merge, 0);
     Reg packed = build_packed(b, merge, type_as_scalar(whole));
-    if (is_opaque_pointer(b, whole))
+    if (is_non_integral_pointer(b, whole))
         return OUTCOME_UNABLE;
     if (type_is_pointer(whole))
         build_inttoptr(b, instr_result(merge), packed);

@@ -55,7 +55,7 @@ static Outcome more_extract(Builder *b, Instr *extract, unsigned type_index, Typ
 static Outcome extract_as_integers(Builder *b, Reg result, Reg source, unsigned offset)
 {
     Type type = type_of(b, result);
-    if (is_opaque_pointer(b, type) || !reg_is_valid(source = build_as_scalar(b, source)))
+    if (is_non_integral_pointer(b, type) || !reg_is_valid(source = build_as_scalar(b, source)))
         return OUTCOME_UNABLE;
     Reg piece = type_is_pointer(type) ? new_reg(b, type_as_scalar(type)) : result;
     build_shifted_extract(b, piece, source, offset);
@@ -151,7 +151,8 @@ static Outcome lower_insert(Builder *b, Instr *insert)
     Type piece = instr_type(insert, 2);
     unsigned offset = (unsigned)instr_imm(insert, 3);
     if (covers_whole_elements(whole, piece, offset) &&
-        (!type_is_pointer(piece) || (is_since_23(b->function) && !is_opaque_pointer(b, piece)) ||
+        (!type_is_pointer(piece) ||
+         (is_since_23(b->function) && !is_non_integral_pointer(b, piece)) ||
          (type_equal(type_element(whole), piece) &&
           !reproduces_fault(insert, "vector_of_pointers_is_cast_to_a_scalar")))) {
         build_element_insert(b, instr_result(insert), instr_reg(insert, 1), instr_reg(insert, 2),
@@ -161,7 +162,7 @@ static Outcome lower_insert(Builder *b, Instr *insert)
 
     if (type_is_vector(piece) || (type_is_vector(whole) && !type_equal(type_element(whole), piece)))
         return OUTCOME_UNABLE;
-    if (is_opaque_pointer(b, whole) || is_opaque_pointer(b, piece))
+    if (is_non_integral_pointer(b, whole) || is_non_integral_pointer(b, piece))
         return OUTCOME_UNABLE;
     build_masked_insert(b, instr_result(insert), instr_reg(insert, 1), instr_reg(insert, 2),
                         offset);

@@ -1,9 +1,9 @@
-// Loads, stores, atomics and block operations.
+// Loads, stores, atomics, and G_MEMCPY and its kin.
 #include "mir/core/module.h"
 #include "mir/meaning/generic/meaning.h"
 
-// How much of a block is copied where its size is no constant.
-enum { MAX_BLOCK_BYTES = 1 << 14, MAX_VARIABLE_BYTES = 16 };
+// How many bytes of a copy are modelled, where its size is a constant and where it is not.
+enum { MAX_CONSTANT_BYTES = 1 << 14, MAX_VARIABLE_BYTES = 16 };
 
 // `which` is the index of the memory operand that promises the alignment.
 static bool get_pointer(Machine *machine, const Instr *instr, unsigned index, unsigned which,
@@ -188,12 +188,13 @@ static Access access_at(Access access, unsigned offset)
     return access;
 }
 
-static void fill_block(Machine *machine, const Instr *instr)
+static void copy_or_set_memory(Machine *machine, const Instr *instr)
 {
     Term size = term_zext(
         machine_require(machine, machine_get(machine, instr, 2), "a size is undefined"), 64);
     bool is_fixed = term_is_constant(size);
-    unsigned count = is_fixed ? (unsigned)MIN(size->words[0], MAX_BLOCK_BYTES) : MAX_VARIABLE_BYTES;
+    unsigned count =
+        is_fixed ? (unsigned)MIN(size->words[0], MAX_CONSTANT_BYTES) : MAX_VARIABLE_BYTES;
     bool copies = instr->opcode != G_MEMSET && instr->opcode != G_MEMSET_INLINE;
     Access to;
     Access from = {0};
@@ -254,11 +255,11 @@ const Meaning memory_meanings[] = {
     {G_ATOMICRMW_UDEC_WRAP, .whole = read_modify_write},
     {G_ATOMICRMW_USUB_COND, .whole = read_modify_write},
     {G_ATOMICRMW_USUB_SAT, .whole = read_modify_write},
-    {G_MEMCPY, .whole = fill_block},
-    {G_MEMCPY_INLINE, .whole = fill_block},
-    {G_MEMMOVE, .whole = fill_block},
-    {G_MEMSET_INLINE, .whole = fill_block},
-    {G_MEMSET, .whole = fill_block},
+    {G_MEMCPY, .whole = copy_or_set_memory},
+    {G_MEMCPY_INLINE, .whole = copy_or_set_memory},
+    {G_MEMMOVE, .whole = copy_or_set_memory},
+    {G_MEMSET_INLINE, .whole = copy_or_set_memory},
+    {G_MEMSET, .whole = copy_or_set_memory},
     {G_FRAME_INDEX, .whole = frame_address},
     {0},
 };

@@ -76,7 +76,7 @@ static Outcome lower_paired_cmpxchg(Builder *b, Instr *instr)
 
 static Outcome lower_expand_block(Builder *b, Instr *instr)
 {
-    return lower_block_operation(b, instr, amdgpu_access_speed);
+    return lower_memcpy_family(b, instr, amdgpu_access_speed);
 }
 
 const RuleProcedure amdgpu_memory_lowerings[] = {

@@ -24,7 +24,7 @@ typedef struct {
     bool may_overlap;    // may the last chunk repeat some bytes?
 } Destination;
 
-static bool is_fill(const Instr *instr)
+static bool is_memset(const Instr *instr)
 {
     return instr->opcode == G_MEMSET || instr->opcode == G_MEMSET_INLINE;
 }
@@ -111,12 +111,12 @@ static Reg build_chunk_load(Builder *b, const Instr *instr, Chunk chunk, Reg off
 static void build_chunk_store(Builder *b, const Instr *instr, Chunk chunk, Reg offset, Reg value)
 {
     Reg address = build_chunk_address(b, instr_reg(instr, 0), offset);
-    Type type = is_fill(instr) ? chunk.type : type_as_scalar(chunk.type);
+    Type type = is_memset(instr) ? chunk.type : type_as_scalar(chunk.type);
     build_store(b, value, address, memory_piece(b->arena, instr->memory[0], chunk.offset, type));
 }
 
 // As in llc, the source's offset serves the destination too, whatever the size of its pointer.
-static void build_block_copy(Builder *b, const Instr *instr, ChunkList chunks)
+static void build_memcpy(Builder *b, const Instr *instr, ChunkList chunks)
 {
     for (unsigned i = 0; i < chunks.count; i++) {
         Reg offset = build_chunk_offset(b, instr_reg(instr, 1), chunks.items[i], TYPE_INTEGER);
@@ -125,7 +125,7 @@ static void build_block_copy(Builder *b, const Instr *instr, ChunkList chunks)
     }
 }
 
-static void build_block_move(Builder *b, const Instr *instr, ChunkList chunks)
+static void build_memmove(Builder *b, const Instr *instr, ChunkList chunks)
 {
     RegList values = {0};
     for (unsigned i = 0; i < chunks.count; i++) {
@@ -151,7 +151,7 @@ static Reg build_repeated_byte(Builder *b, Type type, Reg byte)
     return build_mul(b, type, extended, build_constant(b, type, (int64_t)each_byte));
 }
 
-static void build_block_fill(Builder *b, const Instr *instr, ChunkList chunks)
+static void build_memset(Builder *b, const Instr *instr, ChunkList chunks)
 {
     Reg byte = instr_reg(instr, 1);
     Reg widest = build_repeated_byte(b, chunks.items[0].type, byte);
@@ -166,10 +166,10 @@ static void build_block_fill(Builder *b, const Instr *instr, ChunkList chunks)
     }
 }
 
-Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test)
+Outcome lower_memcpy_family(Builder *b, Instr *instr, AccessTest test)
 {
     WideInt constant;
-    if (instr->memory_count != (is_fill(instr) ? 1 : 2) ||
+    if (instr->memory_count != (is_memset(instr) ? 1 : 2) ||
         !reg_constant_through_casts(b->function, instr_reg(instr, 2), &constant))
         return OUTCOME_UNABLE;
     uint64_t length = wide_limited(constant, MAX_EXPANSION);
@@ -187,11 +187,11 @@ Outcome lower_block_operation(Builder *b, Instr *instr, AccessTest test)
     if (chunks.count * 8 > MAX_EXPANSION)
         return OUTCOME_UNABLE;
     raise_alignment(&b->function->frame, &to, type_bytes(chunks.items[0].type));
-    if (is_fill(instr))
-        build_block_fill(b, instr, chunks);
+    if (is_memset(instr))
+        build_memset(b, instr, chunks);
     else if (instr->opcode == G_MEMMOVE)
-        build_block_move(b, instr, chunks);
+        build_memmove(b, instr, chunks);
     else
-        build_block_copy(b, instr, chunks);
+        build_memcpy(b, instr, chunks);
     return OUTCOME_REPLACED;
 }
