@@ -46,7 +46,7 @@ static Outcome try_combine(ArtifactCombiner *c, Instr *artifact)
 
 static void revisit_users(ArtifactCombiner *c)
 {
-    // The bound ends the walk where copies feed each other in a ring.
+    // The bound ends the walk where copies feed each other in a cycle.
     for (unsigned copies_left = c->function->instr_id_count; c->updated.count > 0;) {
         Reg reg = VEC_POP(&c->updated);
         // Walking past the last of them again and again would take quadratic time.

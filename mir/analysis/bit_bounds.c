@@ -17,7 +17,7 @@ static KnownBits known_up_to(Arena *arena, WideInt greatest)
     return known_high_zeros(arena, greatest.bits, wide_leading_zeros(greatest));
 }
 
-// Facts that disagree describe poison, for which the first will do.
+// Combines two facts about one value. If they conflict the value is poison, and the first will do.
 static KnownBits known_both(Arena *arena, KnownBits a, KnownBits b)
 {
     KnownBits both = {wide_or(arena, a.zeros, b.zeros), wide_or(arena, a.ones, b.ones)};

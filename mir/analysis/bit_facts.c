@@ -71,7 +71,7 @@ static WideInt sum_with_carry(Arena *arena, WideInt a, WideInt b, bool carry)
     return wide_add(arena, wide_add(arena, a, b), wide_unsigned(arena, a.bits, carry));
 }
 
-// A carry that the least sum has is always there, and one that the greatest sum lacks is never.
+// A carry is known to be 1 if even the least sum has it, and 0 if even the greatest sum lacks it.
 KnownBits known_add_with_carry(Arena *arena, KnownBits a, KnownBits b, KnownBits carry)
 {
     WideInt least = sum_with_carry(arena, a.ones, b.ones, wide_bit(carry.ones, 0));
@@ -131,7 +131,8 @@ KnownBits known_smulh(Arena *arena, KnownBits a, KnownBits b)
     return known_extract(arena, product, bits, bits);
 }
 
-// Given that `x` is at least `bound`, it has the bound's ones for as long as it cannot exceed it.
+// Adds what follows from x >= bound: in the top bits where `x` cannot exceed the bound, it must
+// have the bound's ones.
 static KnownBits assume_at_least(Arena *arena, KnownBits x, WideInt bound)
 {
     unsigned tied = wide_leading_ones(wide_or(arena, x.zeros, bound));

@@ -4,10 +4,11 @@
 
 #include "mir/support/bits.h"
 
-JoinFinder join_finder(const Function *function, const Cycles *cycles, const bool *branches_apart)
+JoinFinder join_finder(const Function *function, const Cycles *cycles,
+                       const bool *has_divergent_branch)
 {
     Arena *arena = function->arena;
-    return (JoinFinder){arena, cycles, branches_apart,
+    return (JoinFinder){arena, cycles, has_divergent_branch,
                         .labels = ARENA_ARRAY(arena, const Block *, function->block_count),
                         .is_pending = ARENA_ARRAY(arena, bool, function->block_count)};
 }
@@ -33,7 +34,7 @@ static void pass_label(JoinFinder *f, Block *to, const Block *label, BlockList *
     f->first_pending = MIN(f->first_pending, place);
 }
 
-// A path that reaches a header goes on, some rounds later, at any of the cycle's exits.
+// A path that reaches a header goes on, some iterations later, at any of the cycle's exits.
 static void pass_label_on(JoinFinder *f, const Block *branch, const Block *block)
 {
     const Block *label = label_of(f, block);
@@ -50,34 +51,34 @@ static void pass_label_on(JoinFinder *f, const Block *branch, const Block *block
 
 // Are the only open paths the two of another divergent branch? Following that finds all that they
 // lead to, and a long chain of branches would otherwise take quadratic time.
-static bool hands_over(const JoinFinder *f, const Block *branch, const Block *block)
+static bool leads_to_divergent_branch(const JoinFinder *f, const Block *branch, const Block *block)
 {
     const Cycle *cycle = f->cycles->innermost[block->number];
-    return f->pending_count == 2 && f->branches_apart[block->number] &&
+    return f->pending_count == 2 && f->has_divergent_branch[block->number] &&
            !f->cycles->is_irreducible && block->successors.count == 2 &&
            block->successors.items[0].block != block->successors.items[1].block &&
            cycle == f->cycles->innermost[branch->number] && !(cycle && cycle->header == block);
 }
 
 // The outermost of the irreducible cycles that lie directly around the branch, or NULL.
-static const Cycle *tangle_around(const JoinFinder *f, const Block *branch)
+static const Cycle *irreducible_cycle_around(const JoinFinder *f, const Block *branch)
 {
-    const Cycle *tangle = NULL;
+    const Cycle *irreducible = NULL;
     for (const Cycle *cycle = f->cycles->innermost[branch->number];
          cycle && !cycle_is_reducible(cycle); cycle = cycle->parent)
-        tangle = cycle;
-    return tangle;
+        irreducible = cycle;
+    return irreducible;
 }
 
 // Once a single label is left, all paths have met, unless it can come round in another way.
 static void spread_labels(JoinFinder *f, const Block *branch)
 {
-    const Cycle *tangle = tangle_around(f, branch);
-    while (f->pending_count > (tangle ? 0 : 1)) {
+    const Cycle *irreducible = irreducible_cycle_around(f, branch);
+    while (f->pending_count > (irreducible ? 0 : 1)) {
         while (!f->is_pending[f->first_pending])
             f->first_pending++;
         const Block *block = f->cycles->order.items[f->first_pending];
-        if (f->pending_count == 1 && !cycle_contains(f->cycles, tangle, block))
+        if (f->pending_count == 1 && !cycle_contains(f->cycles, irreducible, block))
             return;
         f->is_pending[f->first_pending] = false;
         f->pending_count--;
@@ -85,12 +86,12 @@ static void spread_labels(JoinFinder *f, const Block *branch)
         if (block == branch)
             continue;
         pass_label_on(f, branch, block);
-        if (hands_over(f, branch, block))
+        if (leads_to_divergent_branch(f, branch, block))
             return;
     }
 }
 
-// An irreducible cycle has no header that each round passes, so one is compared with its exits.
+// An irreducible cycle has no header that each iteration passes, so one is compared with its exits.
 static void find_irreducible_exits(JoinFinder *f, const Cycle *cycle)
 {
     for (; cycle && f->cycles->is_irreducible; cycle = cycle->parent)

@@ -1,4 +1,5 @@
-// Knows what llc knows, and no more: where a mask or an extension is left out depends on it.
+// Finds exactly the bits that llc finds. Knowing more would drop masks and extensions that llc
+// keeps.
 #include "mir/analysis/known_bits.h"
 
 #include "mir/analysis/bit_bounds.h"

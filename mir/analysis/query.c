@@ -11,7 +11,7 @@ static bool passes_value_on(const Instr *def)
 
 Reg reg_through_copies(const Function *function, Reg reg)
 {
-    // The bound ends the walk where copies feed each other in a ring.
+    // The bound ends the walk where copies feed each other in a cycle.
     for (unsigned steps = function->regs.count; steps > 0; steps--) {
         const Instr *def = reg_def(function, reg);
         if (!def || !passes_value_on(def))

@@ -12,12 +12,12 @@ typedef struct {
     Divergence found;
     Dominators dominators;
     JoinFinder finder;
-    bool *branches_apart;    // by block number
-    bool *is_join;           // by block number
-    bool *is_marked;         // by instruction id
-    bool *is_left_apart;     // by the number of a cycle's header
-    bool *is_entered_apart;  // likewise
-    VEC(const Instr *) work; // divergent, and yet to be followed
+    bool *has_divergent_branch; // by block number
+    bool *is_join;              // by block number
+    bool *is_marked;            // by instruction id
+    bool *has_divergent_exit;   // by the number of a cycle's header
+    bool *has_divergent_entry;  // likewise
+    VEC(const Instr *) work;    // divergent, and yet to be followed
 } Analysis;
 
 static void mark_instr(Analysis *a, const Instr *instr)
@@ -25,19 +25,19 @@ static void mark_instr(Analysis *a, const Instr *instr)
     if (a->is_marked[instr->id] || a->target->of_instr(instr) == UNIFORM_ALWAYS)
         return;
     a->is_marked[instr->id] = true;
-    bool is_news = false;
+    bool has_changed = false;
     if (instr_is(instr, OPCODE_TERMINATOR)) {
-        is_news = !a->branches_apart[instr->block->number];
-        a->branches_apart[instr->block->number] = true;
+        has_changed = !a->has_divergent_branch[instr->block->number];
+        a->has_divergent_branch[instr->block->number] = true;
     }
     for (unsigned i = 0; i < instr->operand_count && !instr_is(instr, OPCODE_TERMINATOR); i++) {
         Reg reg = instr_reg(instr, i);
         if (!operand_is_def(&instr->operands[i]) || !reg_is_virtual(reg) ||
             a->found.is_divergent[reg_index(reg)] || a->target->is_scalar(a->function, reg))
             continue;
-        a->found.is_divergent[reg_index(reg)] = is_news = true;
+        a->found.is_divergent[reg_index(reg)] = has_changed = true;
     }
-    if (is_news)
+    if (has_changed)
         VEC_PUSH(a->function->arena, &a->work, instr);
 }
 
@@ -80,7 +80,8 @@ static bool dominates_an_exit(const Analysis *a, const Cycle *cycle, const Block
     return false;
 }
 
-// What a block that dominates no exit defines can only leave through a PHI, and is no late use.
+// A value from a block that dominates no exit can only leave through a PHI, so its uses are not
+// temporal ones.
 static void mark_uses_outside(Analysis *a, const Cycle *cycle, const Instr *instr)
 {
     for (unsigned i = 0; i < instr_result_count(instr); i++) {
@@ -89,8 +90,8 @@ static void mark_uses_outside(Analysis *a, const Cycle *cycle, const Instr *inst
                 continue;
             mark_instr(a, use->parent);
             if (dominates_an_exit(a, cycle, instr->block))
-                VEC_PUSH(a->function->arena, &a->found.late_uses,
-                         (LateUse){use->reg, use->parent, cycle});
+                VEC_PUSH(a->function->arena, &a->found.temporal_uses,
+                         (TemporalUse){use->reg, use->parent, cycle});
         }
     }
 }
@@ -110,12 +111,12 @@ static void mark_cycle_uses(Analysis *a, const Cycle *cycle, const Cycle *part)
 
 static bool lies_in_divergent_cycle(const Analysis *a, const Cycle *cycle)
 {
-    while (cycle && !a->is_entered_apart[cycle->header->number])
+    while (cycle && !a->has_divergent_entry[cycle->header->number])
         cycle = cycle->parent;
     return cycle != NULL;
 }
 
-// Threads reach `exit` in different rounds of every cycle that they leave on the way. Like llc,
+// Threads reach `exit` in different iterations of every cycle that they leave on the way. Like llc,
 // this goes by the depth of the exit's cycle, though that may be another one.
 static void mark_exit(Analysis *a, const Block *branch, const Block *exit)
 {
@@ -124,9 +125,9 @@ static void mark_exit(Analysis *a, const Block *branch, const Block *exit)
     const Cycle *of_exit = cycles->innermost[exit->number];
     while (cycle->parent && cycle->parent->depth > (of_exit ? of_exit->depth : 0))
         cycle = cycle->parent;
-    if (a->is_left_apart[cycle->header->number])
+    if (a->has_divergent_exit[cycle->header->number])
         return;
-    a->is_left_apart[cycle->header->number] = true;
+    a->has_divergent_exit[cycle->header->number] = true;
     if (!cycles->is_irreducible || !lies_in_divergent_cycle(a, cycle))
         mark_cycle_uses(a, cycle, cycle);
 }
@@ -138,7 +139,8 @@ static bool strictly_dominates(const Analysis *a, const Block *above, const Bloc
 
 // The irreducible cycle that threads enter at different blocks to reach this join, or NULL. See the
 // "diverged entry criterion" in LLVM's Convergence And Uniformity.
-static const Cycle *cycle_entered_apart(const Analysis *a, const Block *branch, const Block *join)
+static const Cycle *cycle_with_divergent_entry(const Analysis *a, const Block *branch,
+                                               const Block *join)
 {
     const Cycle *entered = NULL;
     const Cycle *shared = a->found.cycles.innermost[join->number];
@@ -156,7 +158,7 @@ static void mark_whole_cycle(Analysis *a, const Cycle *cycle)
 {
     if (lies_in_divergent_cycle(a, cycle))
         return;
-    a->is_entered_apart[cycle->header->number] = true;
+    a->has_divergent_entry[cycle->header->number] = true;
     for (uint32_t place = cycle->first_place; place <= cycle->last_place; place++)
         FOR_EACH_INSTR(instr, a->found.cycles.order.items[place])
             if (!instr_is(instr, OPCODE_TERMINATOR))
@@ -171,7 +173,7 @@ static void follow_branch(Analysis *a, const Block *branch)
     for (uint32_t i = 0; i < a->finder.joins.count; i++) {
         const Block *join = a->finder.joins.items[i];
         const Cycle *cycle =
-            a->found.cycles.is_irreducible ? cycle_entered_apart(a, branch, join) : NULL;
+            a->found.cycles.is_irreducible ? cycle_with_divergent_entry(a, branch, join) : NULL;
         if (cycle)
             mark_whole_cycle(a, cycle);
         else
@@ -192,8 +194,8 @@ static void mark_users(Analysis *a, const Instr *instr)
     }
 }
 
-// The order shows in that of the late uses.
-static void follow_work(Analysis *a)
+// The order decides that of the temporal uses, which shows in llc's output.
+static void propagate(Analysis *a)
 {
     for (uint32_t i = 0, source_count = a->work.count; i < source_count; i++)
         mark_users(a, a->work.items[i]);
@@ -213,16 +215,16 @@ Divergence find_divergence(const Function *function, const UniformityTarget *tar
         .target = target,
         .found = {ARENA_ARRAY(arena, bool, function->regs.count), .cycles = find_cycles(function)},
         .dominators = find_dominators(function),
-        .branches_apart = ARENA_ARRAY(arena, bool, function->block_count),
+        .has_divergent_branch = ARENA_ARRAY(arena, bool, function->block_count),
         .is_join = ARENA_ARRAY(arena, bool, function->block_count),
         .is_marked = ARENA_ARRAY(arena, bool, function->instr_id_count),
-        .is_left_apart = ARENA_ARRAY(arena, bool, function->block_count),
-        .is_entered_apart = ARENA_ARRAY(arena, bool, function->block_count)};
-    a.finder = join_finder(function, &a.found.cycles, a.branches_apart);
+        .has_divergent_exit = ARENA_ARRAY(arena, bool, function->block_count),
+        .has_divergent_entry = ARENA_ARRAY(arena, bool, function->block_count)};
+    a.finder = join_finder(function, &a.found.cycles, a.has_divergent_branch);
     FOR_EACH_BLOCK(block, function)
         FOR_EACH_INSTR(instr, block)
             if (target->of_instr(instr) == UNIFORM_NEVER)
                 mark_instr(&a, instr);
-    follow_work(&a);
+    propagate(&a);
     return a.found;
 }

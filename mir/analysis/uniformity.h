@@ -15,16 +15,17 @@ typedef struct {
     bool (*is_scalar)(const Function *function, Reg reg);
 } UniformityTarget;
 
-// A use of a cycle's value after threads may have left that cycle in different rounds.
+// Temporal divergence: a use of a cycle's value after threads may have left that cycle in different
+// iterations.
 typedef struct {
     Reg reg;
     Instr *user;
     const Cycle *cycle;
-} LateUse;
+} TemporalUse;
 
 typedef struct {
     bool *is_divergent; // by register index: the value may differ between threads
-    VEC(LateUse) late_uses;
+    VEC(TemporalUse) temporal_uses;
     Cycles cycles;
 } Divergence;
 

@@ -8,8 +8,8 @@ static bool is_plain_branch(const Instr *instr)
            instr->operands[0].kind == OPERAND_BLOCK;
 }
 
-// llc holds a block to its terminators only where those are machine branches to a block, after any
-// that only write a register.
+// llc checks a block's successors against its terminators only if it can analyze them: any that
+// only write a register, and then machine branches to a block.
 static bool has_plain_exits(const Block *block)
 {
     unsigned branches = 0;
@@ -26,7 +26,7 @@ static bool has_plain_exits(const Block *block)
     return true;
 }
 
-static bool is_entered_unseen(const Block *block)
+static bool is_indirect_target(const Block *block)
 {
     return block->header && (block->header->flags & (BLOCK_LANDING_PAD | BLOCK_ASM_BRANCH_TARGET));
 }
@@ -51,7 +51,7 @@ static const char *find_exit_fault(const Block *block)
     for (unsigned i = 0; i < block->successors.count; i++) {
         const Block *successor = block->successors.items[i].block;
         if (successor != targets[0] && successor != targets[1] && successor != targets[2] &&
-            !is_entered_unseen(successor))
+            !is_indirect_target(successor))
             return "it has a successor to which it neither branches nor falls through";
     }
     return NULL;

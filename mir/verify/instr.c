@@ -164,7 +164,8 @@ static const char *find_reg_fault(const Instr *instr)
     return NULL;
 }
 
-// Bits, where a copy must keep them; 0 for a lane mask or a part, whose size says little.
+// The size that a copy must keep. It is 0 for a lane mask or a sub-register, whose sizes are not
+// checked.
 static unsigned copied_bits(const Operand *operand)
 {
     const Function *function = operand->parent->function;

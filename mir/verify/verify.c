@@ -74,8 +74,8 @@ static const Instr *sole_source(const Instr *instr)
                : NULL;
 }
 
-// Passes look through copies and casts, so a ring of them would keep them busy for ever.
-static bool verify_no_rings(const Function *function, Diagnostics *diagnostics)
+// Passes look through copies and casts, so a cycle of them would keep them busy for ever.
+static bool verify_no_copy_cycles(const Function *function, Diagnostics *diagnostics)
 {
     const Instr **walked_from =
         ARENA_ARRAY(function->arena, const Instr *, function->instr_id_count);
@@ -126,5 +126,5 @@ bool verify_function(const Function *function, Diagnostics *diagnostics)
     FOR_EACH_BLOCK(block, function)
         if (!verify_block(block, marks, diagnostics))
             return false;
-    return verify_no_rings(function, diagnostics) && verify_flow(function, diagnostics);
+    return verify_no_copy_cycles(function, diagnostics) && verify_flow(function, diagnostics);
 }

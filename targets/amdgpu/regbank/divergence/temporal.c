@@ -28,8 +28,8 @@ static void keep_uniform_values(MaskLowering *l, Reg *stand_ins)
 {
     Builder *b = &l->builder;
     const bool *is_lane_mask = find_numeric_lane_masks(b->function);
-    for (uint32_t i = 0; i < l->divergence.late_uses.count; i++) {
-        Reg value = l->divergence.late_uses.items[i].reg;
+    for (uint32_t i = 0; i < l->divergence.temporal_uses.count; i++) {
+        Reg value = l->divergence.temporal_uses.items[i].reg;
         uint32_t index = reg_index(value);
         if (type_equal(type_of(b, value), S1) || !type_is_valid(type_of(b, value)) ||
             l->divergence.is_divergent[index] || is_lane_mask[index] ||
@@ -63,7 +63,7 @@ static void grow(Arena *arena, Escapes *escapes)
             *slot_of(escapes, old.slots[i].condition) = old.slots[i];
 }
 
-static void note_escape(MaskLowering *l, Escapes *escapes, const LateUse *use)
+static void note_escape(MaskLowering *l, Escapes *escapes, const TemporalUse *use)
 {
     bool is_new = escapes->count == 0 || !slot_of(escapes, use->reg)->cycle;
     if (is_new && 4 * ++escapes->count >= 3 * escapes->capacity)
@@ -92,9 +92,9 @@ static Reg merge_over_rounds(MaskLowering *l, Escape escape)
 static void keep_conditions(MaskLowering *l, Reg *stand_ins)
 {
     Escapes escapes = {0};
-    for (uint32_t i = 0; i < l->divergence.late_uses.count; i++)
-        if (type_equal(type_of(&l->builder, l->divergence.late_uses.items[i].reg), S1))
-            note_escape(l, &escapes, &l->divergence.late_uses.items[i]);
+    for (uint32_t i = 0; i < l->divergence.temporal_uses.count; i++)
+        if (type_equal(type_of(&l->builder, l->divergence.temporal_uses.items[i].reg), S1))
+            note_escape(l, &escapes, &l->divergence.temporal_uses.items[i]);
     for (uint32_t i = 0; i < escapes.capacity; i++)
         if (escapes.slots[i].cycle)
             stand_ins[reg_index(escapes.slots[i].condition)] =
@@ -106,12 +106,12 @@ void amdgpu_lower_divergence(Function *function)
     bool is_short = has_feature(function->subtarget, FEATURE_WAVEFRONTSIZE32);
     MaskLowering l = {plain_builder(function), find_divergence(function, &amdgpu_uniformity),
                       ssa_updater(function), is_short ? CLASS_SREG_32 : CLASS_SREG_64};
-    if (l.divergence.late_uses.count > 0) {
+    if (l.divergence.temporal_uses.count > 0) {
         Reg *stand_ins = ARENA_ARRAY(function->arena, Reg, function->regs.count);
         keep_uniform_values(&l, stand_ins);
         keep_conditions(&l, stand_ins);
-        for (uint32_t i = 0; i < l.divergence.late_uses.count; i++) {
-            const LateUse *use = &l.divergence.late_uses.items[i];
+        for (uint32_t i = 0; i < l.divergence.temporal_uses.count; i++) {
+            const TemporalUse *use = &l.divergence.temporal_uses.items[i];
             if (reg_is_valid(stand_ins[reg_index(use->reg)]))
                 replace_in(use->user, use->reg, stand_ins[reg_index(use->reg)]);
         }
