@@ -117,24 +117,24 @@ unsigned bench_run(Bench *bench, unsigned *conclusive)
     return NO_TRIAL;
 }
 
-// If all its lanes are at fault, as when a loop was cut short, a wave keeps two of them, and then
-// one.
+// If all its active lanes are excluded, as when a loop was cut short, a wave keeps two of them, and
+// then one.
 bool bench_drop_excluded_lanes(Bench *bench)
 {
     const uint64_t *excluded = bench->tape.results[EXCLUDED];
     bool has_changed = false;
     for (unsigned trial = 0; bench->width > 1 && trial < BATCH_SIZE; trial += bench->width) {
         unsigned active = 0;
-        unsigned innocent = 0;
+        unsigned counted = 0;
         for (unsigned i = trial; i < trial + bench->width; i++) {
             active += bench->exec[i] != 0;
-            innocent += bench->exec[i] && !excluded[i];
+            counted += bench->exec[i] && !excluded[i];
         }
-        if (innocent == active || active == 1)
+        if (counted == active || active == 1)
             continue;
         for (unsigned i = trial, kept = 0; i < trial + bench->width; i++)
             if (bench->exec[i])
-                bench->exec[i] = innocent ? !excluded[i] : kept++ < (active > 2 ? 2U : 1U);
+                bench->exec[i] = counted ? !excluded[i] : kept++ < (active > 2 ? 2U : 1U);
         has_changed = true;
     }
     return has_changed;

@@ -26,7 +26,8 @@ enum { NO_TRIAL = BATCH_SIZE };
 void bench_prepare(Bench *bench, const Refinement *refinement);
 // Gives the first sample of the first trial that fails, or NO_TRIAL. Adds to `conclusive`.
 unsigned bench_run(Bench *bench, unsigned *conclusive);
-// Makes the lanes inactive that kept their wave from counting. False if there were none.
+// One excluded lane discards the trial of its whole wave, so this makes such lanes inactive. False
+// if there were none.
 bool bench_drop_excluded_lanes(Bench *bench);
 // Another tape, on the same inputs and memory.
 Tape bench_evaluate(Bench *bench, const Term *roots, unsigned count);
@@ -35,4 +36,5 @@ InputBytes bench_bytes(const Bench *bench, Arena *arena, unsigned trial);
 void bench_load(Bench *bench, const Inputs *start);
 
 // Fills in a wrong verdict, in `arena`, from a trial that fails.
-void record_fault(Bench *bench, Arena *arena, unsigned trial, bool shrinks, Verdict *verdict);
+void record_counterexample(Bench *bench, Arena *arena, unsigned trial, bool shrinks,
+                           Verdict *verdict);

@@ -86,7 +86,8 @@ static unsigned run_batch(Bench *bench, Verdict *verdict)
     return trial;
 }
 
-// Edge values say more as they are than shrunk.
+// The first batch has edge values. One of those that fails is not shrunk, as it is clearer as it
+// is.
 static void run_trials(const Question *q, Bench *bench, Verdict *verdict)
 {
     Stimulus stimulus = stimulus_for(bench, q->options.seed);
@@ -99,21 +100,21 @@ static void run_trials(const Question *q, Bench *bench, Verdict *verdict)
         (i == 0 ? stimulate_edges : stimulate)(&stimulus);
         unsigned trial = run_batch(bench, verdict);
         if (trial != NO_TRIAL)
-            record_fault(bench, q->arena, trial, i > 0 || bench->width > 1, verdict);
+            record_counterexample(bench, q->arena, trial, i > 0 || bench->width > 1, verdict);
         if (trial != NO_TRIAL || (verdict->conclusive && term_is_zero(bench->refinement->fails)))
             return;
     }
 }
 
-static const Instr *unmatched_stranger(const Machine *machine, const Machine *other)
+static const Instr *unmatched_opaque(const Machine *machine, const Machine *other)
 {
-    for (unsigned i = 0; i < machine->strangers.count; i++) {
+    for (unsigned i = 0; i < machine->opaque_instrs.count; i++) {
         unsigned k = 0;
-        while (k < other->strangers.count &&
-               other->strangers.items[k].name != machine->strangers.items[i].name)
+        while (k < other->opaque_instrs.count &&
+               other->opaque_instrs.items[k].name != machine->opaque_instrs.items[i].name)
             k++;
-        if (k == other->strangers.count)
-            return machine->strangers.items[i].instr;
+        if (k == other->opaque_instrs.count)
+            return machine->opaque_instrs.items[i].instr;
     }
     return NULL;
 }
@@ -128,13 +129,14 @@ static bool shows_the_frame(const Refinement *r)
     return false;
 }
 
-// A difference says nothing where the two are modelled differently.
-static Verdict doubted(const Refinement *r, Verdict wrong)
+// A difference proves nothing if only one function has some opaque instruction, or if it may come
+// from the addresses of stack objects.
+static Verdict skip_if_unmodelled(const Refinement *r, Verdict wrong)
 {
-    const Instr *stranger = unmatched_stranger(&r->reference, &r->candidate);
-    stranger = stranger ? stranger : unmatched_stranger(&r->candidate, &r->reference);
-    if (stranger)
-        return skipped(no_meaning, stranger);
+    const Instr *opaque = unmatched_opaque(&r->reference, &r->candidate);
+    opaque = opaque ? opaque : unmatched_opaque(&r->candidate, &r->reference);
+    if (opaque)
+        return skipped(no_meaning, opaque);
     return shows_the_frame(r)
                ? skipped("the address of a stack object gets out, and the two frames differ", NULL)
                : wrong;
@@ -174,9 +176,9 @@ static Verdict judge(const Question *q, const Refinement *r)
         if (verdict.kind == VERDICT_OK && verdict.conclusive == 0)
             return inconclusive(r);
         if (verdict.kind == VERDICT_OK)
-            settle(&bench, q->arena, q->options.solver, &verdict);
+            prove_claims(&bench, q->arena, q->options.solver, &verdict);
     }
-    return verdict.kind == VERDICT_WRONG ? doubted(r, verdict) : verdict;
+    return verdict.kind == VERDICT_WRONG ? skip_if_unmodelled(r, verdict) : verdict;
 }
 
 static bool has_choices(const Refinement *r)
@@ -224,8 +226,8 @@ static Verdict answer(Question q)
     arena_release(&scratch);
     if (!is_undefined || q.is_literal || q.start)
         return best;
-    // Any code refines a function that is never defined. It still says something if the two agree
-    // when they run as the hardware would run them.
+    // The first function has undefined behaviour on every input, so any code refines it. It is
+    // still worth knowing whether the two agree when they run as on the hardware.
     q.is_literal = true;
     Verdict literal = answer(q);
     return verdict_holds(literal.kind) ? literal : best;

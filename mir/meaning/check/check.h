@@ -63,7 +63,7 @@ typedef struct {
 
 typedef enum { IN_STOP, IN_REG, IN_EVENT, IN_MEMORY } PlaceKind;
 
-// Where two runs part.
+// The first place where the two runs differ.
 typedef struct {
     PlaceKind place;
     Reg reg;

@@ -1,5 +1,6 @@
-// The reference marks what it leaves open. The candidate has made-up values for its undefined bits,
-// so that no imprecision of the marks can count against it.
+// States that the candidate's results, events and stores are among those that the reference allows.
+// The reference marks the bits that may vary. The candidate gets arbitrary values for its undefined
+// bits instead, since marks are imprecise and would cause false reports.
 #include "mir/meaning/check/claims.h"
 
 enum { MAX_CLAIM_TERMS = 1 << 20 };
@@ -16,12 +17,13 @@ static void add_claim(Refinement *r, Claim claim)
         Term poison = claim.expected.poison;
         Term counts =
             term_and(claim.when, term_is(term_or(term_plain(poison), term_loose_bits(poison)), 0));
-        Term spoilt =
+        Term tainted =
             claim.actual.poison == term_plain(poison) ? term_like(poison, 0) : claim.actual.poison;
-        if (!term_is_zero(spoilt))
-            spoilt = term_and(spoilt, term_not(term_loose_bits(claim.expected.bits)));
-        claim.fails = term_and(counts, term_or(term_any(spoilt), term_violates(claim.expected.bits,
-                                                                               claim.actual.bits)));
+        if (!term_is_zero(tainted))
+            tainted = term_and(tainted, term_not(term_loose_bits(claim.expected.bits)));
+        claim.fails =
+            term_and(counts, term_or(term_any(tainted),
+                                     term_violates(claim.expected.bits, claim.actual.bits)));
         r->judged = term_or(r->judged, counts);
     }
     claim.fails = term_plain(claim.fails);
@@ -148,7 +150,7 @@ static void claim_stores(Refinement *r, const Machine *writer)
     }
 }
 
-// Then it does not matter which of them overlap.
+// Do both make the same stores in the same order? Then memory agrees however they overlap.
 static bool have_same_stores(Refinement *r)
 {
     const StoreList *stores = &r->reference.stores;

@@ -19,7 +19,7 @@ typedef struct {
     Machine candidate;
     VEC(Claim) claims;
     Term excluded; // the inputs break a promise, or a loop was cut short
-    Term judged;   // some claim says something
+    Term judged;   // some claim compares a value that is not poison
     Term fails;
 } Refinement;
 
@@ -27,7 +27,8 @@ typedef struct {
 void state_claims(Refinement *refinement);
 
 // For Machine.choose, with the Refinement of an earlier run as the chooser. The first takes only
-// what the candidate's results give away, and leaves the rest open. The second guesses the rest.
+// the bits that follow from the candidate's results, and lets the rest vary. The second guesses the
+// rest.
 Term choose_forced(Machine *machine, unsigned index, Term frozen);
 Term choose_guessed(Machine *machine, unsigned index, Term frozen);
 // Does the reference rely on two uses of an open frozen value being equal?

@@ -1,5 +1,5 @@
-// A frozen value is one value, of the reference's choice. Where a result gives it away, the
-// candidate's result says which it must have been.
+// The reference may choose the result of a G_FREEZE, but all its uses must agree. Where a result
+// exposes that choice, it is worked out backwards from the candidate's result.
 #include "mir/meaning/check/claims.h"
 
 static bool has_frozen(Term x)

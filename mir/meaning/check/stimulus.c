@@ -17,12 +17,12 @@ typedef struct {
     unsigned bits;
 } Piece;
 
-struct Field {
+struct InputField {
     VEC(Piece) pieces;
     unsigned bits;
     unsigned uses;
     uint32_t order;
-    bool is_minor; // it overlaps one that counts for more
+    bool is_minor; // it overlaps a field that by_weight puts first
 };
 
 static bool is_source(Term x)
@@ -35,7 +35,7 @@ static bool only_moves(Term x)
     return x->op == TERM_EXTRACT || x->op == TERM_CONCAT || x->op == TERM_NOT;
 }
 
-static void add_pieces(Stimulus *s, Field *field, Term x, unsigned at)
+static void add_pieces(Stimulus *s, InputField *field, Term x, unsigned at)
 {
     x = x->op == TERM_NOT ? x->args[0] : x;
     for (unsigned i = 0; x->op == TERM_CONCAT && i < x->count; at += x->args[i++]->bits)
@@ -53,7 +53,7 @@ static void add_pieces(Stimulus *s, Field *field, Term x, unsigned at)
 // An operand that was shifted up is an index, not an address.
 static void add_field(Stimulus *s, Term x, unsigned uses)
 {
-    Field field = {.uses = uses};
+    InputField field = {.uses = uses};
     add_pieces(s, &field, x, 0);
     if (field.pieces.count == 0)
         return;
@@ -68,7 +68,8 @@ static void add_field(Stimulus *s, Term x, unsigned uses)
     VEC_PUSH(s->bench->batch.arena, &s->fields, field);
 }
 
-// What the operation says of an argument. Sums and choices hand their own uses down.
+// How the operation uses an argument, as AS_ flags. Sums and selects pass on `own`, which is how
+// their result is used.
 static unsigned use_of(Term x, unsigned index, unsigned own)
 {
     if (x->op == TERM_MEMORY)
@@ -90,8 +91,8 @@ static unsigned use_of(Term x, unsigned index, unsigned own)
 static void note_constant(Stimulus *s, Term user, Term x)
 {
     if (term_is_constant(x) && x->bits > 4 && x->bits <= 64 && !only_moves(user) &&
-        x->words[0] > 1 && s->urn.constants.count < MAX_CONSTANTS)
-        VEC_PUSH(s->bench->batch.arena, &s->urn.constants, term_value(x, 0));
+        x->words[0] > 1 && s->values.constants.count < MAX_CONSTANTS)
+        VEC_PUSH(s->bench->batch.arena, &s->values.constants, term_value(x, 0));
 }
 
 static void find_fields(Stimulus *s)
@@ -126,8 +127,8 @@ static void find_fields(Stimulus *s)
 // Addresses first, then floats, then the widest.
 static int by_weight(const void *x, const void *y)
 {
-    const Field *a = x;
-    const Field *b = y;
+    const InputField *a = x;
+    const InputField *b = y;
     if (a->uses / AS_FLOAT != b->uses / AS_FLOAT)
         return a->uses > b->uses ? -1 : 1;
     return a->bits != b->bits ? (a->bits > b->bits ? -1 : 1)
@@ -138,9 +139,9 @@ static void find_minor_fields(Stimulus *s)
 {
     Batch taken = {s->bench->batch.arena};
     if (s->fields.count > 0)
-        qsort(s->fields.items, s->fields.count, sizeof(Field), by_weight);
+        qsort(s->fields.items, s->fields.count, sizeof(InputField), by_weight);
     for (unsigned i = 0; i < s->fields.count; i++) {
-        Field *field = &s->fields.items[i];
+        InputField *field = &s->fields.items[i];
         for (unsigned k = 0; k < field->pieces.count; k++) {
             const Piece *piece = &field->pieces.items[k];
             field->is_minor |=
@@ -153,7 +154,7 @@ static void find_minor_fields(Stimulus *s)
     }
 }
 
-// The IR may say, out of sight of the memory operands, that two pointers differ.
+// The IR may promise that two pointers differ, though no memory operand shows it.
 static bool promises_no_aliasing(const Function *function)
 {
     FOR_EACH_BLOCK(block, function) {
@@ -176,14 +177,14 @@ Stimulus stimulus_for(Bench *bench, uint64_t seed)
     return s;
 }
 
-static void place_value(Stimulus *s, const Field *field, WideInt value, unsigned sample)
+static void place_value(Stimulus *s, const InputField *field, WideInt value, unsigned sample)
 {
     for (unsigned i = 0; i < field->pieces.count; i++) {
         const Piece *piece = &field->pieces.items[i];
         uint64_t mask = low_bits_mask(piece->bits) << piece->low;
         uint64_t bits = value.bits <= 64
                             ? value.word >> piece->at
-                            : wide_extract(s->urn.arena, value, piece->at, piece->bits).word;
+                            : wide_extract(s->values.arena, value, piece->at, piece->bits).word;
         piece->row[sample] = (piece->row[sample] & ~mask) | (bits << piece->low & mask);
     }
 }
@@ -192,7 +193,7 @@ static void place_value(Stimulus *s, const Field *field, WideInt value, unsigned
 // below a carry into the high word. `style` is the same for a whole trial.
 static WideInt draw_address(Stimulus *s, unsigned bits, uint64_t style)
 {
-    Random *random = &s->urn.random;
+    Random *random = &s->values.random;
     uint64_t address =
         (uint64_t)PAGE_SIZE * (1 + random_below(random, (UINT32_C(3) << 30) / PAGE_SIZE));
     if (style % 8 == 1 && s->may_alias)
@@ -203,15 +204,15 @@ static WideInt draw_address(Stimulus *s, unsigned bits, uint64_t style)
         address = (uint64_t)random_below(random, 1 << 14) << 32 | (UINT32_MAX - 15);
     else if (style % 8 == 4)
         address |= (uint64_t)random_below(random, 1 << 14) << 32;
-    return wide_unsigned(s->urn.arena, bits, address);
+    return wide_unsigned(s->values.arena, bits, address);
 }
 
 static void draw_sample(Stimulus *s, unsigned sample, uint64_t style)
 {
-    Random *random = &s->urn.random;
+    Random *random = &s->values.random;
     Flavour common = style >> 8 & 3 ? FLAVOUR_ANY : (Flavour)((style >> 10) % FLAVOUR_COUNT);
     for (unsigned i = 0; i < s->fields.count; i++) {
-        const Field *field = &s->fields.items[i];
+        const InputField *field = &s->fields.items[i];
         bool is_address = field->uses & AS_ADDRESS;
         if (field->is_minor && (is_address || style >> 24 & 1 || random_below(random, 4)))
             continue;
@@ -224,7 +225,7 @@ static void draw_sample(Stimulus *s, unsigned sample, uint64_t style)
         place_value(s, field,
                     is_address && (style >> 26 & 7 || !s->may_alias)
                         ? draw_address(s, field->bits, style)
-                        : draw_value(&s->urn, field->bits, is_float, flavour),
+                        : draw_value(&s->values, field->bits, is_float, flavour),
                     sample);
     }
 }
@@ -243,8 +244,8 @@ static void form_waves(Stimulus *s)
 {
     Bench *bench = s->bench;
     for (unsigned trial = 0; trial < BATCH_SIZE; trial += bench->width) {
-        uint64_t exec = bench->width > 1 ? draw_exec(&s->urn.random, bench->width) : 1;
-        unsigned kinds = bench->width > 1 ? 1 + random_below(&s->urn.random, 8) : 1;
+        uint64_t exec = bench->width > 1 ? draw_exec(&s->values.random, bench->width) : 1;
+        unsigned kinds = bench->width > 1 ? 1 + random_below(&s->values.random, 8) : 1;
         for (unsigned i = 0; i < bench->width; i++)
             bench->exec[trial + i] = exec >> i & 1;
         for (unsigned k = 0; k < bench->sources.count && bench->width > 1; k++) {
@@ -259,10 +260,10 @@ static void form_waves(Stimulus *s)
 void stimulate_edges(Stimulus *s)
 {
     Arena scratch = {0};
-    s->urn.arena = &scratch;
+    s->values.arena = &scratch;
     for (unsigned sample = 0; sample < BATCH_SIZE; sample++) {
         for (unsigned i = 0, digit = 0; i < s->fields.count; i++) {
-            const Field *field = &s->fields.items[i];
+            const InputField *field = &s->fields.items[i];
             if (field->is_minor)
                 continue;
             place_value(
@@ -282,15 +283,15 @@ void stimulate(Stimulus *s)
 {
     Bench *bench = s->bench;
     Arena scratch = {0};
-    s->urn.arena = &scratch;
+    s->values.arena = &scratch;
     for (unsigned i = 0; i < bench->sources.count; i++) {
         uint64_t *row = batch_row(&bench->batch, bench->sources.items[i]);
         for (unsigned k = 0; k < BATCH_SIZE; k++)
-            row[k] = random_word(&s->urn.random) & low_bits_mask(bench->sources.items[i]->bits);
+            row[k] = random_word(&s->values.random) & low_bits_mask(bench->sources.items[i]->bits);
     }
     uint64_t style = 0;
     for (unsigned sample = 0; sample < BATCH_SIZE; sample++) {
-        style = sample % bench->width ? style : random_word(&s->urn.random);
+        style = sample % bench->width ? style : random_word(&s->values.random);
         draw_sample(s, sample, style);
     }
     form_waves(s);

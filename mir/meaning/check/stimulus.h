@@ -4,12 +4,12 @@
 #include "mir/meaning/check/bench.h"
 #include "mir/meaning/check/values.h"
 
-typedef struct Field Field;
+typedef struct InputField InputField;
 
 typedef struct {
     Bench *bench;
-    Urn urn;
-    VEC(Field) fields;
+    ValueSource values;
+    VEC(InputField) fields;
     bool may_alias; // nothing promises that pointers differ
 } Stimulus;
 

@@ -43,25 +43,26 @@ static WideInt integer_edge(Arena *arena, unsigned bits, unsigned index)
     return wide_signed(arena, bits, numbers[index]);
 }
 
-// Of a usual size, with all its digits or only a few, as ties have.
-static WideInt ordinary_float(Urn *urn, FloatFormat format)
+// A float of moderate size. Half of them have only a few digits, which makes ties in rounding
+// likely.
+static WideInt ordinary_float(ValueSource *values, FloatFormat format)
 {
-    unsigned digits = random_below(&urn->random, 2) ? 53 : 1 + random_below(&urn->random, 14);
+    unsigned digits = random_below(&values->random, 2) ? 53 : 1 + random_below(&values->random, 14);
     double x =
-        ldexp((double)(random_word(&urn->random) >> (64 - digits) | UINT64_C(1) << (digits - 1)),
+        ldexp((double)(random_word(&values->random) >> (64 - digits) | UINT64_C(1) << (digits - 1)),
               -(int)digits);
-    unsigned range = random_below(&urn->random, 2) ? 8 : 70;
-    x = ldexp(x, (int)random_below(&urn->random, range) - (int)range / 3);
-    return float_to_bits(urn->arena,
-                         float_from_double(format, random_below(&urn->random, 3) ? x : -x));
+    unsigned range = random_below(&values->random, 2) ? 8 : 70;
+    x = ldexp(x, (int)random_below(&values->random, range) - (int)range / 3);
+    return float_to_bits(values->arena,
+                         float_from_double(format, random_below(&values->random, 3) ? x : -x));
 }
 
-static WideInt near(Urn *urn, WideInt x)
+static WideInt near(ValueSource *values, WideInt x)
 {
     static const int steps[] = {0, 0, 0, 0, 1, -1};
     return wide_add(
-        urn->arena, x,
-        wide_signed(urn->arena, x.bits, steps[random_below(&urn->random, COUNT_OF(steps))]));
+        values->arena, x,
+        wide_signed(values->arena, x.bits, steps[random_below(&values->random, COUNT_OF(steps))]));
 }
 
 WideInt edge_value(Arena *arena, unsigned bits, bool is_float, unsigned index)
@@ -72,78 +73,83 @@ WideInt edge_value(Arena *arena, unsigned bits, bool is_float, unsigned index)
 }
 
 // Runs of equal bits at either end.
-static WideInt short_value(Urn *urn, unsigned bits)
+static WideInt short_value(ValueSource *values, unsigned bits)
 {
-    Random *random = &urn->random;
-    WideInt x = random_wide(random, urn->arena, bits);
-    x = wide_ashr(urn->arena, x, random_below(random, bits));
-    return random_below(random, 3) ? x : wide_shl(urn->arena, x, random_below(random, bits));
+    Random *random = &values->random;
+    WideInt x = random_wide(random, values->arena, bits);
+    x = wide_ashr(values->arena, x, random_below(random, bits));
+    return random_below(random, 3) ? x : wide_shl(values->arena, x, random_below(random, bits));
 }
 
-static WideInt some_constant(Urn *urn, unsigned bits)
+static WideInt some_constant(ValueSource *values, unsigned bits)
 {
-    WideInt constant = urn->constants.items[random_below(&urn->random, urn->constants.count)];
+    WideInt constant =
+        values->constants.items[random_below(&values->random, values->constants.count)];
     for (unsigned tries = 0; tries < 2 && constant.bits != bits; tries++)
-        constant = urn->constants.items[random_below(&urn->random, urn->constants.count)];
-    return wide_sext(urn->arena, constant, bits);
+        constant = values->constants.items[random_below(&values->random, values->constants.count)];
+    return wide_sext(values->arena, constant, bits);
 }
 
 // A division by a constant goes wrong next to its large multiples first.
-static WideInt multiple(Urn *urn, unsigned bits)
+static WideInt multiple(ValueSource *values, unsigned bits)
 {
-    Arena *arena = urn->arena;
-    WideInt constant = some_constant(urn, bits);
-    WideInt x = random_wide(&urn->random, arena, bits);
+    Arena *arena = values->arena;
+    WideInt constant = some_constant(values, bits);
+    WideInt x = random_wide(&values->random, arena, bits);
     if (!wide_is_zero(constant))
         x = wide_sub(arena, x, wide_urem(arena, x, constant));
-    return wide_add(arena, x, wide_signed(arena, bits, (int64_t)random_below(&urn->random, 3) - 1));
+    return wide_add(arena, x,
+                    wide_signed(arena, bits, (int64_t)random_below(&values->random, 3) - 1));
 }
 
 // Halfway between two floats of a smaller size, or very nearly.
-static WideInt tie(Urn *urn, WideInt x, bool is_float)
+static WideInt tie(ValueSource *values, WideInt x, bool is_float)
 {
     static const unsigned kept_digits[] = {8, 11, 24, 53};
-    Arena *arena = urn->arena;
+    Arena *arena = values->arena;
     unsigned digits = is_float ? float_digits(x.bits) + 1 : x.bits - wide_leading_zeros(x);
-    unsigned kept = kept_digits[random_below(&urn->random, COUNT_OF(kept_digits))];
-    unsigned half = kept < digits ? digits - kept - 1 : random_below(&urn->random, MAX(digits, 1));
+    unsigned kept = kept_digits[random_below(&values->random, COUNT_OF(kept_digits))];
+    unsigned half =
+        kept < digits ? digits - kept - 1 : random_below(&values->random, MAX(digits, 1));
     x = wide_insert(arena, x, wide_signed_min(arena, half + 1), 0);
-    WideInt step = wide_shl(arena, wide_unsigned(arena, x.bits, 1),
-                            random_below(&urn->random, 2) * random_below(&urn->random, half + 1));
-    unsigned side = random_below(&urn->random, 3);
+    WideInt step =
+        wide_shl(arena, wide_unsigned(arena, x.bits, 1),
+                 random_below(&values->random, 2) * random_below(&values->random, half + 1));
+    unsigned side = random_below(&values->random, 3);
     return side == 0 ? x : (side == 1 ? wide_add : wide_sub)(arena, x, step);
 }
 
-static WideInt draw(Urn *urn, unsigned bits, const FloatFormat *format, Flavour flavour)
+static WideInt draw(ValueSource *values, unsigned bits, const FloatFormat *format, Flavour flavour)
 {
-    Random *random = &urn->random;
+    Random *random = &values->random;
     if (flavour == FLAVOUR_EDGE)
-        return near(urn, edge_value(urn->arena, bits, format, (unsigned)random_word(random)));
-    if (flavour == FLAVOUR_CONSTANT && urn->constants.count > 0)
-        return near(urn, some_constant(urn, bits));
-    if (flavour == FLAVOUR_MULTIPLE && urn->constants.count > 0 && !format && bits <= 128)
-        return multiple(urn, bits);
-    if (flavour == FLAVOUR_AGAIN && urn->last.bits == bits)
-        return near(urn, random_below(random, 4)
-                             ? urn->last
-                             : wide_xor(urn->arena, urn->last, wide_signed_min(urn->arena, bits)));
+        return near(values, edge_value(values->arena, bits, format, (unsigned)random_word(random)));
+    if (flavour == FLAVOUR_CONSTANT && values->constants.count > 0)
+        return near(values, some_constant(values, bits));
+    if (flavour == FLAVOUR_MULTIPLE && values->constants.count > 0 && !format && bits <= 128)
+        return multiple(values, bits);
+    if (flavour == FLAVOUR_AGAIN && values->last.bits == bits)
+        return near(values, random_below(random, 4)
+                                ? values->last
+                                : wide_xor(values->arena, values->last,
+                                           wide_signed_min(values->arena, bits)));
     if (flavour == FLAVOUR_SMALL)
-        return wide_unsigned(urn->arena, bits,
+        return wide_unsigned(values->arena, bits,
                              random_below(random, 1 + random_below(random, MAX(bits, 8))));
     if (flavour == FLAVOUR_RANDOM)
-        return random_wide(random, urn->arena, bits);
-    WideInt x = format ? ordinary_float(urn, *format) : short_value(urn, bits);
-    return flavour == FLAVOUR_TIE ? tie(urn, x, format) : x;
+        return random_wide(random, values->arena, bits);
+    WideInt x = format ? ordinary_float(values, *format) : short_value(values, bits);
+    return flavour == FLAVOUR_TIE ? tie(values, x, format) : x;
 }
 
-WideInt draw_value(Urn *urn, unsigned bits, bool is_float, Flavour flavour)
+WideInt draw_value(ValueSource *values, unsigned bits, bool is_float, Flavour flavour)
 {
     FloatFormat format;
     is_float = is_float && is_float_size(bits) && float_format_of_bits(bits, &format);
     if (flavour == FLAVOUR_ANY)
-        flavour = random_below(&urn->random, FLAVOUR_COUNT);
-    WideInt x = draw(urn, bits, is_float ? &format : NULL, flavour);
+        flavour = random_below(&values->random, FLAVOUR_COUNT);
+    WideInt x = draw(values, bits, is_float ? &format : NULL, flavour);
     if (bits <= 64)
-        urn->last = x;
+        values->last = x;
     return x;
 }

@@ -1,4 +1,4 @@
-// Values that are likely to show a fault.
+// Values that are likely to show a miscompile.
 #pragma once
 
 #include "mir/support/random.h"
@@ -27,7 +27,7 @@ typedef struct {
     Random random;
     VEC(WideInt) constants; // of the functions
     WideInt last;           // that was drawn; it has at most 64 bits
-} Urn;
+} ValueSource;
 
 WideInt edge_value(Arena *arena, unsigned bits, bool is_float, unsigned index);
-WideInt draw_value(Urn *urn, unsigned bits, bool is_float, Flavour flavour);
+WideInt draw_value(ValueSource *values, unsigned bits, bool is_float, Flavour flavour);

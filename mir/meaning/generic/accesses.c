@@ -65,7 +65,7 @@ static bool is_asserted_zero(const Instr *load)
     return use && use->parent->opcode == G_ASSERT_ZEXT && instr_imm(use->parent, 2) % 8 != 0;
 }
 
-// A vector is extended, and below cut, as a whole.
+// A vector is extended as one integer, not by elements. Stores truncate it likewise.
 static void load(Machine *machine, const Instr *instr)
 {
     Access access;

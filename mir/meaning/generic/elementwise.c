@@ -104,8 +104,8 @@ static void check_division(const Element *e, Value divisor)
     }
 }
 
-// A single has so many more digits that rounding twice does no harm, unless the sources had more
-// too.
+// The size in which a bfloat result is computed. Rounding by way of a single does no harm, unless
+// the exact result can have many more digits.
 static unsigned bits_for_bfloat(const Instr *instr)
 {
     bool has_many_digits =
@@ -211,7 +211,7 @@ static bool run_elementwise(Machine *machine, const Meaning *meaning, const Inst
     return true;
 }
 
-// Only element-wise operations know that format.
+// Only the element-wise meanings model bfloat.
 static bool computes_with_bfloats(const Instr *instr)
 {
     bool computes = (instr->opcode == G_SELECT && instr->flags & (FLAG_NNAN | FLAG_NINF)) ||

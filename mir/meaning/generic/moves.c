@@ -22,7 +22,7 @@ static void copy(Machine *machine, const Instr *instr)
     machine_set(machine, instr, 0, machine_get(machine, instr, 1));
 }
 
-// Allocated code says with it that a register's old value is not needed, and leaves that in place.
+// In allocated code IMPLICIT_DEF emits nothing, so the register keeps its old value.
 static void undefined(Machine *machine, const Instr *instr)
 {
     const Operand *result = &instr->operands[0];
@@ -246,8 +246,8 @@ static void jump(Machine *machine, const Instr *branch)
     machine_branch(machine, machine_number(machine, 1, 1), &branch->operands[0]);
 }
 
-// Before control flow is structured, each lane goes its own way. Those that it has made inactive
-// follow the others.
+// Before control flow is structured, each lane goes its own way. Inactive lanes follow the active
+// ones.
 static void jump_if(Machine *machine, const Instr *branch)
 {
     Value given = machine_get(machine, branch, 0);

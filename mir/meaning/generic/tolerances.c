@@ -21,7 +21,7 @@ static Term ulps_of(Term scale, unsigned bits, unsigned count)
 }
 
 // Between the square root of the largest number and its reciprocal.
-static Term is_usual(Term x)
+static Term is_mid_range(Term x)
 {
     double limit = ldexp(1, float_bias(x->bits) / 2 + 1);
     return term_and(term_fless(term_fabs(x), term_float(x, limit)),
@@ -33,7 +33,7 @@ static Term larger(Term x, Term y)
     return term_select(term_fless(x, y), y, x);
 }
 
-// Outside the usual range, an approximation of a finite result need only be of about its size.
+// Outside the middle range, an approximation of a finite result need only be of about its size.
 Term with_tolerance(const Meaning *meaning, Element *e, Term result, const char *kinds)
 {
     bool is_fast =
@@ -45,18 +45,18 @@ Term with_tolerance(const Meaning *meaning, Element *e, Term result, const char 
         return result;
     Term size = term_fabs(term_convert(term_plain(result), 64));
     Term slack = ulps_of(e->error_scale ? larger(size, e->error_scale) : size, result->bits, ulps);
-    Term usual = is_usual(result);
+    Term mid_range = is_mid_range(result);
     Term finite = term_is_finite(result);
     for (unsigned i = 0; kinds[i]; i++) {
-        usual = kinds[i] == 'f' ? term_and(usual, is_usual(e->x[i])) : usual;
+        mid_range = kinds[i] == 'f' ? term_and(mid_range, is_mid_range(e->x[i])) : mid_range;
         finite = kinds[i] == 'f' ? term_and(finite, term_is_finite(e->x[i])) : finite;
     }
     if (is_fast && kinds[1])
-        return machine_open(e->machine, term_near(result, slack), term_not(usual));
+        return machine_open(e->machine, term_near(result, slack), term_not(mid_range));
     if (!is_fast)
         return term_near(result, slack);
     Term least = term_float(size, ldexp(1, 1 - float_bias(result->bits)));
-    slack = term_select(usual, slack, larger(slack, larger(size, least)));
+    slack = term_select(mid_range, slack, larger(slack, larger(size, least)));
     return machine_open(e->machine, term_near(result, slack), term_not(finite));
 }
 
@@ -65,11 +65,11 @@ Term approximately(Machine *machine, Term result, const Term *sources, unsigned 
 {
     if (machine->side != SIDE_REFERENCE)
         return result;
-    Term usual = is_usual(result);
+    Term mid_range = is_mid_range(result);
     for (unsigned i = 0; i < count; i++)
-        usual = term_and(usual, is_usual(sources[i]));
+        mid_range = term_and(mid_range, is_mid_range(sources[i]));
     Term slack = ulps_of(term_fabs(term_convert(term_plain(result), 64)), result->bits, ulps);
-    return machine_open(machine, term_near(result, slack), term_not(usual));
+    return machine_open(machine, term_near(result, slack), term_not(mid_range));
 }
 
 static bool may_fuse(const Instr *instr, InstrFlags flag, unsigned depth)
@@ -108,12 +108,13 @@ Term with_contraction(Element *e, Term result)
     Term y = term_plain(e->x[1]);
     Term size = term_convert(larger(term_fabs(x), term_fabs(y)), 64);
     Term slack = term_fmul(size, term_float(size, ldexp(4, -(int)float_digits(bits))));
-    Term is_tame = term_and(term_and(is_usual(x), is_usual(y)),
-                            term_fless(slack, term_fabs(term_convert(result, 64))));
+    Term is_bounded = term_and(term_and(is_mid_range(x), is_mid_range(y)),
+                               term_fless(slack, term_fabs(term_convert(result, 64))));
     if (bits < result->bits)
-        is_tame = term_and(is_tame, term_and(term_fless(term_float(x, 0x1p-14), term_fabs(x)),
-                                             term_fless(term_float(y, 0x1p-14), term_fabs(y))));
-    return machine_open(e->machine, term_near(result, slack), term_not(is_tame));
+        is_bounded =
+            term_and(is_bounded, term_and(term_fless(term_float(x, 0x1p-14), term_fabs(x)),
+                                          term_fless(term_float(y, 0x1p-14), term_fabs(y))));
+    return machine_open(e->machine, term_near(result, slack), term_not(is_bounded));
 }
 
 Term breaks_flags(InstrFlags flags, Term x)

@@ -10,7 +10,7 @@ typedef struct {
     Term waiting; // the lanes that are to run it, or NULL
     Term last;    // those that ran it last
     unsigned rounds;
-    unsigned runs; // with the rounds that are free
+    unsigned runs; // all rounds, also those that `rounds` does not count
 } Visit;
 
 typedef struct Walk {
@@ -20,7 +20,7 @@ typedef struct Walk {
     unsigned first_waiting;
     uint32_t first_term;
     const Block *block;
-    Term entered; // that block
+    Term entered; // the condition under which that block was entered
     Term leaving; // the lanes that are active at its end, or NULL before
 } Walk;
 
@@ -211,10 +211,10 @@ static void execute(Machine *machine, const Instr *instr)
         run_phi(machine, instr);
     else if (!machine->world->semantics->execute(machine, instr) &&
              !execute_generic(machine, instr))
-        machine_run_stranger(machine, instr);
+        machine_run_opaque(machine, instr);
 }
 
-// Where other blocks return, one that just ends is never to be reached.
+// In a function that has a return, running off the end of a block is undefined behaviour.
 static void leave_block(Machine *machine, const Block *block)
 {
     if (block->next && block_has_successor(block, block->next)) {
@@ -251,7 +251,8 @@ static void run_block(Machine *machine, const Block *block)
         prepare_phis(machine, block->successors.items[i].block, walk->leaving);
 }
 
-// A round that all who ran the last one also run is free, since the loop plainly goes on.
+// A round does not count against the limit if it has the same lanes as the last one, as in a loop
+// with a constant trip count.
 static bool may_run(Machine *machine, Visit *visit, const Block *block)
 {
     const Cycle *cycle = machine->walk->cycles.innermost[block->number];
@@ -283,7 +284,8 @@ static void run_next_block(Machine *machine)
         machine->unfinished = term_or(machine->unfinished, reached);
         return;
     }
-    // What was cut short does not count, so all that has not returned is here.
+    // No other block waits, so every lane that has not returned is here. Those in loops that were
+    // cut short are excluded anyway.
     if (walk->waiting_count == 0 && !machine->pool->is_concrete &&
         !walk->cycles.innermost[block->number])
         reached = term_not(machine->returned);

@@ -42,13 +42,13 @@ typedef struct {
 } Semantics;
 
 typedef struct {
-    Reg reg;     // NO_REG for a symbol
-    Text symbol; //
+    Reg reg; // NO_REG for a symbol
+    Text symbol;
     Term input;
     Term value; // the input, made to keep what the calling convention promises
 } NamedInput;
 
-// What two runs share: the terms, and what all holds at the start.
+// What two runs share: the terms, and the initial contents of registers and memory.
 typedef struct {
     Terms terms;
     const Semantics *semantics;
@@ -76,7 +76,7 @@ void world_set_symbol(World *world, Text name, Term value);
 
 typedef enum {
     SIDE_ALONE,     // undefined bits are marked
-    SIDE_REFERENCE, // and so is all else that could be otherwise
+    SIDE_REFERENCE, // and so are tolerances and other results that may vary
     SIDE_CANDIDATE, // undefined bits get some value, as they would on a GPU
 } RunSide;
 
@@ -115,13 +115,13 @@ struct Machine {
     World *world;
     const Function *function;
     RunSide side;
-    unsigned max_rounds; // of a loop that does not plainly go on
+    unsigned max_rounds; // of a loop, not counting those that no lane can leave
     uint64_t max_steps;
     // What the reference takes where a freeze leaves it the choice. May be NULL.
     Term (*choose)(Machine *machine, unsigned index, Term frozen);
     void *chooser;
 
-    // If this is set, the rest is void.
+    // Why the run gave up, or NULL. If it did, the results below mean nothing.
     const char *obstacle;
     const Instr *instr; // the one that runs, or that it stopped at
     Term undefined;     // behaviour, for any of the reasons in `hazards`
@@ -139,14 +139,14 @@ struct Machine {
     Term event_count;
     StoreList stores;
     StoreList invariants; // loads from what no store may touch
-    // Instructions that have no meaning, and count only as equal to themselves.
-    VEC(Event) strangers;
+    // Instructions that are not modelled, and so are uninterpreted functions of their operands.
+    VEC(Event) opaque_instrs;
 
     Terms *pool;
     Arena *arena;
-    Term reached; // this instruction
+    Term reached; // control reaches the instruction that runs
     Term exec;
-    Term active; // both
+    Term active; // `reached` and `exec`
     Value *values;
     Value *incoming; // for PHIs, by the index of their results
     uint8_t *holdings;
@@ -161,9 +161,9 @@ struct Machine {
 
 void machine_run(Machine *machine);
 bool has_virtual_regs(const Function *function);
-// Only the first counts.
+// Gives up on the run. Only the first reason is kept.
 void machine_refuse(Machine *machine, const char *obstacle);
-// In the active lanes where the condition holds.
+// The behaviour is undefined in the active lanes where the condition holds.
 void machine_forbid(Machine *machine, Term condition, const char *reason);
 // Likewise, for what is defined but not modelled.
 void machine_leave_out(Machine *machine, Term condition);
@@ -238,14 +238,15 @@ Term machine_frame_address(Machine *machine, int index);
 
 extern const char no_meaning[];
 
-// What is not modelled. Both give a digest, from which machine_outcome draws results.
+// What is not modelled. Both give a hash, from which machine_outcome derives results. An event also
+// has effects, so its order counts.
 Term machine_event(Machine *machine, uint64_t name, Value operands);
 Term machine_unknown(Machine *machine, uint64_t name, Value operands);
 Term machine_outcome(Term digest, unsigned index, unsigned bits);
 void machine_observe_uses(Machine *machine, const Instr *instr);
-// Makes a difference between the two runs count as unknown, unless both have this name.
-void machine_note_stranger(Machine *machine, uint64_t name);
-void machine_run_stranger(Machine *machine, const Instr *instr);
+// Unless both runs note this name, a difference between them gives no verdict.
+void machine_note_opaque(Machine *machine, uint64_t name);
+void machine_run_opaque(Machine *machine, const Instr *instr);
 
 // False if it is none of the shared opcodes that have a meaning.
 bool execute_generic(Machine *machine, const Instr *instr);

@@ -66,8 +66,9 @@ static uint64_t hash_of(const Operand *operand)
     }
 }
 
-// What exec does is in the condition under which an instruction runs.
-static bool is_passed_over(const Machine *machine, const Operand *operand)
+// An implicit use of exec is no operand: it is part of the condition under which the instruction
+// runs.
+static bool is_result_or_exec(const Machine *machine, const Operand *operand)
 {
     return operand_is_def(operand) ||
            (operand_is_implicit(operand) && reg_is_physical(operand->reg) &&
@@ -80,7 +81,7 @@ static Value joined_operands(Machine *machine, const Instr *instr)
     VEC(Value) values = {0};
     for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
-        if (is_passed_over(machine, operand) || operand->kind == OPERAND_REG_MASK)
+        if (is_result_or_exec(machine, operand) || operand->kind == OPERAND_REG_MASK)
             continue;
         Value value = operand->kind > OPERAND_IMM
                           ? exact(machine_number(machine, 32, (int64_t)hash_of(operand)))
@@ -99,7 +100,7 @@ void machine_observe_uses(Machine *machine, const Instr *instr)
     for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
         if (!operand_is_use(operand) || !reg_is_valid(operand->reg) ||
-            (operand->reg_flags & REG_UNDEF) || is_passed_over(machine, operand))
+            (operand->reg_flags & REG_UNDEF) || is_result_or_exec(machine, operand))
             continue;
         if (returns && reg_is_physical(operand->reg)) {
             VEC_PUSH(machine->arena, &machine->returns, operand->reg);
@@ -112,7 +113,8 @@ void machine_observe_uses(Machine *machine, const Instr *instr)
         machine_return(machine);
 }
 
-// Its name says what shape its operands have too, since a pass that changes that knows more of it.
+// The name covers the kinds and sizes of the operands. A pass that changes those makes another
+// opaque instruction, and the check is skipped rather than failed.
 static uint64_t name_of(Machine *machine, const Instr *instr)
 {
     uint64_t name = hash_mix(instr->opcode, instr_intrinsic(instr));
@@ -127,12 +129,12 @@ static uint64_t name_of(Machine *machine, const Instr *instr)
     return name;
 }
 
-void machine_note_stranger(Machine *machine, uint64_t name)
+void machine_note_opaque(Machine *machine, uint64_t name)
 {
-    VEC_PUSH(machine->arena, &machine->strangers, (Event){machine->instr, NO_REG, name});
+    VEC_PUSH(machine->arena, &machine->opaque_instrs, (Event){machine->instr, NO_REG, name});
 }
 
-void machine_run_stranger(Machine *machine, const Instr *instr)
+void machine_run_opaque(Machine *machine, const Instr *instr)
 {
     if (instr_is(instr, OPCODE_BRANCH) ||
         (instr_is(instr, OPCODE_TERMINATOR) && !instr_is(instr, OPCODE_RETURN))) {
@@ -144,7 +146,7 @@ void machine_run_stranger(Machine *machine, const Instr *instr)
     bool has_effects = instr_is(instr, OPCODE_SIDE_EFFECTS | OPCODE_STORES | OPCODE_RETURN) ||
                        instr->opcode == OP_INLINEASM;
     Term digest = (has_effects ? machine_event : machine_unknown)(machine, name, operands);
-    machine_note_stranger(machine, name);
+    machine_note_opaque(machine, name);
     for (unsigned i = 0; i < instr->operand_count; i++) {
         const Operand *operand = &instr->operands[i];
         if (operand_is_def(operand) && reg_is_valid(operand->reg))

@@ -55,7 +55,8 @@ Value value_poisoned(Value x, Term condition)
     return (Value){x.bits, term_or(x.poison, term_repeat(condition, x.bits->bits))};
 }
 
-// Code that packs elements into a word computes on words that are only in part poison.
+// The candidate may pack elements into a word and compute on that, so for it a value is poison only
+// if all its bits are.
 Term machine_is_poison(const Machine *machine, Value x)
 {
     return machine->side == SIDE_CANDIDATE ? term_all(x.poison) : term_any(x.poison);

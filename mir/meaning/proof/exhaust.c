@@ -16,13 +16,13 @@ typedef VEC(Assignment) Masks;
 typedef struct {
     Batch batch;
     Tape tape;
-} Station;
+} Worker;
 
 typedef struct {
     Masks masks;
     uint64_t batch_count;
     uint64_t (*patterns)[BATCH_SIZE]; // for each input, its bits that change within a batch
-    Station *stations;                // for each thread
+    Worker *workers;                  // for each thread
     double deadline;
     Answer answer;
     uint64_t found;
@@ -77,19 +77,19 @@ static uint64_t take_bits(uint64_t *counter, uint64_t mask)
     return value;
 }
 
-static bool run_batch(const Search *search, Station *station, uint64_t counter)
+static bool run_batch(const Search *search, Worker *worker, uint64_t counter)
 {
     for (unsigned i = 0; i < search->masks.count; i++) {
-        uint64_t *restrict row = batch_row(&station->batch, search->masks.items[i].input);
+        uint64_t *restrict row = batch_row(&worker->batch, search->masks.items[i].input);
         const uint64_t *restrict pattern = search->patterns[i];
         uint64_t high = take_bits(&counter, search->masks.items[i].value);
         for (unsigned k = 0; k < BATCH_SIZE; k++)
             row[k] = pattern[k] | high;
     }
-    tape_run(&station->tape);
+    tape_run(&worker->tape);
     uint64_t any = 0;
     for (unsigned k = 0; k < BATCH_SIZE; k++)
-        any |= station->tape.results[0][k];
+        any |= worker->tape.results[0][k];
     return any;
 }
 
@@ -97,14 +97,14 @@ static bool run_batch(const Search *search, Station *station, uint64_t counter)
 static void search_range(void *context, unsigned thread, size_t task, TaskOutput *output)
 {
     const Search *search = context;
-    Station *station = &search->stations[thread];
+    Worker *worker = &search->workers[thread];
     uint64_t end = MIN((task + 1) * BATCHES_PER_TASK, search->batch_count);
     output->is_last = seconds_now() > search->deadline;
     for (uint64_t batch = task * BATCHES_PER_TASK; batch < end && !output->is_last; batch++) {
-        if (!run_batch(search, station, batch * BATCH_SIZE))
+        if (!run_batch(search, worker, batch * BATCH_SIZE))
             continue;
         unsigned sample = 0;
-        while (!station->tape.results[0][sample])
+        while (!worker->tape.results[0][sample])
             sample++;
         put_unsigned(&output->text, batch * BATCH_SIZE + sample);
         output->is_last = true;
@@ -133,10 +133,10 @@ Answer try_all_inputs(Term condition, unsigned threads, double deadline)
             search.patterns[i][k] = take_bits(&counter, search.masks.items[i].value);
     size_t tasks = divide_ceil(search.batch_count, BATCHES_PER_TASK);
     threads = (unsigned)MIN(threads, tasks);
-    search.stations = ARENA_ARRAY(arena, Station, threads);
-    for (Station *station = search.stations; station < search.stations + threads; station++) {
-        station->batch.arena = arena;
-        station->tape = tape_compile(&station->batch, &condition, 1);
+    search.workers = ARENA_ARRAY(arena, Worker, threads);
+    for (Worker *worker = search.workers; worker < search.workers + threads; worker++) {
+        worker->batch.arena = arena;
+        worker->tape = tape_compile(&worker->batch, &condition, 1);
     }
     tasks_run(&(Tasks){tasks, threads, &search, search_range, note_end});
     for (unsigned i = 0; i < search.masks.count && search.answer.outcome == HOLDS; i++)

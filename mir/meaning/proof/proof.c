@@ -8,7 +8,7 @@
 // Inputs of this many bits are tried in full, even where no proof is wanted.
 enum { FEW_BITS = 16, MAX_FREE_GOALS = 64 };
 
-static const double no_time = 0.05;
+static const double negligible_seconds = 0.05;
 static const double solver_time_before_trying_all = 1;
 
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
     unsigned goal_count;
 } Prover;
 
-// Where lanes do not meet, only an active one matters.
+// Restricts the goal to active lanes. If it reads no other lane, exec is simply true.
 static Term in_active_lane(const Prover *p, Term goal)
 {
     Term exec = p->bench->refinement->world->exec;
@@ -30,7 +30,7 @@ static Term in_active_lane(const Prover *p, Term goal)
                                       : term_substitute(goal, exec, term_like(exec, 1));
 }
 
-// Is the case real? What it does not name varies from trial to trial.
+// Does the solver's counterexample really fail? Inputs that it leaves out vary from trial to trial.
 static bool replay(Prover *p, const Answer *answer)
 {
     Bench *bench = p->bench;
@@ -42,11 +42,11 @@ static bool replay(Prover *p, const Answer *answer)
                 answer->inputs.items[i].value;
     unsigned trial = bench_run(bench, &conclusive);
     if (trial != NO_TRIAL)
-        record_fault(bench, p->arena, trial, answer->bytes.count == 0, p->verdict);
+        record_counterexample(bench, p->arena, trial, answer->bytes.count == 0, p->verdict);
     return trial != NO_TRIAL;
 }
 
-static Answer ask_solver(Prover *p, const Query *query, double seconds)
+static Answer ask_solver(Prover *p, const SmtQuery *query, double seconds)
 {
     const Machine *reference = &p->bench->refinement->reference;
     if (seconds <= 0)
@@ -59,7 +59,7 @@ static Answer ask_solver(Prover *p, const Query *query, double seconds)
 // Often both sides do the same arithmetic, which a solver would still work out bit by bit.
 static bool is_refuted_without_floats(Prover *p, Term goal)
 {
-    Query query = write_query(goal, true);
+    SmtQuery query = write_query(goal, true);
     return ask_solver(p, &query,
                       fmin((p->deadline - seconds_now()) / 4, solver_time_before_trying_all))
                .outcome == NEVER_HOLDS;
@@ -72,14 +72,14 @@ static Answer decide(Prover *p, Term goal, Term bare, bool has_tolerance)
     Extent extent = extent_of(small);
     if (!p->solver)
         return extent.bits <= FEW_BITS ? try_all_inputs(small, 1, INFINITY) : (Answer){NOT_KNOWN};
-    if (extent.seconds < no_time) {
+    if (extent.seconds < negligible_seconds) {
         Answer answer = try_all_inputs(small, 1, INFINITY);
         if (answer.outcome == NEVER_HOLDS || small == goal)
             return answer;
         extent.seconds = INFINITY;
     }
     Term split = with_split_products(goal);
-    Query query = write_query(split, false);
+    SmtQuery query = write_query(split, false);
     if (term_is_zero(split) || map_get(&p->proved, query.script))
         return (Answer){NEVER_HOLDS};
     if (split->flags & TERM_HAS_FLOAT && !has_tolerance && is_refuted_without_floats(p, split)) {
@@ -114,16 +114,16 @@ static Answer answer_for(Prover *p, Term condition, bool has_tolerance)
     return answer;
 }
 
-// `proviso` is added only if it is needed, since it ties a goal to other inputs. After one goal is
-// left open, a fault may still be found in another.
-static void refute(Prover *p, Term condition, Term proviso, bool has_tolerance)
+// `precondition` is added only if it is needed, since it ties a goal to other inputs. After one
+// goal is left unproved, a counterexample may still be found in another.
+static void refute(Prover *p, Term condition, Term precondition, bool has_tolerance)
 {
     if (term_is_zero(condition) || p->verdict->kind == VERDICT_WRONG ||
         (!p->solver && ++p->goal_count > MAX_FREE_GOALS))
         return;
     Answer answer = answer_for(p, condition, has_tolerance);
-    if (answer.outcome == HOLDS && answer.reason && term_and(condition, proviso) != condition)
-        answer = answer_for(p, term_and(condition, proviso), has_tolerance);
+    if (answer.outcome == HOLDS && answer.reason && term_and(condition, precondition) != condition)
+        answer = answer_for(p, term_and(condition, precondition), has_tolerance);
     if (answer.outcome != NEVER_HOLDS && p->verdict->kind == VERDICT_PROVED) {
         p->verdict->kind = VERDICT_OK;
         p->verdict->reason = answer.reason;
@@ -167,7 +167,7 @@ static const char *obstacle_to_proof(const Refinement *r)
                : NULL;
 }
 
-void settle(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict)
+void prove_claims(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict)
 {
     const Refinement *r = bench->refinement;
     Prover p = {bench, arena, solver, verdict, solver ? seconds_now() + solver->seconds : 0};

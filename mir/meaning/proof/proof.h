@@ -16,8 +16,9 @@ typedef struct {
     InputBytes bytes;
 } Answer;
 
-// Takes a verdict of `ok` further. Without a solver, only claims with few inputs are tried in full.
-void settle(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict);
+// Tries to turn a verdict of `ok` into a proof or a counterexample. Without a solver, only claims
+// with few inputs are tried in full.
+void prove_claims(Bench *bench, Arena *arena, const Solver *solver, Verdict *verdict);
 
 typedef struct {
     unsigned bits;  // of input; UINT_MAX where they cannot all be tried
@@ -34,8 +35,8 @@ Term with_split_products(Term root);
 typedef struct {
     Text script;
     TermList asked; // whose values the script asks for, at its end
-} Query;
+} SmtQuery;
 
 // Float arithmetic may be left unknown.
-Query write_query(Term condition, bool hides_arithmetic);
-Answer read_answer(Arena *arena, const Query *query, Text output);
+SmtQuery write_query(Term condition, bool hides_arithmetic);
+Answer read_answer(Arena *arena, const SmtQuery *query, Text output);

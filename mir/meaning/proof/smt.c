@@ -1,5 +1,6 @@
 // Terms in SMT-LIB. Each is a bit vector `tN`, and a computed float is `fN` too. What the solver
-// cannot express is unknown to it, so that it may find a case that is none, but never miss one.
+// cannot express is an uninterpreted function, so it may find a false counterexample, but never
+// misses a real one.
 #include "mir/meaning/proof/proof.h"
 #include "mir/meaning/term/floats.h"
 
@@ -167,10 +168,10 @@ static void define(Writer *w, Term x)
                    x->place, format_of(x->bits), format_of(x->bits), x->place);
 }
 
-Query write_query(Term condition, bool hides_arithmetic)
+SmtQuery write_query(Term condition, bool hides_arithmetic)
 {
     Writer w = {.hides_arithmetic = hides_arithmetic, .arena = condition->pool->arena};
-    Query query = {0};
+    SmtQuery query = {0};
     TermList order = terms_in_order(w.arena, &condition, 1);
     for (unsigned i = 0; i < order.count; i++)
         define(&w, order.items[i]);
@@ -200,7 +201,7 @@ static uint64_t take_number(Text *rest)
     return value;
 }
 
-Answer read_answer(Arena *arena, const Query *query, Text output)
+Answer read_answer(Arena *arena, const SmtQuery *query, Text output)
 {
     if (output.size == 0)
         return (Answer){NOT_KNOWN, "it needs a solver, and z3 cannot be run"};

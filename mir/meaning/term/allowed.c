@@ -18,8 +18,8 @@ static Term is_too_far(Term near, Term actual)
     return term_and(term_is_finite(expected), term_not(is_near));
 }
 
-// What the loose bits of bits `low` and up of `x` let through, where those hold a float, with or
-// without its sign: a number for a NaN, or one that is too far off.
+// Finds the wrong floats that a mask of loose bits cannot: a number in place of a NaN, or one that
+// is too far off. `actual` stands for the bits of `x` from `low` up, and may lack the sign.
 static Term misses_float(Term x, unsigned low, Term actual, unsigned *budget)
 {
     Term missed = term_constant(x->pool, 1, 0);
@@ -51,8 +51,8 @@ static Term misses_float(Term x, unsigned low, Term actual, unsigned *budget)
     Term size = term_zext(term_zext(actual, x->bits - 1), x->bits);
     missed = term_and(term_is_nan(term_plain(x)), term_not(term_is_nan(size)));
     missed = x->op == TERM_NEAR ? term_or(missed, is_too_far(x, size)) : missed;
-    Term spoilt = term_zext(term_loose_number(x->op == TERM_NEAR ? x->args[0] : x), x->bits - 1);
-    return term_and(missed, term_is(spoilt, 0));
+    Term tainted = term_zext(term_loose_number(x->op == TERM_NEAR ? x->args[0] : x), x->bits - 1);
+    return term_and(missed, term_is(tainted, 0));
 }
 
 Term term_violates(Term reference, Term actual)

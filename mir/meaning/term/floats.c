@@ -43,7 +43,7 @@ Term term_convert(Term x, unsigned bits)
                                              : term_node(x->pool, TERM_FCONVERT, bits, 0, &x, 1);
 }
 
-// The nearest is at most one step from the wanted one.
+// Rounds to nearest, and then corrects that by at most one ULP.
 Term term_narrow(Term x, unsigned bits, Rounding rounding)
 {
     Term nearest = term_convert(x, bits);
@@ -63,7 +63,7 @@ Term term_from_bfloat(Term x)
     return term_concat(TERMS(term_like(x, 0), x));
 }
 
-// On the way, an inexact single is made odd, so that it still shows its side of a tie.
+// On the way, a double is rounded to odd as a single, so that rounding twice does no harm.
 Term term_to_bfloat(Term x)
 {
     if (x->bits == 64) {
@@ -211,7 +211,7 @@ static Term is_signaling(Term x, unsigned depth)
     return term_and(term_is_nan(x), term_not(quiet));
 }
 
-// Arithmetic never gives one, whichever NaN it gives.
+// Arithmetic may give any quiet NaN, but never a signaling one.
 Term term_is_signaling(Term x)
 {
     return is_signaling(x, 4);

@@ -8,7 +8,7 @@ static inline bool is_float_size(unsigned bits)
     return bits == 16 || bits == 32 || bits == 64;
 }
 
-// After the point.
+// The bits of the fraction.
 static inline unsigned float_digits(unsigned bits)
 {
     return bits == 16 ? 10 : bits == 32 ? 23 : 52;
@@ -24,7 +24,7 @@ Term term_float(Term model, double value);
 Term term_arithmetic(TermOp op, const Term *args, unsigned count);
 Term term_real(RealFunction function, const Term *args, unsigned count);
 Term term_round(Term x, Rounding rounding);
-// A NaN becomes the usual one even where the size stays.
+// A NaN becomes the canonical one even where the size stays.
 Term term_convert(Term x, unsigned bits);
 // To a smaller size.
 Term term_narrow(Term x, unsigned bits, Rounding rounding);

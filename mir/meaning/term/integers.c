@@ -1,4 +1,5 @@
-// Integer arithmetic. A constant that is added comes last and outermost, where addresses show it.
+// Integer arithmetic. A constant that is added comes last and outermost, so that term_base finds
+// the offset of an address.
 #include "mir/meaning/term/term.h"
 
 static Term commuting(TermOp op, Term x, Term y)
@@ -44,7 +45,7 @@ Term term_sub(Term x, Term y)
         term_node(a->pool, TERM_SUB, a->bits, 0, TERMS(x ? x : term_like(a, 0), y)), constant);
 }
 
-// Was it built before?
+// Has their concatenation been built before? Then they are probably the halves of one operand.
 static bool is_known_pair(Term low, Term high)
 {
     uint32_t count = low->pool->count;

@@ -1,4 +1,4 @@
-// Bitwise operations, choices and lane masks.
+// Bitwise operations, selects and lane masks.
 #include "mir/meaning/term/term.h"
 
 enum { MAX_VARIABLES = 6, MAX_GATES = 16, MAX_RUNS = 4 };
@@ -118,7 +118,7 @@ Term term_overwrite(Term condition, Term x, Term old)
                     : term_node(x->pool, TERM_SELECT, x->bits, 0, TERMS(condition, x, old));
 }
 
-// Choices between wide values are slow, and hide their pieces.
+// Splits wide selects into words, as they are slow to evaluate and hide their pieces.
 static Term by_words(Term x, unsigned depth)
 {
     return x->op == TERM_SELECT && x->bits > 64 && depth > 0

@@ -2,7 +2,8 @@
 
 #include "mir/meaning/term/floats.h"
 
-// A term's `looseness`. An operation on floats sees no difference between NaNs.
+// The indices into a term's `looseness`: its value without marks, its loose bits, and its loose
+// bits as an operation on floats sees them, to which all NaNs are alike.
 enum { PLAIN, AS_BITS, AS_FLOAT, VIEW_COUNT };
 
 Term term_undefined(Terms *pool, unsigned bits)
@@ -156,10 +157,10 @@ static Term loose_bits(Term x, Term plain, unsigned view)
         return term_is_zero(any_argument(x, AS_BITS)) ? term_like(x, 0) : loose_logic(x, AS_BITS);
     if (x->op < TERM_FLESS || x->op == TERM_FROM_INT)
         return any_argument(x, AS_BITS);
-    Term spoilt = any_argument(x, AS_FLOAT);
+    Term tainted = any_argument(x, AS_FLOAT);
     return x->op < TERM_FADD || view == AS_FLOAT || x->pool->is_concrete
-               ? spoilt
-               : term_or(spoilt, nan_bits(plain));
+               ? tainted
+               : term_or(tainted, nan_bits(plain));
 }
 
 // A NaN that was folded is marked, to keep it apart from a constant.

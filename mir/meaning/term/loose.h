@@ -1,11 +1,11 @@
-// What a term leaves open. Its marks say where other bits would do, and any NaN does for one that
-// arithmetic gave. That spreads through later operations, and errs on the side of leaving more
-// open.
+// Which bits of a term are loose, that is, may have other values in a correct program. Marks make
+// bits loose, and so does arithmetic that gives a NaN, since any NaN is allowed. Looseness spreads
+// through later operations, and is overestimated where it is not known exactly.
 #pragma once
 
 #include "mir/meaning/term/term.h"
 
-// Each call gives other bits.
+// Each call gives a different term.
 Term term_undefined(Terms *pool, unsigned bits);
 Term term_open(Term x, Term mask);
 // NaN-ness, infinities and the sign of a zero stay exact. The slack is a double.

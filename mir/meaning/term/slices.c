@@ -18,7 +18,8 @@ static Term extract_pieces(Term x, unsigned low, unsigned bits)
     return term_concat(pieces.items, pieces.count);
 }
 
-// Is it clear which of its low bits it has, without a look at other arithmetic?
+// Is it a constant, or a concatenation in which a piece ends at that bit? Then its low bits are a
+// term that exists already.
 static bool is_extended(Term x, unsigned bits)
 {
     return term_is_constant(x) || (x->op == TERM_CONCAT && term_piece_end(x, bits - 1) == bits);

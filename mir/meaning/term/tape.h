@@ -9,7 +9,8 @@ enum { BATCH_SIZE = 256 };
 typedef struct Batch {
     Arena *arena;
     Map rows;
-    // Gives the bytes that a memory holds at the start. Where that is open, it takes those offered.
+    // Gives the bytes that a memory holds at the start. A byte that nothing has read yet takes the
+    // offered value.
     void (*read_memory)(struct Batch *batch, unsigned memory, const uint64_t *addresses,
                         const uint64_t *offered, uint64_t *bytes);
 } Batch;
@@ -19,7 +20,7 @@ uint64_t *batch_row(Batch *batch, Term source);
 
 typedef struct TapeStep TapeStep;
 
-// One thread's own. It disregards the marks of terms.
+// Terms compiled to a list of steps, without their marks. Threads cannot share one.
 typedef struct {
     VEC(TapeStep) steps;
     const uint64_t **results; // for each root, as compute.h lays them out

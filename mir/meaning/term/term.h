@@ -13,7 +13,7 @@ typedef enum {
     TERM_CONSTANT,
     TERM_LANES,   // a constant for each lane
     TERM_INPUT,   // `number` counts the inputs
-    TERM_LANE_ID, //
+    TERM_LANE_ID, // the number of the lane
     TERM_MEMORY,  // the byte that memory `number` holds at the start, at an address
     TERM_UNKNOWN, // the function that `number` names, of which nothing else is known
     TERM_EXTRACT, // from bit `number` up
@@ -51,10 +51,11 @@ typedef enum {
     TERM_FCONVERT,
     TERM_FROM_INT, // signed if `number` is 1
     TERM_REAL,     // `function`, which a solver takes for unknown
-    // These say what else would do as well. All but the first equal their first argument.
+    // Marks, which say that other values are allowed too. All but the first evaluate to their first
+    // argument.
     TERM_UNDEFINED,
     TERM_OPEN,   // the bits of a mask may be anything
-    TERM_NEAR,   // a float may be off by a double
+    TERM_NEAR,   // a float may be off by the second argument, a double
     TERM_FROZEN, // whatever it is, each use sees the same
 } TermOp;
 
@@ -74,7 +75,7 @@ enum {
 // The operands and the result have `bits` bits.
 typedef double (*RealFunction)(const double *x, unsigned bits);
 
-// Zero the rest.
+// The pool of terms. Set the first four fields, and zero the rest.
 typedef struct {
     Arena *arena;
     unsigned wave_size;
@@ -101,7 +102,7 @@ struct TermNode {
     };
     const uint64_t *words; // of a constant; of lanes, word 0 of each lane, then word 1, ...
     uint64_t hash;
-    // For whoever walks over terms.
+    // Scratch space for terms_in_order, and for loose.c.
     uint32_t visit;
     uint32_t place;
     Term *looseness;
@@ -174,9 +175,9 @@ Term term_any(Term x);
 Term term_all(Term x);
 // False where it cannot tell.
 bool term_implies(Term x, Term y);
-// A choice that is left as it is, so that term_assuming can undo it.
+// A select that is not simplified, so that term_assuming can undo it.
 Term term_overwrite(Term condition, Term x, Term old);
-// `x` without the outer choices that the condition settles.
+// `x` without the outer selects that the condition decides.
 Term term_assuming(Term x, Term condition);
 
 // Waves

@@ -245,7 +245,7 @@ static bool run_global_value(Machine *machine, const Instr *instr)
     const Operand *symbol = &instr->operands[1];
     Term address = symbol_value(machine, symbol);
     if (!machine->obstacle && awaits_layout(machine, symbol, address))
-        machine_note_stranger(machine, hash_text(symbol->global->name));
+        machine_note_opaque(machine, hash_text(symbol->global->name));
     return set_result(machine, instr, 0, exact(address));
 }
 

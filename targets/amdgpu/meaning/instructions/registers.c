@@ -217,7 +217,7 @@ static bool set_hardware_reg(Machine *machine, const Instr *instr)
     if (has_only_denormal_bits(field))
         return true;
     machine_event(machine, hash_mix(3, (uint64_t)code), exact(term_zext(value, 32)));
-    machine_note_stranger(machine, hash_mix(3, (uint64_t)code));
+    machine_note_opaque(machine, hash_mix(3, (uint64_t)code));
     return true;
 }
 

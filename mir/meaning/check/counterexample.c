@@ -1,4 +1,4 @@
-// Turns a trial that fails into a small example.
+// Shrinks a trial that fails, and records it as a counterexample.
 #include "mir/meaning/check/bench.h"
 
 enum { SHRINKING_COST = 1 << 20, MAX_SHRINKING_RUNS = 400 };
@@ -8,7 +8,7 @@ typedef struct {
     unsigned runs_left;
 } Shrinker;
 
-// All trials become this one.
+// Copies this trial over all others in the row.
 static void spread_trial(Bench *bench, uint64_t *row, unsigned trial)
 {
     for (unsigned i = 0; i < BATCH_SIZE; i++)
@@ -30,7 +30,7 @@ static void try_lanes(Shrinker *s, uint64_t *row, const uint64_t *lanes)
         memcpy(row, old, size);
 }
 
-// Clears ever smaller groups of bits for as long as the fault stays.
+// Clears ever smaller groups of bits for as long as the trial still fails.
 static void shrink_bits(Shrinker *s, uint64_t *row, unsigned bits, unsigned least)
 {
     uint64_t lanes[MAX_WAVE_SIZE];
@@ -93,7 +93,7 @@ static const Claim *first_failure(Bench *bench, unsigned *lane)
     return r->claims.items;
 }
 
-// A float with a tolerance is shown as it is.
+// The bits to show as undefined. A float with a tolerance has none: its exact value is shown.
 static Term undefined_bits(Term x)
 {
     Term mask = term_like(x, 0);
@@ -123,7 +123,7 @@ static void describe_values(Bench *bench, Arena *arena, const Claim *claim, Diff
     difference->address = tape.results[4][lane];
 }
 
-// Those that some tape has read.
+// Records only the inputs that some tape has read.
 static void record_inputs(Bench *bench, Arena *arena, Inputs *start)
 {
     const World *world = bench->refinement->world;
@@ -141,7 +141,8 @@ static void record_inputs(Bench *bench, Arena *arena, Inputs *start)
     }
 }
 
-void record_fault(Bench *bench, Arena *arena, unsigned trial, bool shrinks, Verdict *verdict)
+void record_counterexample(Bench *bench, Arena *arena, unsigned trial, bool shrinks,
+                           Verdict *verdict)
 {
     spread_trial(bench, bench->exec, trial);
     for (unsigned i = 0; i < bench->sources.count; i++)
