@@ -53,7 +53,7 @@ static uint64_t rule_cost(const BankSelector *s, const Rule *rule, const Instr *
     return total;
 }
 
-// Among equals, the earliest.
+// In the greedy mode, the cheapest rule that matches, and the earliest of equally cheap ones.
 static const Rule *choose_rule(const BankSelector *s, RuleList rules, Match *match)
 {
     const Instr *instr = match->root;
@@ -161,7 +161,8 @@ Instr *select_banks(Function *function, Rulebook *rules, const BankTarget *targe
     BlockList blocks = function_reverse_post_order(function);
     InstrList work = {0};
     for (unsigned i = 0; i < blocks.count; i++) {
-        // What rewrites add has its banks already, and they may move the rest to other blocks.
+        // The list is made first: new instructions have their banks already, and a rewrite may move
+        // the old ones to other blocks.
         work.count = 0;
         FOR_EACH_INSTR(instr, blocks.items[i])
             if (needs_mapping(instr))

@@ -134,7 +134,7 @@ static void give_class(Match *match, const Node *node, Instr *instr, unsigned in
         fail_rule(match, node, "only a register has a class");
 }
 
-// The type shows only in a function that fails further up.
+// Selection clears all types at its end, so this one shows only if a later instruction fails.
 static void give_type(Match *match, const InstrSyntax *syntax, Reg value)
 {
     RegClassId reg_class = reg_info(match->function, value)->reg_class;

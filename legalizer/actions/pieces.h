@@ -3,11 +3,11 @@
 
 #include "legalizer/actions/actions.h"
 
-// The largest type that divides both, and the smallest that both divide. Each keeps the element of
-// `original` where it can.
+// LLVM's getGCDType and getLCMType: the largest type that divides both, and the smallest that both
+// divide. Each keeps the element of `original` where it can.
 Type common_piece_type(Type original, Type other);
 Type common_multiple_type(Type original, Type other);
-// The smallest type of `original`'s elements that is a whole number of `piece`s.
+// LLVM's getCoverTy: the smallest type of `original`'s elements that is a whole number of `piece`s.
 Type covering_type(Type original, Type piece);
 
 // A value as whole parts of one type, lowest first, then what is left over.

@@ -37,7 +37,8 @@ static Outcome try_combine(ArtifactCombiner *c, Instr *artifact)
     if (artifact->opcode != G_TRUNC)
         return OUTCOME_UNABLE;
 
-    // Every truncation is legal, so its users must get their chance to remove it.
+    // Every truncation is legal, so only a combine of its users can remove one. They are visited
+    // again.
     Outcome outcome = combine_trunc(c, artifact);
     if (outcome == OUTCOME_UNABLE)
         note_updated(c, result);
@@ -49,7 +50,7 @@ static void revisit_users(ArtifactCombiner *c)
     // The bound ends the walk where copies feed each other in a cycle.
     for (unsigned copies_left = c->function->instr_id_count; c->updated.count > 0;) {
         Reg reg = VEC_POP(&c->updated);
-        // Walking past the last of them again and again would take quadratic time.
+        // Stops after the last reshaping use: walking the whole list each time would be quadratic.
         uint32_t left = reg_is_virtual(reg) ? reg_info(c->function, reg)->reshaping_uses : 0;
         for (Operand *use = reg_first_use(c->function, reg); use && left > 0;
              use = use->next_of_reg) {

@@ -27,7 +27,7 @@ static bool forward_results(ArtifactCombiner *c, Instr *unmerge, RegList results
     return is_done;
 }
 
-// Splitting the outer source finer must not be undone by its own legalization.
+// An unmerge of an unmerge becomes one, unless legalizing that would split it in two again.
 static bool may_unmerge_directly(ArtifactCombiner *c, Type piece, Type middle, Type whole)
 {
     Decision decision =

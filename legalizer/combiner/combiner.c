@@ -1,5 +1,5 @@
-// One walk from the top of the function. After each combine, dead code goes, and whatever the
-// combine may have opened a way for is tried next. The order is llc's, as it shows in the result.
+// One walk from the top of the function. After each combine, dead code goes, and the instructions
+// around the change are tried next. The order is llc's, as it shows in the result.
 #include "legalizer/combiner/combiner.h"
 
 #include "legalizer/combiner/order.h"

@@ -8,7 +8,7 @@ typedef enum { COMBINER_PRELEGALIZER, COMBINER_POSTLEGALIZER, COMBINER_REGBANK }
 
 enum {
     COMBINE_ABSENT = -1,    // the combiner does not have it
-    COMBINE_UNNUMBERED = -2 // it has it, and only its name switches it off
+    COMBINE_UNNUMBERED = -2 // the combiner has it, but only its name switches it off
 };
 
 // A target lists its combines in the order in which they are tried, and ends with a NULL name.
@@ -25,7 +25,7 @@ typedef struct {
     Text unknown_switch;  // a rule that an option names and the combiner lacks
 } CombineResult;
 
-// `listener` may be NULL. It hears of a step's end only where a rule applied.
+// `listener` may be NULL.
 CombineResult combine_function(Function *function, Rulebook *book, const CombineRow *rows,
                                CombinerKind kind, RuleListener *listener);
 
@@ -57,7 +57,7 @@ Outcome replace_result(Combiner *c, Reg value);
 
 // Do the legality rules say `legal`?
 bool is_legal(const Combiner *c, Query query);
-// Or is the legalizer still to come?
+// Like isLegalOrBeforeLegalizer.
 bool is_allowed(const Combiner *c, Query query);
 bool is_constant_allowed(const Combiner *c, Type type);
 #define QUERY(opcode, ...) ((Query){opcode, 0, {__VA_ARGS__}})

@@ -136,7 +136,8 @@ static Instr *build_reusing(Builder *b, Instr *equal, const InstrRequest *reques
     return equal;
 }
 
-// One COPY cannot define several given registers. llc counts those in a given bank among them.
+// Can an equal instruction be reused? A destination that is given needs a COPY, and one COPY
+// defines only one. llc treats a destination with a bank as given.
 static bool can_take_over_results(const InstrRequest *request)
 {
     for (unsigned i = 0; i < request->dest_count; i++)

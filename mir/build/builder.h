@@ -56,9 +56,10 @@ static inline Dest same_dest(Dest dest)
 
 #define DEST(d) _Generic((d), Type : type_dest, Reg : reg_dest, Dest : same_dest)(d)
 
-// One that neither folds nor reuses.
+// Like MachineIRBuilder: it neither folds nor reuses.
 Builder plain_builder(Function *function);
-// One that does both, until builder_finish. At -O0 it reuses only constants and undefined values.
+// Like CSEMIRBuilder: it does both, until builder_finish. At -O0 it reuses only constants and
+// undefined values.
 Builder reusing_builder(Function *function);
 void builder_finish(Builder *b);
 // Before this instruction, and with its debug location.

@@ -1,5 +1,5 @@
-// Finds the register that holds a variable at some point, given what it is at the end of some
-// blocks, and adds the PHIs that this takes. They arise in llc's order.
+// Like MachineSSAUpdater: finds the register that holds a variable at some point, given what it is
+// at the end of some blocks, and adds the PHIs that this takes. They arise in llc's order.
 #pragma once
 
 #include "mir/build/builder.h"
@@ -16,7 +16,7 @@ typedef struct {
 
 // Good while the function gets no new blocks.
 SsaUpdater ssa_updater(Function *function);
-// Forgets the variable before.
+// Forgets the previous variable. New registers get the type, class and bank of `model`.
 void ssa_begin_variable(SsaUpdater *ssa, Reg model);
 void ssa_define_at_end(SsaUpdater *ssa, const Block *block, Reg value);
 // Where no definition reaches, the value is an IMPLICIT_DEF.

@@ -1,4 +1,4 @@
-// What the simplest opcodes compute, for the builder's folding and for the interpreter.
+// What the simplest opcodes compute, for folding constants in the builder and in combines.
 #pragma once
 
 #include "mir/core/opcode.h"

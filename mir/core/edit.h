@@ -45,8 +45,8 @@ void instr_move(Instr *instr, Block *block, Instr *position);
 void instr_erase(Instr *instr);
 // Also erases the instructions that only it kept alive.
 void instr_erase_with_sources(Instr *instr);
-// Before a dead instruction is erased: its debug users turn to its source, if that can tell the
-// value.
+// Before a dead instruction is erased: makes its DBG_VALUEs refer to its source, if the value can
+// be recovered from that.
 void salvage_debug_values(const Instr *dead);
 void instr_announce_change(Instr *instr);
 

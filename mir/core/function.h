@@ -99,8 +99,8 @@ struct Function {
     void *target_info; // machineFunctionInfo
     Observer *observers;
     Rulebook *rules;      // set by the pass that is at work
-    bool needs_code;      // so selection may succeed where llc's gives up
-    VEC(FaultMet) faults; // the first place for each
+    bool needs_code;      // machine code is wanted, so selection may succeed where llc's gives up
+    VEC(FaultMet) faults; // each of llc's known faults, where it was first met
 };
 
 #define FOR_EACH_BLOCK(block, function) \

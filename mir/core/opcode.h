@@ -135,7 +135,7 @@ static inline bool opcode_is_extension(Opcode opcode)
     return opcode == G_ANYEXT || opcode == G_SEXT || opcode == G_ZEXT;
 }
 
-// Hands on the bits of its sources, whole or in part, so that a change in them may simplify it.
+// A copy or an artifact that may be simplified once its source has a new definition.
 static inline bool opcode_is_reshaping(Opcode opcode)
 {
     return opcode == OP_COPY || opcode_is_hint(opcode) || opcode_is_extension(opcode) ||

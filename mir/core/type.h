@@ -91,7 +91,7 @@ static inline Type float_type(unsigned bits)
     return type_with_kind(scalar_type(bits), TYPE_FLOAT);
 }
 
-// In kind too.
+// Unlike type_equal, this tells s32 from i32.
 static inline bool type_is_same(Type a, Type b)
 {
     return a.word == b.word;

@@ -18,7 +18,7 @@ static bool is_root_result(const Match *match, Reg reg)
     return false;
 }
 
-// For a value that is there already.
+// Puts a value that needs no instruction of its own into `dest`, if that is a register.
 static RuleValue deliver(const Node *node, Match *match, RuleValue value, Reg dest)
 {
     if (!reg_is_valid(dest) || match->error)
@@ -140,7 +140,7 @@ static void build_groups(const Pattern *pattern, Match *match)
     }
 }
 
-// A result that is still in use has a definition besides the root.
+// Has each result that is still in use got a definition besides the root?
 static bool defines_results(const Match *match)
 {
     for (unsigned i = instr_result_count(match->root); i-- > 0;) {

@@ -79,7 +79,7 @@ static void evaluate_sources(Emission *e)
 }
 
 // Comparisons, carries and overflow flags are conditions. Other results are like the first source.
-static Type usual_type(const Emission *e, unsigned index)
+static Type default_result_type(const Emission *e, unsigned index)
 {
     Opcode opcode = e->node->instr->opcode;
     char letter = result_letter(e, index);
@@ -100,7 +100,7 @@ static Dest choose_dest(Emission *e, unsigned index, RegList given)
     if (index >= given.count || !reg_is_valid(given.items[index]))
         return bank_dest(syntax->bank, index < syntax->types.count || type_is_valid(stated)
                                            ? stated
-                                           : usual_type(e, index));
+                                           : default_result_type(e, index));
     if (type_is_valid(stated) &&
         !type_equal(stated, type_of(e->match->builder, given.items[index])))
         fail_rule(e->match, e->node, "this is not of the type that is needed here");

@@ -1,5 +1,5 @@
-// Each thread takes the next task. The one that completes the oldest also finishes all that are
-// ready.
+// Each thread takes the next task. The thread that completes the oldest one calls `finish` for all
+// that are ready, in order.
 #define _GNU_SOURCE // for sched_getaffinity
 #include "mir/support/tasks.h"
 

@@ -23,7 +23,7 @@ typedef struct {
 } Tasks;
 
 void tasks_run(const Tasks *tasks);
-// Those that this process may run on.
+// How many cores this process may run on.
 unsigned available_cores(void);
 // Since some fixed time.
 double seconds_now(void);

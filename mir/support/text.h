@@ -103,7 +103,7 @@ static inline bool line_is_blank(Text line)
 bool text_ends_with(Text text, const char *suffix);
 bool text_contains(Text text, const char *needle);
 Text text_trim(Text text);
-// How many spaces it begins with.
+// How many spaces it begins with. A tab ends them.
 size_t text_indentation(Text text);
 // Takes what stands before the next separator, and the separator, off the front of `rest`.
 Text text_split(Text *rest, char separator);

@@ -1,4 +1,4 @@
-// Integers of any width. An operation fills a Draft word by word, and `finish` cuts it to size.
+// Integers of any width. An operation fills a Draft word by word, and draft_value cuts it to size.
 #include "mir/support/wide_int.h"
 
 #include "mir/support/bits.h"
@@ -19,13 +19,13 @@ static unsigned word_count(unsigned bits)
     return bits <= 64 ? 1 : (bits + 63) / 64;
 }
 
-static void start(Draft *draft, Arena *arena, unsigned bits)
+static void draft_begin(Draft *draft, Arena *arena, unsigned bits)
 {
     *draft = (Draft){.bits = bits, .count = word_count(bits)};
     draft->words = bits <= 64 ? &draft->only_word : ARENA_ARRAY(arena, uint64_t, draft->count);
 }
 
-static WideInt finish(const Draft *draft)
+static WideInt draft_value(const Draft *draft)
 {
     unsigned last = draft->count - 1;
     draft->words[last] &= low_bits_mask(draft->bits - 64 * last);
@@ -51,10 +51,10 @@ static WideInt window(Arena *arena, WideInt x, int64_t offset, unsigned bits)
     if (bits <= 64)
         return wide_unsigned(arena, bits, word_at_bit(x, offset));
     Draft result;
-    start(&result, arena, bits);
+    draft_begin(&result, arena, bits);
     for (unsigned i = 0; i < result.count; i++)
         result.words[i] = word_at_bit(x, offset + 64 * (int64_t)i);
-    return finish(&result);
+    return draft_value(&result);
 }
 
 static WideInt from_word(Arena *arena, unsigned bits, uint64_t low, uint64_t fill)
@@ -62,10 +62,10 @@ static WideInt from_word(Arena *arena, unsigned bits, uint64_t low, uint64_t fil
     if (bits <= 64)
         return wide_unsigned(arena, bits, low);
     Draft result;
-    start(&result, arena, bits);
+    draft_begin(&result, arena, bits);
     for (unsigned i = 0; i < result.count; i++)
         result.words[i] = i == 0 ? low : fill;
-    return finish(&result);
+    return draft_value(&result);
 }
 
 WideInt wide_signed(Arena *arena, unsigned bits, int64_t value)
@@ -78,10 +78,10 @@ WideInt wide_mask(Arena *arena, unsigned bits, unsigned low, unsigned high)
     if (bits <= 64)
         return wide_unsigned(arena, bits, low_bits_mask(high) & ~low_bits_mask(low));
     Draft result;
-    start(&result, arena, bits);
+    draft_begin(&result, arena, bits);
     for (unsigned i = 0, base = 0; i < result.count && base < high; i++, base += 64)
         result.words[i] = low_bits_mask(high - base) & ~low_bits_mask(low > base ? low - base : 0);
-    return finish(&result);
+    return draft_value(&result);
 }
 
 WideInt wide_all_ones(Arena *arena, unsigned bits)
@@ -103,7 +103,7 @@ WideInt wide_parse(Arena *arena, unsigned bits, Text digits, unsigned base)
 {
     bool is_negative = text_consume(&digits, "-");
     Draft result;
-    start(&result, arena, bits);
+    draft_begin(&result, arena, bits);
     for (size_t d = 0; d < digits.size; d++) {
         DoubleWord carry = digit_value(digits.data[d]);
         for (unsigned i = 0; i < result.count; i++, carry >>= 64) {
@@ -111,7 +111,7 @@ WideInt wide_parse(Arena *arena, unsigned bits, Text digits, unsigned base)
             result.words[i] = (uint64_t)carry;
         }
     }
-    return is_negative ? wide_negate(arena, finish(&result)) : finish(&result);
+    return is_negative ? wide_negate(arena, draft_value(&result)) : draft_value(&result);
 }
 
 int64_t wide_to_signed(WideInt x)
@@ -156,7 +156,7 @@ int wide_compare_signed(WideInt a, WideInt b)
     return wide_compare_unsigned(a, b);
 }
 
-// `run` is a word of the bit that is counted.
+// `run` is 0 to count zeros, and all ones to count ones.
 static unsigned count_leading(WideInt x, uint64_t run)
 {
     for (unsigned seen = 0; seen < x.bits; seen += 64) {
@@ -226,7 +226,7 @@ WideInt wide_extract(Arena *arena, WideInt x, unsigned offset, unsigned bits)
 WideInt wide_insert(Arena *arena, WideInt x, WideInt piece, unsigned offset)
 {
     Draft result;
-    start(&result, arena, x.bits);
+    draft_begin(&result, arena, x.bits);
     unsigned end = offset + piece.bits;
     for (unsigned i = 0, base = 0; i < result.count; i++, base += 64) {
         uint64_t replaced = low_bits_mask(end > base ? end - base : 0) &
@@ -234,7 +234,7 @@ WideInt wide_insert(Arena *arena, WideInt x, WideInt piece, unsigned offset)
         result.words[i] =
             (wide_word(x, i) & ~replaced) | word_at_bit(piece, (int64_t)base - offset);
     }
-    return finish(&result);
+    return draft_value(&result);
 }
 
 typedef enum { LOGIC_AND, LOGIC_OR, LOGIC_XOR } Logic;
@@ -242,13 +242,13 @@ typedef enum { LOGIC_AND, LOGIC_OR, LOGIC_XOR } Logic;
 static WideInt apply_logic(Arena *arena, Logic logic, WideInt a, WideInt b)
 {
     Draft result;
-    start(&result, arena, a.bits);
+    draft_begin(&result, arena, a.bits);
     for (unsigned i = 0; i < result.count; i++) {
         uint64_t x = wide_word(a, i);
         uint64_t y = wide_word(b, i);
         result.words[i] = logic == LOGIC_AND ? x & y : logic == LOGIC_OR ? x | y : x ^ y;
     }
-    return finish(&result);
+    return draft_value(&result);
 }
 
 WideInt wide_and(Arena *arena, WideInt a, WideInt b)
@@ -295,10 +295,10 @@ static WideInt add_or_subtract(Arena *arena, WideInt a, WideInt b, bool subtract
         return wide_unsigned(arena, a.bits,
                              subtract ? a.word - wide_word(b, 0) : a.word + wide_word(b, 0));
     Draft result;
-    start(&result, arena, a.bits);
+    draft_begin(&result, arena, a.bits);
     accumulate(&result, a, false);
     accumulate(&result, b, subtract);
-    return finish(&result);
+    return draft_value(&result);
 }
 
 WideInt wide_add(Arena *arena, WideInt a, WideInt b)
@@ -321,7 +321,7 @@ WideInt wide_mul(Arena *arena, WideInt a, WideInt b)
     if (a.bits <= 64)
         return wide_unsigned(arena, a.bits, a.word * wide_word(b, 0));
     Draft result;
-    start(&result, arena, a.bits);
+    draft_begin(&result, arena, a.bits);
     for (unsigned i = 0; i < result.count; i++) {
         DoubleWord carry = 0;
         for (unsigned j = 0; i + j < result.count; j++, carry >>= 64) {
@@ -329,7 +329,7 @@ WideInt wide_mul(Arena *arena, WideInt a, WideInt b)
             result.words[i + j] = (uint64_t)carry;
         }
     }
-    return finish(&result);
+    return draft_value(&result);
 }
 
 typedef struct {
@@ -337,7 +337,7 @@ typedef struct {
     WideInt remainder;
 } Division;
 
-static bool reaches(const Draft *draft, WideInt x)
+static bool is_at_least(const Draft *draft, WideInt x)
 {
     for (unsigned i = draft->count; i-- > 0;)
         if (draft->words[i] != wide_word(x, i))
@@ -353,17 +353,17 @@ static Division divide(Arena *arena, WideInt a, WideInt b)
     }
     Draft quotient;
     Draft rest;
-    start(&quotient, arena, a.bits);
-    start(&rest, arena, a.bits + 1);
+    draft_begin(&quotient, arena, a.bits);
+    draft_begin(&rest, arena, a.bits + 1);
     for (unsigned bit = a.bits - wide_leading_zeros(a); bit-- > 0;) {
         for (unsigned i = rest.count; i-- > 0;)
             rest.words[i] = rest.words[i] << 1 | (i ? rest.words[i - 1] >> 63 : wide_bit(a, bit));
-        if (reaches(&rest, b)) {
+        if (is_at_least(&rest, b)) {
             accumulate(&rest, b, true);
             quotient.words[bit / 64] |= UINT64_C(1) << (bit % 64);
         }
     }
-    return (Division){finish(&quotient), wide_zext(arena, finish(&rest), a.bits)};
+    return (Division){draft_value(&quotient), wide_zext(arena, draft_value(&rest), a.bits)};
 }
 
 WideInt wide_udiv(Arena *arena, WideInt a, WideInt b)
@@ -436,7 +436,7 @@ static void put_wide_unsigned(Buffer *out, WideInt x)
     }
     Arena scratch = {0};
     Draft rest;
-    start(&rest, &scratch, x.bits);
+    draft_begin(&rest, &scratch, x.bits);
     accumulate(&rest, x, false);
     uint64_t *groups = ARENA_ARRAY(&scratch, uint64_t, 2 * rest.count);
     unsigned count = 0;

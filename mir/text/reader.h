@@ -28,7 +28,8 @@ typedef struct {
     Text body;       // in the file, with its comments and indentation
     VEC(Text) lines; // of the body, without blank lines, comment lines and indentation
     size_t body_offset;
-    // The start of the table of registers, where the header holds only the rest.
+    // The first rows of `registers`, if layout_read took them. `header` then has only the later
+    // ones.
     const RegisterRow *register_rows;
     uint32_t register_row_count;
 } Document;

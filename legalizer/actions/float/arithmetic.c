@@ -21,7 +21,7 @@ static Outcome widen_fma(Builder *b, Instr *instr, unsigned type_index, Type typ
     return widen_float_operands(b, instr, type_index, type);
 }
 
-// A value and an integer exponent.
+// For G_FLDEXP and G_FPOWI: type index 0 is the float, and 1 the integer exponent.
 static Outcome widen_scaling(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
     if (type_index == 1) {

@@ -7,7 +7,7 @@ static Outcome widen_reversal(Builder *b, Instr *reversal, unsigned type_index, 
     (void)type_index;
     Reg result = instr_result(reversal);
     unsigned added = type_element_bits(type) - type_element_bits(type_of(b, result));
-    // llc makes the registers of a byte swap ahead of time.
+    // For G_BSWAP llc creates the registers before the instructions, which shows in their numbers.
     bool is_eager = reversal->opcode == G_BSWAP;
     Dest shifted = is_eager ? reg_dest(new_reg(b, type)) : type_dest(type);
     Reg wide = new_reg(b, type);

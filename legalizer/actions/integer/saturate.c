@@ -6,7 +6,7 @@ static bool is_signed(const Instr *instr)
     return instr->opcode == G_SADDSAT || instr->opcode == G_SSUBSAT || instr->opcode == G_SSHLSAT;
 }
 
-// At the top of the wide type, the value saturates where it did before.
+// The value is shifted to the top of the wide type, so that it saturates at the same point.
 static Outcome widen_saturating(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
     bool is_shift = instr->opcode == G_SSHLSAT || instr->opcode == G_USHLSAT;

@@ -78,7 +78,8 @@ static RegList build_by_constant(WordShift *s, uint64_t amount)
     return results;
 }
 
-// The word as it is if the amount holds `distance` whole words.
+// Word `index` of the result, supposing that the amount is `distance` whole words plus `within`
+// bits.
 static Reg build_candidate(const WordShift *s, unsigned index, unsigned distance, Reg within)
 {
     Builder *b = s->b;

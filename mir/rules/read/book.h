@@ -54,7 +54,7 @@ struct RuleEntry {
     RuleList rules;
 };
 
-// One kind's part of the book.
+// The rules and definitions of one RuleKind.
 typedef struct {
     bool is_indexed;
     Map names;

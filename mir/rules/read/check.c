@@ -1,7 +1,7 @@
 // Parses rules before any instruction asks for them, so that each fault is reported.
 #include "mir/rules/read/parser.h"
 
-// A word that braces made is not in the file.
+// A name that comes from expanding braces is not in the file, so errors point at its block.
 static RuleOrigin origin_of_root(const RuleEntry *block, Text root)
 {
     return text_is_within(root, block->origin.text) ? origin_in(block->file, root) : block->origin;

@@ -1,6 +1,6 @@
-// Makes many rules of one. A rule stands once for each row of the `each` table of a variable that
-// it mentions, and then once for each place in its braces, which all advance together. Braces after
-// `in` are a set, and stay.
+// Expands one written rule into many. It is repeated for each row of the `each` table of a variable
+// that it mentions, and then once for each place in its braces, which all advance together. Braces
+// after `in` are a set, and stay.
 #include "mir/rules/read/book.h"
 
 #include <ctype.h>

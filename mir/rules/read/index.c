@@ -71,7 +71,8 @@ static bool add_name(const Indexer *indexer, Map *names, Text name, Definition *
     if (earlier && earlier->file->is_edited == indexer->file->is_edited)
         return refuse(indexer, name, "'%.*s' is defined already, in %s", TEXT_ARG(name),
                       earlier->origin.file->name);
-    // A name that a later release adds must not take over the user's, nor the other way round.
+    // Built-in rules keep seeing the built-in definition if the user has one of the same name. The
+    // user's file finds its own first.
     if (!earlier || earlier->file->is_edited)
         map_put(indexer->book->arena, names, name, definition);
     return true;

@@ -68,7 +68,7 @@ const Node *convert_node(Parser *p, const Node *node, RuleValueKind kind)
     return converted;
 }
 
-// The node may come from another file.
+// The error points at `start`, since the node may come from another file.
 const Node *require_kind(Parser *p, const Node *node, RuleValueKind kind, const char *start)
 {
     const Node *converted = convert_node(p, node, kind);

@@ -5,7 +5,7 @@
 
 #include <ctype.h>
 
-// Definitions that use each other twice over grow exponentially.
+// A limit is needed, since nested definitions can expand exponentially.
 enum { MAX_TOKENS_IN_BLOCK = 200000 };
 
 static bool is_name_char(char c)
@@ -117,7 +117,8 @@ Parser parser_for(Compilation *compilation, const RuleFile *file, Text text)
     return p;
 }
 
-// In an expanded rule that is where the rule has the same word, or else where the rule starts.
+// Where in the file an error points. For expanded text that is the same word in the rule as it is
+// written, or else the start of the rule.
 static size_t offset_of(const Parser *p, Text where)
 {
     Text file = p->file->source->text;

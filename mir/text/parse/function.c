@@ -139,7 +139,7 @@ static bool defines_each_reg_once(const Function *function)
     return true;
 }
 
-// The header may waive a property that holds, but not claim one that does not.
+// The header may turn off a property that holds, but not claim one that does not.
 static void read_computed_properties(Mapping *document)
 {
     Function *function = document->parser->function;

@@ -32,7 +32,7 @@ static uint32_t parse_constraint(const Parser *parser, Scanner *in, unsigned kin
     return number + 1;
 }
 
-// The group is still empty.
+// Reads the flag word of a group. Its size starts at 0, and parse_asm_operand counts it up.
 static bool parse_group(const Parser *parser, Scanner *in, int64_t *group)
 {
     int kind = scan_choice(in, asm_kinds);

@@ -2,7 +2,7 @@
 #include "mir/core/limits.h"
 #include "mir/text/parse/parser.h"
 
-// In the order of their bits, from REG_DEF on, and then the one that stands for two.
+// In the order of their bits, from REG_DEF on, and then implicit-def, which sets two.
 static const char *const reg_flag_names[] = {
     "def",           "implicit",  "dead",      "killed",       "undef", "internal",
     "early-clobber", "debug-use", "renamable", "implicit-def", NULL};

@@ -11,6 +11,6 @@ typedef struct RegisterRow {
 
 typedef VEC(RegisterRow) RegisterRows;
 
-// Takes the lines up to and with "body: |" off `rest`. Such rows as `registers` starts with go to
-// `rows`, not into the tree. NULL for any other layout, which is libyaml's to read or to refuse.
+// Takes the lines up to and including "body: |" off `rest`. The plain rows at the start of
+// `registers` go to `rows`, not into the tree. NULL for any other layout, which is left to libyaml.
 const YamlNode *layout_read(Arena *arena, const Source *source, Text *rest, RegisterRows *rows);
