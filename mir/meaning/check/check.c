@@ -86,8 +86,7 @@ static unsigned run_batch(Bench *bench, Verdict *verdict)
     return trial;
 }
 
-// The first batch has edge values. One of those that fails is not shrunk, as it is clearer as it
-// is.
+// The first batch has edge values, which make a clear counterexample without shrinking.
 static void run_trials(const Question *q, Bench *bench, Verdict *verdict)
 {
     Stimulus stimulus = stimulus_for(bench, q->options.seed);

@@ -115,7 +115,7 @@ struct Machine {
     World *world;
     const Function *function;
     RunSide side;
-    unsigned max_rounds; // of a loop, not counting those that no lane can leave
+    unsigned max_rounds; // of a loop; a round with the same lanes as the last does not count
     uint64_t max_steps;
     // What the reference takes where a freeze leaves it the choice. May be NULL.
     Term (*choose)(Machine *machine, unsigned index, Term frozen);
