@@ -60,16 +60,16 @@ RegList build_groups(Builder *b, Type type, RegList pieces, unsigned size)
     return groups;
 }
 
-RegList build_sub_vectors(Builder *b, Reg vector, unsigned lanes)
+RegList build_sub_vectors(Builder *b, Reg vector, unsigned size)
 {
     Type type = type_of(b, vector);
     unsigned total = type_element_count(type);
-    unsigned rest = total % lanes;
+    unsigned rest = total % size;
     if (rest == 0)
-        return build_parts(b, vector, vector_type(lanes, type), total / lanes);
+        return build_parts(b, vector, vector_type(size, type), total / size);
 
     RegList elements = build_parts(b, vector, type_element(type), total);
-    RegList sub_vectors = build_groups(b, vector_type(lanes, type), elements, lanes);
+    RegList sub_vectors = build_groups(b, vector_type(size, type), elements, size);
     RegList tail = reg_list_slice(elements, total - rest, rest);
     Reg last = rest == 1 ? tail.items[0] : build_merge(b, vector_type(rest, type), tail);
     VEC_PUSH(b->arena, &sub_vectors, last);
@@ -135,6 +135,13 @@ Split build_split(Builder *b, Reg whole, Type part_type)
     return split;
 }
 
+RegList split_pieces(Builder *b, const Split *split)
+{
+    RegList pieces = reg_list_slice(split->parts, 0, split->parts.count);
+    append_regs(b, &pieces, split->leftovers);
+    return pieces;
+}
+
 void build_join(Builder *b, Reg whole, const Split *split)
 {
     if (!type_is_valid(split->leftover_type)) {
@@ -143,9 +150,7 @@ void build_join(Builder *b, Reg whole, const Split *split)
     }
 
     Type type = type_of(b, whole);
-    RegList all = {0};
-    append_regs(b, &all, split->parts);
-    append_regs(b, &all, split->leftovers);
+    RegList all = split_pieces(b, split);
     if (type_is_vector(type)) {
         build_from_sub_vectors(b, whole, all);
         return;
@@ -158,6 +163,14 @@ void build_join(Builder *b, Reg whole, const Split *split)
         build_common_pieces(b, &pieces, piece_type, all.items[i]);
     Type filled = build_padded_parts(b, type, split->leftover_type, piece_type, &pieces, G_ANYEXT);
     build_from_padded_parts(b, whole, filled, pieces);
+}
+
+void build_join_like(Builder *b, Reg whole, const Split *model, RegList pieces)
+{
+    Split split = *model;
+    split.parts = reg_list_slice(pieces, 0, model->parts.count);
+    split.leftovers = reg_list_slice(pieces, model->parts.count, model->leftovers.count);
+    build_join(b, whole, &split);
 }
 
 void build_common_pieces(Builder *b, RegList *pieces, Type piece_type, Reg whole)
@@ -232,7 +245,7 @@ void build_from_padded_parts(Builder *b, Reg whole, Type filled_type, RegList pa
     build_unmerge_into(b, results, build_merge(b, filled_type, parts));
 }
 
-bool is_opaque_pointer(const Builder *b, Type type)
+bool is_non_integral_pointer(const Builder *b, Type type)
 {
     return type_is_pointer(type) && b->function->target->is_non_integral(type_address_space(type));
 }
@@ -242,7 +255,7 @@ Reg build_as_scalar(Builder *b, Reg value)
     Type type = type_of(b, value);
     if (type_is_scalar(type))
         return value;
-    if (is_opaque_pointer(b, type))
+    if (is_non_integral_pointer(b, type))
         return NO_REG;
     // As in llc, a whole vector of pointers goes through one G_PTRTOINT to a scalar.
     if (type_has_pointers(type))

@@ -6,7 +6,7 @@ static bool is_signed(const Instr *instr)
     return instr->opcode == G_SADDSAT || instr->opcode == G_SSUBSAT || instr->opcode == G_SSHLSAT;
 }
 
-// At the top of the wide type, the value saturates where it did before.
+// The value is shifted to the top of the wide type, so that it saturates at the same point.
 static Outcome widen_saturating(Builder *b, Instr *instr, unsigned type_index, Type type)
 {
     bool is_shift = instr->opcode == G_SSHLSAT || instr->opcode == G_USHLSAT;
@@ -29,5 +29,5 @@ static Outcome widen_saturating(Builder *b, Instr *instr, unsigned type_index, T
 const ActionRow saturating_actions[] = {
     {{G_SADDSAT, G_SSUBSAT, G_UADDSAT, G_USUBSAT}, .widen = widen_saturating},
     {{G_SSHLSAT, G_USHLSAT}, .widen = widen_saturating},
-    {{0}},
+    {{NO_OPCODE}},
 };

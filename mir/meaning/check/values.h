@@ -1,4 +1,4 @@
-// Values that are likely to show a fault.
+// Values that are likely to show a miscompile.
 #pragma once
 
 #include "mir/support/random.h"
@@ -7,8 +7,8 @@
 // The first edge values, of which all pairs are tried.
 enum { LEADING_EDGES = 16 };
 
-// Most elements of a trial are drawn alike, or a long vector would never be free of, say, bad
-// shifts.
+// How a value is drawn. Most values of a trial share a flavour: otherwise a long vector would
+// nearly always have an element that gives poison, such as a shift amount that is too large.
 typedef enum {
     FLAVOUR_ANY,
     FLAVOUR_EDGE,
@@ -27,7 +27,7 @@ typedef struct {
     Random random;
     VEC(WideInt) constants; // of the functions
     WideInt last;           // that was drawn; it has at most 64 bits
-} Urn;
+} ValueSource;
 
 WideInt edge_value(Arena *arena, unsigned bits, bool is_float, unsigned index);
-WideInt draw_value(Urn *urn, unsigned bits, bool is_float, Flavour flavour);
+WideInt draw_value(ValueSource *values, unsigned bits, bool is_float, Flavour flavour);

@@ -13,7 +13,7 @@ typedef enum {
     TERM_CONSTANT,
     TERM_LANES,   // a constant for each lane
     TERM_INPUT,   // `number` counts the inputs
-    TERM_LANE_ID, //
+    TERM_LANE_ID, // the number of the lane
     TERM_MEMORY,  // the byte that memory `number` holds at the start, at an address
     TERM_UNKNOWN, // the function that `number` names, of which nothing else is known
     TERM_EXTRACT, // from bit `number` up
@@ -51,10 +51,11 @@ typedef enum {
     TERM_FCONVERT,
     TERM_FROM_INT, // signed if `number` is 1
     TERM_REAL,     // `function`, which a solver takes for unknown
-    // These say what else would do as well. All but the first equal their first argument.
+    // Marks, which say that other values are allowed too. All but the first evaluate to their first
+    // argument.
     TERM_UNDEFINED,
     TERM_OPEN,   // the bits of a mask may be anything
-    TERM_NEAR,   // a float may be off by a double
+    TERM_NEAR,   // a float may be off by the second argument, a double
     TERM_FROZEN, // whatever it is, each use sees the same
 } TermOp;
 
@@ -69,13 +70,12 @@ enum {
     TERM_HAS_NEAR = 1 << 4,
     TERM_HAS_FROZEN = 1 << 5,
     TERM_IN_FRAME = 1 << 6, // an address in the stack frame; what is loaded from it is not
-    TERM_HAS_UNKNOWN = 1 << 7,
 };
 
 // The operands and the result have `bits` bits.
 typedef double (*RealFunction)(const double *x, unsigned bits);
 
-// Zero the rest.
+// The pool of terms. Set the first four fields, and zero the rest.
 typedef struct {
     Arena *arena;
     unsigned wave_size;
@@ -84,7 +84,7 @@ typedef struct {
     Term *table;
     uint32_t capacity;
     uint32_t count;
-    TermList inputs;
+    uint32_t input_count;
     uint32_t visit;
 } Terms;
 
@@ -102,7 +102,7 @@ struct TermNode {
     };
     const uint64_t *words; // of a constant; of lanes, word 0 of each lane, then word 1, ...
     uint64_t hash;
-    // For whoever walks over terms.
+    // Scratch space for terms_in_order, and for loose.c.
     uint32_t visit;
     uint32_t place;
     Term *looseness;
@@ -175,9 +175,9 @@ Term term_any(Term x);
 Term term_all(Term x);
 // False where it cannot tell.
 bool term_implies(Term x, Term y);
-// A choice that is left as it is, so that term_assuming can undo it.
+// A select that is not simplified, so that term_assuming can undo it.
 Term term_overwrite(Term condition, Term x, Term old);
-// `x` without the outer choices that the condition settles.
+// `x` without the outer selects that the condition decides.
 Term term_assuming(Term x, Term condition);
 
 // Waves
@@ -209,6 +209,11 @@ Term term_base(Term x, uint64_t *offset);
 static inline Term term_offset(Term x, int64_t offset)
 {
     return term_add(x, term_like(x, offset));
+}
+
+static inline Term term_negate_if(Term condition, Term x)
+{
+    return term_select(condition, term_sub(term_like(x, 0), x), x);
 }
 
 static inline Term term_is(Term x, int64_t value)

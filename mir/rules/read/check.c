@@ -1,7 +1,7 @@
 // Parses rules before any instruction asks for them, so that each fault is reported.
 #include "mir/rules/read/parser.h"
 
-// A word that braces made is not in the file.
+// A name that comes from expanding braces is not in the file, so errors point at its block.
 static RuleOrigin origin_of_root(const RuleEntry *block, Text root)
 {
     return text_is_within(root, block->origin.text) ? origin_in(block->file, root) : block->origin;
@@ -25,7 +25,7 @@ static bool check_root(Rulebook *book, const RuleEntry *block, Text name)
 {
     const Target *target = book->language->target;
     if (!text_starts_with(name, "llvm.")) {
-        Opcode opcode = opcode_named(target, name);
+        Opcode opcode = target_opcode_named(target, name);
         bool fits = block->kind == RULES_LEGALITY ? opcode_needs_legalizing(opcode) : opcode != 0;
         return fits || refuse_opcode(book, block, name);
     }

@@ -1,6 +1,6 @@
-// Makes many rules of one. A rule stands once for each row of the `each` table of a variable that
-// it mentions, and then once for each place in its braces, which all advance together. Braces after
-// `in` are a set, and stay.
+// Expands one written rule into many. It is repeated for each row of the `each` table of a variable
+// that it mentions, and then once for each place in its braces, which all advance together. Braces
+// after `in` are a set, and stay.
 #include "mir/rules/read/book.h"
 
 #include <ctype.h>
@@ -24,11 +24,6 @@ static bool refuse(const Expansion *e, RuleOrigin where, const char *message, Te
     return false;
 }
 
-static const char *text_end(Text text)
-{
-    return text.data + text.size;
-}
-
 static bool ends_word(char c, const char *stops)
 {
     return c < 'A' && !is_digit(c) && (is_space(c) || strchr(stops, c));
@@ -50,8 +45,9 @@ static const char *skip_blanks(const char *c, const char *end)
     return c;
 }
 
+// A word of a heading, such as `G_{ADD, SUB}` or `llvm.amdgcn.image.*`; empty at its end.
 // A heading goes on in a line that starts with another opcode or intrinsic.
-Text take_heading_word(Text *rest)
+static Text take_heading_word(Text *rest)
 {
     const char *first = skip_blanks(rest->data, text_end(*rest));
     Text word = text_between(first, skip_word(first, text_end(*rest), "(=#"));

@@ -69,11 +69,6 @@ static inline bool parser_accept_attached(Parser *p, const char *token)
     return p->token.data == p->previous_end && parser_accept(p, token);
 }
 
-static inline bool text_is_within(Text part, Text whole)
-{
-    return (uintptr_t)part.data - (uintptr_t)whole.data <= whole.size;
-}
-
 // Is the token a name, with this symbol after it?
 bool parser_at_name_before(const Parser *p, const char *symbol);
 void parser_expect(Parser *p, const char *token);
@@ -127,10 +122,8 @@ const Node *parse_feature(Parser *p);
 const Node *find_named_value(Parser *p, Text name);
 const Node *find_binding(const Parser *p, Text name);
 Definition *find_let(const Parser *p, Text name);
-// 0 if it is none.
-RegBankId bank_named(const Target *target, Text name);
+// NO_FLAGS if it is none.
 InstrFlags flag_named(Text name);
-Opcode opcode_named(const Target *target, Text name);
 
 // statement.c
 // Up to the end of the definition, or, where semicolons join them, up to what is no statement.

@@ -37,7 +37,7 @@ Scanner node_scan(const Parser *parser, const YamlNode *node)
     return in;
 }
 
-uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit)
+static uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit)
 {
     Scanner in = node_scan(parser, node);
     uint64_t value = scan_unsigned_or_hex(&in, limit);
@@ -154,6 +154,16 @@ Mapping mapping_child(Mapping *mapping, const char *key)
 NodeList mapping_list(Mapping *mapping, const char *key)
 {
     return node_items(mapping->parser, mapping_take(mapping, key));
+}
+
+void mapping_read_each(Mapping *owner, const char *key, void (*read)(Mapping *))
+{
+    NodeList list = mapping_list(owner, key);
+    for (uint32_t i = 0; i < list.count; i++) {
+        Mapping mapping = mapping_open(owner->parser, list.items[i]);
+        read(&mapping);
+        mapping_close(&mapping);
+    }
 }
 
 RegList node_regs(Parser *parser, const YamlNode *node)

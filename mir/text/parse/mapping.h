@@ -21,7 +21,6 @@ _Noreturn void node_fail(const Parser *parser, const YamlNode *node, const char 
     PRINTF_LIKE(3);
 // A cursor over a scalar.
 Scanner node_scan(const Parser *parser, const YamlNode *node);
-uint64_t node_unsigned(const Parser *parser, const YamlNode *node, uint64_t limit);
 Reg node_physical_reg(Parser *parser, const YamlNode *node);
 Block *node_block(Parser *parser, const YamlNode *node);
 // The node may be NULL.
@@ -37,6 +36,8 @@ const YamlNode *mapping_take_filled(Mapping *mapping, const char *key);
 const YamlNode *mapping_require(Mapping *mapping, const char *key);
 Mapping mapping_child(Mapping *mapping, const char *key);
 NodeList mapping_list(Mapping *mapping, const char *key);
+// Calls `read` on each mapping in the list under the key.
+void mapping_read_each(Mapping *owner, const char *key, void (*read)(Mapping *));
 // The index of the value among the names; 0 if the key is absent.
 uint8_t mapping_choice(Mapping *mapping, const char *key, const char *const *names);
 // Reads the key "id", and gives the place in `ids` for the index that it stands for.
