@@ -79,6 +79,16 @@ bool instr_writes(const Instr *instr, Reg reg);
 // Will something read scc before it is written, from this instruction on?
 bool is_scc_live_at(const Instr *instr);
 
+static inline bool is_kill(const Instr *instr)
+{
+    return instr->opcode == OP_SI_KILL_I1_PSEUDO || instr->opcode == OP_SI_DEMOTE_I1;
+}
+
+static inline bool is_parameter_load(const Instr *instr)
+{
+    return isa_is(instr->opcode, TRAIT_INTERP) && instr_is(instr, OPCODE_LOADS);
+}
+
 // The body may erase the instruction, and does not see what it inserts.
 #define FOR_EACH_OLD_INSTR(instr, function)                                              \
     FOR_EACH_BLOCK(block_, function)                                                     \

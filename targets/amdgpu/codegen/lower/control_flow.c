@@ -145,8 +145,7 @@ void lower_control_flow(Function *function)
 {
     Lowering lowering = {.exec = amdgpu_exec(function->subtarget)};
     FOR_EACH_OLD_INSTR(instr, function)
-        lowering.has_kills |=
-            instr->opcode == OP_SI_KILL_I1_PSEUDO || instr->opcode == OP_SI_DEMOTE_I1;
+        lowering.has_kills |= is_kill(instr);
     FOR_EACH_BLOCK(block, function) {
         lowering.last_hoisted = NULL;
         for (Instr *instr = block->first, *next; instr; instr = next) {

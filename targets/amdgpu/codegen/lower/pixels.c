@@ -12,19 +12,9 @@ typedef struct {
     Block *exit; // for a wave without live lanes
 } Pixels;
 
-static bool is_kill(const Instr *instr)
-{
-    return instr->opcode == OP_SI_KILL_I1_PSEUDO || instr->opcode == OP_SI_DEMOTE_I1;
-}
-
 static bool reads_live_lanes(const Instr *instr)
 {
     return instr->opcode == OP_SI_PS_LIVE || instr->opcode == OP_SI_LIVE_MASK;
-}
-
-static bool loads_parameter(const Instr *instr)
-{
-    return isa_is(instr->opcode, TRAIT_INTERP) && instr_is(instr, OPCODE_LOADS);
 }
 
 // Sampling derives the level of detail, unless it is given one or the derivatives.
@@ -171,7 +161,7 @@ static bool is_supported(const Function *function, const Instr *instr)
 {
     if ((is_kill(instr) || instr->opcode == OP_WQM) && !amdgpu_is_shader(function->ir))
         return refuse(function, instr, "kills and whole-quad mode outside shaders");
-    return !loads_parameter(instr) || instr->block == function->first_block ||
+    return !is_parameter_load(instr) || instr->block == function->first_block ||
            refuse(function, instr, "loads of parameters after the first block");
 }
 

@@ -10,14 +10,14 @@
 static const Counter counters[EVENT_COUNT][3] = {
     [EVENT_LOAD] = {COUNTER_LOAD, COUNTER_LOAD, COUNTER_LOAD},
     [EVENT_SAMPLE] = {COUNTER_LOAD, COUNTER_LOAD, COUNTER_SAMPLE},
-    [EVENT_RAY] = {COUNTER_LOAD, COUNTER_LOAD, COUNTER_RAY},
+    [EVENT_BVH] = {COUNTER_LOAD, COUNTER_LOAD, COUNTER_BVH},
     [EVENT_STORE] = {COUNTER_LOAD, COUNTER_STORE, COUNTER_STORE},
     [EVENT_FLAT_LOAD] = {COUNTER_LOAD, COUNTER_LOAD, COUNTER_LOAD},
-    [EVENT_FLAT_SHARE] = {COUNTER_SHARE, COUNTER_SHARE, COUNTER_SHARE},
-    [EVENT_LOCAL_SHARE] = {COUNTER_SHARE, COUNTER_SHARE, COUNTER_SHARE},
-    [EVENT_GLOBAL_SHARE] = {COUNTER_SHARE, COUNTER_SHARE, COUNTER_SHARE},
-    [EVENT_SCALAR_LOAD] = {COUNTER_SHARE, COUNTER_SHARE, COUNTER_SCALAR},
-    [EVENT_MESSAGE] = {COUNTER_SHARE, COUNTER_SHARE, COUNTER_SCALAR},
+    [EVENT_FLAT_LDS] = {COUNTER_DS, COUNTER_DS, COUNTER_DS},
+    [EVENT_LDS] = {COUNTER_DS, COUNTER_DS, COUNTER_DS},
+    [EVENT_GDS] = {COUNTER_DS, COUNTER_DS, COUNTER_DS},
+    [EVENT_SCALAR_LOAD] = {COUNTER_DS, COUNTER_DS, COUNTER_SCALAR},
+    [EVENT_MESSAGE] = {COUNTER_DS, COUNTER_DS, COUNTER_SCALAR},
     [EVENT_LATE_READ] = {COUNTER_EXPORT, COUNTER_EXPORT, COUNTER_EXPORT},
     [EVENT_PARAMETER] = {COUNTER_EXPORT, COUNTER_EXPORT, COUNTER_EXPORT},
 };
@@ -38,8 +38,8 @@ unsigned counter_events(const Subtarget *subtarget, Counter counter)
 
 bool are_in_order(unsigned events)
 {
-    return !(events & ~(EVENT(LOAD) | EVENT(SAMPLE) | EVENT(RAY) | EVENT(STORE))) ||
-           events == EVENT(LOCAL_SHARE) || events == EVENT(PARAMETER);
+    return !(events & ~(EVENT(LOAD) | EVENT(SAMPLE) | EVENT(BVH) | EVENT(STORE))) ||
+           events == EVENT(LDS) || events == EVENT(PARAMETER);
 }
 
 static bool may_reach(const Instr *instr, bool is_local)
@@ -64,11 +64,11 @@ static unsigned vector_memory_events(const Instr *instr)
         return 0;
     unsigned events = samples                                                      ? EVENT(SAMPLE)
                       : is_store                                                   ? EVENT(STORE)
-                      : isa_is(opcode, TRAIT_IMAGE) && isa_name_has(opcode, "BVH") ? EVENT(RAY)
+                      : isa_is(opcode, TRAIT_IMAGE) && isa_name_has(opcode, "BVH") ? EVENT(BVH)
                                                                                    : EVENT(LOAD);
     if (isa_is(opcode, TRAIT_FLAT) && may_reach(instr, true))
-        events |= EVENT(FLAT_SHARE) |
-                  (function_has(function, FEATURE_GFX10_INSTS) ? 0 : EVENT(FLAT_LOAD));
+        events |=
+            EVENT(FLAT_LDS) | (function_has(function, FEATURE_GFX10_INSTS) ? 0 : EVENT(FLAT_LOAD));
     bool reads_late = instr_is(instr, OPCODE_STORES) && !function_has(function, FEATURE_CI_INSTS);
     return events | (reads_late ? EVENT(LATE_READ) : 0);
 }
@@ -82,13 +82,13 @@ unsigned instr_events(const Instr *instr)
         const Operand *gds = isa_operand(instr, ROLE_GDS);
         const Encoding *encoding = isa_encoding(instr->function->subtarget, opcode);
         bool is_global = gds ? gds->imm != 0 : encoding && sets_fixed_field(encoding, ROLE_GDS);
-        return is_global ? EVENT(GLOBAL_SHARE) | EVENT(LATE_READ) : EVENT(LOCAL_SHARE);
+        return is_global ? EVENT(GDS) | EVENT(LATE_READ) : EVENT(LDS);
     }
     if (isa_is(opcode, TRAIT_SMEM))
         return EVENT(SCALAR_LOAD);
     if (isa_is(opcode, TRAIT_EXPORT))
         return EVENT(LATE_READ);
-    if (isa_is(opcode, TRAIT_INTERP) && instr_is(instr, OPCODE_LOADS))
+    if (is_parameter_load(instr))
         return EVENT(PARAMETER);
     bool asks = isa_is(opcode, TRAIT_SALU) && instr_is(instr, OPCODE_SIDE_EFFECTS) &&
                 (isa_name_has(opcode, "SENDMSG") || isa_name_has(opcode, "BARRIER_STATE") ||
@@ -97,16 +97,16 @@ unsigned instr_events(const Instr *instr)
 }
 
 // A count that is too large for its field is one that never waits.
-static unsigned joint_wait(const Selector *s, Wait wait)
+static unsigned waitcnt_operand(const Selector *s, Wait wait)
 {
-    unsigned loads =
+    unsigned vmcnt =
         MIN(wait.counts[COUNTER_LOAD], selector_has(s, FEATURE_6_BIT_VMCNT) ? 63U : 15U);
-    unsigned exports = MIN(wait.counts[COUNTER_EXPORT], 7U);
-    unsigned shares =
-        MIN(wait.counts[COUNTER_SHARE], selector_has(s, FEATURE_GFX10_INSTS) ? 63U : 15U);
+    unsigned expcnt = MIN(wait.counts[COUNTER_EXPORT], 7U);
+    unsigned lgkmcnt =
+        MIN(wait.counts[COUNTER_DS], selector_has(s, FEATURE_GFX10_INSTS) ? 63U : 15U);
     if (selector_has(s, FEATURE_GFX11_INSTS))
-        return exports | shares << 4 | loads << 10;
-    return (loads & 15) | (loads >> 4) << 14 | exports << 4 | shares << 8;
+        return expcnt | lgkmcnt << 4 | vmcnt << 10;
+    return (vmcnt & 15) | (vmcnt >> 4) << 14 | expcnt << 4 | lgkmcnt << 8;
 }
 
 static void build_separate_waits(Selector *s, Wait wait)
@@ -115,10 +115,10 @@ static void build_separate_waits(Selector *s, Wait wait)
         OP_S_WAIT_LOADCNT, OP_S_WAIT_STORECNT, OP_S_WAIT_EXPCNT, OP_S_WAIT_SAMPLECNT,
         OP_S_WAIT_BVHCNT,  OP_S_WAIT_DSCNT,    OP_S_WAIT_KMCNT};
     Counter paired = wait.counts[COUNTER_LOAD] != NO_WAIT ? COUNTER_LOAD : COUNTER_STORE;
-    if (wait.counts[paired] != NO_WAIT && wait.counts[COUNTER_SHARE] != NO_WAIT) {
+    if (wait.counts[paired] != NO_WAIT && wait.counts[COUNTER_DS] != NO_WAIT) {
         build_loose(s, paired == COUNTER_LOAD ? OP_S_WAIT_LOADCNT_DSCNT : OP_S_WAIT_STORECNT_DSCNT,
-                    imm(wait.counts[paired] << 8 | wait.counts[COUNTER_SHARE]));
-        wait.counts[paired] = wait.counts[COUNTER_SHARE] = NO_WAIT;
+                    imm(wait.counts[paired] << 8 | wait.counts[COUNTER_DS]));
+        wait.counts[paired] = wait.counts[COUNTER_DS] = NO_WAIT;
     }
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         if (wait.counts[counter] != NO_WAIT)
@@ -131,9 +131,9 @@ void build_wait(Selector *s, Wait wait)
         build_separate_waits(s, wait);
         return;
     }
-    if (MIN(MIN(wait.counts[COUNTER_LOAD], wait.counts[COUNTER_EXPORT]),
-            wait.counts[COUNTER_SHARE]) != NO_WAIT)
-        build_loose(s, OP_S_WAITCNT, imm(joint_wait(s, wait)));
+    if (MIN(MIN(wait.counts[COUNTER_LOAD], wait.counts[COUNTER_EXPORT]), wait.counts[COUNTER_DS]) !=
+        NO_WAIT)
+        build_loose(s, OP_S_WAITCNT, imm(waitcnt_operand(s, wait)));
     if (wait.counts[COUNTER_STORE] != NO_WAIT)
         build_loose(s, OP_S_WAITCNT_VSCNT,
                     operand_argument(flagged_reg_operand((Reg){REG_SGPR_NULL}, REG_UNDEF)),

@@ -33,7 +33,7 @@ static uint64_t pairs_of(const Instr *instr, bool are_written)
     return pairs;
 }
 
-// Nothing may be left over for a caller or a callee.
+// A call or a return waits for all writes, since the other function knows nothing of them.
 static unsigned wait_before(const Instr *instr, Writes *writes)
 {
     const uint64_t vcc = UINT64_C(1) << VCC_PAIR;
@@ -77,11 +77,11 @@ static Writes follow_block(const Guard *guard, Block *block)
 
 static bool merge(Writes *into, Writes from)
 {
-    bool is_news = (from.by_scalar_unit & ~into->by_scalar_unit) ||
-                   (from.by_vector_unit & ~into->by_vector_unit);
+    bool has_changed = (from.by_scalar_unit & ~into->by_scalar_unit) ||
+                       (from.by_vector_unit & ~into->by_vector_unit);
     into->by_scalar_unit |= from.by_scalar_unit;
     into->by_vector_unit |= from.by_vector_unit;
-    return is_news;
+    return has_changed;
 }
 
 void guard_scalar_reads(Function *function)

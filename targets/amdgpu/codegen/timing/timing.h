@@ -1,4 +1,4 @@
-// What the steps share that make the hardware wait.
+// What the steps that insert waits and no-ops share.
 #pragma once
 
 #include "targets/amdgpu/codegen/finish/steps.h"
@@ -7,12 +7,12 @@
 typedef enum {
     EVENT_LOAD,
     EVENT_SAMPLE,
-    EVENT_RAY,
+    EVENT_BVH,
     EVENT_STORE,
-    EVENT_FLAT_LOAD, // where the two memories that it may go to answer out of turn
-    EVENT_FLAT_SHARE,
-    EVENT_LOCAL_SHARE,
-    EVENT_GLOBAL_SHARE,
+    EVENT_FLAT_LOAD, // before GFX10: it may go to LDS, and so finish out of order
+    EVENT_FLAT_LDS,
+    EVENT_LDS,
+    EVENT_GDS,
     EVENT_SCALAR_LOAD,
     EVENT_MESSAGE,
     EVENT_LATE_READ, // of the VGPRs of an export, or of some stores
@@ -20,15 +20,15 @@ typedef enum {
     EVENT_COUNT
 } Event;
 
-// Before GFX12, loads of all kinds count together, and so do the data shares and scalar memory.
-// Before GFX10, stores count with loads.
+// Before GFX12, vmcnt counts loads of all kinds and is COUNTER_LOAD, and lgkmcnt counts LDS, GDS
+// and scalar memory and is COUNTER_DS. Before GFX10, stores count with loads.
 typedef enum {
     COUNTER_LOAD,
     COUNTER_STORE,
     COUNTER_EXPORT,
     COUNTER_SAMPLE,
-    COUNTER_RAY,
-    COUNTER_SHARE,
+    COUNTER_BVH,
+    COUNTER_DS,
     COUNTER_SCALAR,
     COUNTER_COUNT
 } Counter;
@@ -56,15 +56,16 @@ typedef bool Dependence(const Instr *earlier, const Instr *later);
 
 #define ANY FEATURE_COUNT
 
-// Mended by letting time pass. A table of these ends in a NULL dependence.
+// A dependence that wait states mend. A table of these ends in a row whose `holds` is NULL.
 typedef struct {
     Dependence *holds;
     unsigned distance; // the wait states that must lie between the two
-    FeatureId with;    // or ANY
-    FeatureId without; // likewise
-    bool adds_passes;  // those of the earlier instruction, a matrix one
+    FeatureId with;    // the feature of the GPUs that have it, or ANY
+    FeatureId without; // the feature of the GPUs that do not, or ANY
+    bool adds_passes;  // the earlier instruction's matrix_passes add to the distance
 } Hazard;
 
+extern const Hazard general_hazards[];
 extern const Hazard matrix_hazards[];
 unsigned matrix_passes(const Instr *instr);
 
@@ -94,6 +95,26 @@ static inline bool awaits(const Instr *instr, unsigned what)
 static inline bool is_valu(const Instr *instr)
 {
     return isa_is(instr->opcode, TRAIT_VALU);
+}
+
+static inline bool is_matrix(const Instr *instr)
+{
+    return isa_is(instr->opcode, TRAIT_MATRIX);
+}
+
+static inline bool is_memory_access(const Instr *instr)
+{
+    return isa_is(instr->opcode, TRAIT_VECTOR_MEMORY | TRAIT_DS);
+}
+
+static inline bool valu_feeds(const Instr *writer, const Instr *reader, unsigned groups)
+{
+    return is_valu(writer) && feeds(writer, reader, groups);
+}
+
+static inline bool valu_writes_exec(const Instr *instr)
+{
+    return is_valu(instr) && instr_writes(instr, (Reg){REG_EXEC});
 }
 
 // The steps of mend_hazards.

@@ -10,7 +10,7 @@
 #define LOCAL_DATA ((Reg){REG_LDS_DIRECT})
 #define SCALAR_DATA ((Reg){REG_PC_REG})
 
-// Every counter can wait for this many.
+// An age stops growing here, at a count that the wait instructions of every GPU can hold.
 enum { GREATEST_AGE = 6, GREATEST_LOAD_AGE = 14 };
 
 typedef struct {
@@ -40,7 +40,7 @@ static Wait no_wait(void)
     return wait;
 }
 
-// True if that is news.
+// True if that changes what is outstanding.
 static bool add_busy(Arena *arena, Outstanding *outstanding, Busy busy)
 {
     for (uint32_t i = 0; i < outstanding->regs.count; i++) {
@@ -58,11 +58,11 @@ static bool add_busy(Arena *arena, Outstanding *outstanding, Busy busy)
 
 static bool merge(Arena *arena, Outstanding *into, const Outstanding *from)
 {
-    bool is_news = from->events & ~into->events;
+    bool has_changed = from->events & ~into->events;
     into->events |= from->events;
     for (uint32_t i = 0; i < from->regs.count; i++)
-        is_news |= add_busy(arena, into, from->regs.items[i]);
-    return is_news;
+        has_changed |= add_busy(arena, into, from->regs.items[i]);
+    return has_changed;
 }
 
 static Wait wait_for_events(const Waiter *waiter, unsigned events)
@@ -113,7 +113,7 @@ static unsigned awaited_events(const Waiter *waiter, const Instr *instr)
 static Wait wait_before(const Waiter *waiter, const Instr *instr)
 {
     // Nothing may overtake what synchronizes waves through the global data share.
-    unsigned awaited = awaited_events(waiter, instr) | 1U << EVENT_GLOBAL_SHARE;
+    unsigned awaited = awaited_events(waiter, instr) | 1U << EVENT_GDS;
     Wait wait = wait_for_events(waiter, waiter->now.events & awaited);
     for (uint32_t i = 0; i < waiter->now.regs.count; i++) {
         const Busy *busy = &waiter->now.regs.items[i];
@@ -163,7 +163,7 @@ static void begin_events(Waiter *waiter, const Instr *instr)
         if (!own)
             continue;
         unsigned greatest =
-            counter == COUNTER_LOAD || counter == COUNTER_SHARE ? GREATEST_LOAD_AGE : GREATEST_AGE;
+            counter == COUNTER_LOAD || counter == COUNTER_DS ? GREATEST_LOAD_AGE : GREATEST_AGE;
         for (uint32_t i = 0; i < waiter->now.regs.count; i++) {
             Busy *busy = &waiter->now.regs.items[i];
             busy->age += busy->counter == counter && busy->age < greatest;
@@ -228,8 +228,8 @@ static void follow_block(Waiter *waiter, Block *block)
         Wait wait = wait_before(waiter, instr);
         bool refreshes = instr == first_terminator && needs_fresh_vcc_flag(instr);
         if (refreshes)
-            wait.counts[COUNTER_SHARE] =
-                waiter->now.events & 1U << EVENT_SCALAR_LOAD ? 0 : wait.counts[COUNTER_SHARE];
+            wait.counts[COUNTER_DS] =
+                waiter->now.events & 1U << EVENT_SCALAR_LOAD ? 0 : wait.counts[COUNTER_DS];
         pass_wait(waiter, wait);
         if (instr_is(instr, OPCODE_CALL))
             cross_call(waiter);
@@ -265,7 +265,7 @@ static void find_outstanding(Waiter *waiter)
     }
 }
 
-// One that never returns has a caller too, unless it is a mere fragment without IR.
+// A function that never returns has a caller too, unless it is a MIR fragment without IR.
 static bool is_called(const Function *function)
 {
     const BlockHeader *header = function->first_block->header;

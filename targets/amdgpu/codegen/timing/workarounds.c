@@ -1,4 +1,4 @@
-// Hazards that time alone does not mend. Each lasts from one instruction until another clears it.
+// Hazards that wait states do not mend. Each lasts from one instruction until another clears it.
 #include "targets/amdgpu/codegen/encode/pack.h"
 #include "targets/amdgpu/codegen/timing/timing.h"
 
@@ -16,11 +16,6 @@ typedef struct {
 
 // Past this many instructions, the search assumes the worst.
 enum { LONGEST_SEARCH = 256 };
-
-static bool is_memory_access(const Instr *instr)
-{
-    return isa_is(instr->opcode, TRAIT_VECTOR_MEMORY | TRAIT_DS);
-}
 
 static bool writes_scalar(const Instr *instr)
 {
@@ -57,15 +52,10 @@ static bool overwrites_scalar_load_source(const Instr *earlier, const Instr *lat
 
 static bool follows_scalar_loads(const Instr *instr, const Instr *later)
 {
-    enum { SHARE_COUNT = 0x3f00 };
+    enum { LGKMCNT_FIELD = 0x3f00 };
     (void)later;
     return (isa_is(instr->opcode, TRAIT_SALU) && instr_result_count(instr) > 0) ||
-           (instr->opcode == OP_S_WAITCNT && !(instr_imm(instr, 0) & SHARE_COUNT));
-}
-
-static bool is_exec_comparison(const Instr *instr)
-{
-    return is_valu(instr) && instr_writes(instr, (Reg){REG_EXEC});
+           (instr->opcode == OP_S_WAITCNT && !(instr_imm(instr, 0) & LGKMCNT_FIELD));
 }
 
 static bool reads_exec(const Instr *earlier, const Instr *later)
@@ -88,7 +78,7 @@ static bool is_permutation(const Instr *instr)
 static bool compares_into_exec(const Instr *earlier, const Instr *later)
 {
     (void)later;
-    return is_exec_comparison(earlier);
+    return valu_writes_exec(earlier);
 }
 
 static bool is_other_memory_before_branch(const Instr *earlier, const Instr *later)
@@ -120,7 +110,7 @@ static bool has_written_vectors(const Instr *instr, const Instr *later)
 // A source from before a change of exec, beside one from after it.
 static bool source_across_exec(const Instr *earlier, const Instr *later)
 {
-    if (!is_valu(earlier) || !feeds(earlier, later, GROUP_VGPR))
+    if (!valu_feeds(earlier, later, GROUP_VGPR))
         return false;
     const Instr *instr = earlier->next;
     while (instr && instr != later && !instr_writes(instr, (Reg){REG_EXEC}))
@@ -144,11 +134,6 @@ static bool overwrites_mask(const Instr *earlier, const Instr *later)
                     : instr_reads(earlier, (Reg){REG_VCC}) && instr_writes(later, (Reg){REG_VCC}));
 }
 
-static bool is_matrix(const Instr *instr)
-{
-    return isa_is(instr->opcode, TRAIT_MATRIX);
-}
-
 // In a sparse instruction the third source has the indices.
 static bool factor_from_matrix(const Instr *earlier, const Instr *later)
 {
@@ -158,11 +143,6 @@ static bool factor_from_matrix(const Instr *earlier, const Instr *later)
                                    writes_operand(earlier, isa_operand(later, ROLE_SRC2))));
 }
 
-static bool is_parameter_load(const Instr *instr)
-{
-    return isa_is(instr->opcode, TRAIT_INTERP) && instr_is(instr, OPCODE_LOADS);
-}
-
 #define AWAIT(what) OP_S_WAITCNT_DEPCTR, (what)
 
 static const Workaround workarounds[] = {
@@ -170,7 +150,7 @@ static const Workaround workarounds[] = {
      has_read_sources, 1, AWAIT(AWAIT_MEMORY_READS)},
     {FEATURE_SMEM_TO_VECTOR_WRITE_HAZARD, is_mask_write, overwrites_scalar_load_source,
      follows_scalar_loads, 0, OP_S_MOV_B32},
-    {FEATURE_VCMPX_EXEC_WAR_HAZARD, is_exec_comparison, reads_exec, has_written_scalars, 0,
+    {FEATURE_VCMPX_EXEC_WAR_HAZARD, valu_writes_exec, reads_exec, has_written_scalars, 0,
      AWAIT(AWAIT_SCALAR_WRITES)},
     {FEATURE_VCMPX_PERMLANE_HAZARD, is_permutation, compares_into_exec, NULL, 1, OP_V_MOV_B32_e32},
     {FEATURE_LDS_BRANCH_VMEM_WAR_HAZARD, is_memory_access, is_other_memory_before_branch,
