@@ -22,12 +22,8 @@ RULE_FUNCTION(in_vcc, number, is_vcc(match->function, given[0].reg))
 RULE_FUNCTION(has_bank, number, amdgpu_bank_of(match->function, given[0].reg) != BANK_NONE)
 RULE_FUNCTION(wave_size, number, amdgpu_wave_size(match->subtarget))
 RULE_FUNCTION(ieee_mode, number, mode_of(match)->ieee)
-RULE_FUNCTION(keeps_denormals32, number,
-              mode_of(match)->fp32_input_denormals || mode_of(match)->fp32_output_denormals)
-// Halves share their mode with doubles.
-RULE_FUNCTION(keeps_denormals64, number,
-              mode_of(match)->fp64_fp16_input_denormals ||
-                  mode_of(match)->fp64_fp16_output_denormals)
+RULE_FUNCTION(keeps_denormals32, number, mode_keeps_denormals(mode_of(match), 32))
+RULE_FUNCTION(keeps_denormals64, number, mode_keeps_denormals(mode_of(match), 64))
 
 static const RuleFunction common_functions[] = {
     {"sgpr", "c=r", in_sgpr},

@@ -37,3 +37,15 @@ bool is_lane_mask(const Function *function, Reg reg)
     return type_equal(info->type, S1) && !(definition && definition->opcode == G_TRUNC) &&
            amdgpu_is_subclass(info->reg_class, amdgpu_boolean_class(function->subtarget));
 }
+
+Reg build_implicit_def(Selector *s, RegClassId reg_class)
+{
+    Reg reg = new_class_reg(s, reg_class);
+    build_loose(s, OP_IMPLICIT_DEF, def(reg));
+    return reg;
+}
+
+RegClassId class_on_own_bank(const Function *function, Reg reg)
+{
+    return class_on_bank(function, reg, amdgpu_bank_of(function, reg));
+}

@@ -3,7 +3,6 @@
 #include "mir/analysis/known_bits.h"
 
 #include "targets/amdgpu/select/matchers/address.h"
-#include "targets/amdgpu/select/reserved.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
 static Type root_type(const Match *match)

@@ -8,25 +8,6 @@
 
 enum { STACK_POINTER = 32, FRAME_POINTER = 33, TRAP_SGPRS = 16, INIT_BUG_SGPRS = 96 };
 
-static bool has(const Function *function, FeatureId feature)
-{
-    return has_feature(function->subtarget, feature);
-}
-
-bool has_flat_scratch(const Subtarget *subtarget)
-{
-    return has_feature(subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH) ||
-           (has_feature(subtarget, FEATURE_ENABLE_FLAT_SCRATCH) &&
-            has_feature(subtarget, FEATURE_FLAT_SCRATCH_INSTS));
-}
-
-bool may_replay(const Subtarget *subtarget)
-{
-    return has_feature(subtarget, FEATURE_XNACK_SUPPORT) &&
-           (has_feature(subtarget, FEATURE_XNACK) ||
-            !feature_set_has(&subtarget->decided_by_attribute, FEATURE_XNACK));
-}
-
 // The first number of the attribute, or 0.
 static uint64_t attribute_number(const Function *function, const char *name)
 {
@@ -40,23 +21,23 @@ static uint64_t attribute_number(const Function *function, const char *name)
 
 bool has_runtime(const Function *function)
 {
-    return has(function, FEATURE_AMDHSA_OS) ||
-           (has(function, FEATURE_MESA3D_OS) && !amdgpu_is_shader(function->ir));
+    return function_has(function, FEATURE_AMDHSA_OS) ||
+           (function_has(function, FEATURE_MESA3D_OS) && !amdgpu_is_shader(function->ir));
 }
 
 // vcc, the XNACK mask and flat_scratch lie behind the last register, in this order.
 static unsigned special_sgpr_count(const Function *function)
 {
-    if (has(function, FEATURE_GFX10_INSTS))
+    if (function_has(function, FEATURE_GFX10_INSTS))
         return 2;
     bool sets_flat_scratch =
         has_flat_scratch(function->subtarget)
             ? amdgpu_function_info(function)->is_entry_function
-            : has(function, FEATURE_FLAT_ADDRESS_SPACE) && has_runtime(function) &&
+            : function_has(function, FEATURE_FLAT_ADDRESS_SPACE) && has_runtime(function) &&
                   amdgpu_is_kernel(function->ir) &&
                   !ir_attribute(function->ir, "amdgpu-no-flat-scratch-init", NULL);
-    if (sets_flat_scratch || has(function, FEATURE_ARCHITECTED_FLAT_SCRATCH))
-        return has(function, FEATURE_GFX8_INSTS) ? 6 : 4;
+    if (sets_flat_scratch || function_has(function, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+        return function_has(function, FEATURE_GFX8_INSTS) ? 6 : 4;
     return may_replay(function->subtarget) ? 4 : 2;
 }
 
@@ -64,13 +45,13 @@ static unsigned special_sgpr_count(const Function *function)
 static unsigned sgpr_share(const Function *function)
 {
     uint64_t waves = attribute_number(function, "amdgpu-waves-per-eu");
-    if (has(function, FEATURE_FIXED_SGPR_SHARE))
+    if (function_has(function, FEATURE_FIXED_SGPR_SHARE))
         return 108;
-    if (waves == 0 || waves > (has(function, FEATURE_GFX90A_INSTS) ? 8 : 10))
+    if (waves == 0 || waves > (function_has(function, FEATURE_GFX90A_INSTS) ? 8 : 10))
         waves = 1;
-    bool is_large = has(function, FEATURE_GFX8_INSTS);
+    bool is_large = function_has(function, FEATURE_GFX8_INSTS);
     unsigned share = (is_large ? 800 : 512) / (unsigned)waves;
-    if (has(function, FEATURE_TRAP_HANDLER))
+    if (function_has(function, FEATURE_TRAP_HANDLER))
         share -= TRAP_SGPRS;
     return is_large ? MIN(share / 16 * 16, 112) : MIN(share / 8 * 8, 104);
 }
@@ -81,7 +62,7 @@ unsigned usable_sgpr_count(const Function *function)
     unsigned special = special_sgpr_count(function);
     uint64_t asked = attribute_number(function, "amdgpu-num-sgpr");
     unsigned count = asked > special + 4 && asked <= share ? (unsigned)asked : share;
-    if (has(function, FEATURE_SGPR_INIT_BUG))
+    if (function_has(function, FEATURE_SGPR_INIT_BUG))
         count = INIT_BUG_SGPRS;
     return MIN(count - special, MIN(share, amdgpu_sgpr_count(function->subtarget)));
 }

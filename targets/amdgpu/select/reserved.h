@@ -3,11 +3,8 @@
 
 #include "mir/core/function.h"
 
-// Private memory is reached by scratch instructions rather than through a buffer.
-bool has_flat_scratch(const Subtarget *subtarget);
-// XNACK is on, or nothing says that it is off.
-bool may_replay(const Subtarget *subtarget);
-// Also puts them, and the right part of vcc, in place of their stand-ins.
+// Chooses them, and replaces the placeholders $sp_reg, $fp_reg and $private_rsrc_reg, and in wave32
+// an implicit $vcc.
 void settle_registers(Function *function);
 // Does the runtime hand the function its scratch memory?
 bool has_runtime(const Function *function);

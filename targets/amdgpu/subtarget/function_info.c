@@ -42,6 +42,11 @@ bool amdgpu_is_shader(const IrValue *function)
            text_starts_with(function->calling_convention, "amdgpu_cs");
 }
 
+bool is_entry_point(const Function *function)
+{
+    return amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir);
+}
+
 uint32_t amdgpu_number_attribute(const IrValue *function, const char *name)
 {
     Text value;

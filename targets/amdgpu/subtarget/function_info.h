@@ -3,6 +3,7 @@
 
 #include "mir/core/module.h"
 #include "mir/support/map.h"
+#include "targets/amdgpu/subtarget/amdgpu.h"
 
 // The values that the hardware or the caller leaves in registers, in the order that MIR lists them.
 typedef enum {
@@ -45,6 +46,13 @@ typedef struct {
     bool fp64_fp16_output_denormals;
 } FloatMode;
 
+// Of inputs or of results. Halves share their mode with doubles.
+static inline bool mode_keeps_denormals(const FloatMode *mode, unsigned bits)
+{
+    return bits == 32 ? mode->fp32_input_denormals || mode->fp32_output_denormals
+                      : mode->fp64_fp16_input_denormals || mode->fp64_fp16_output_denormals;
+}
+
 typedef struct {
     uint64_t explicit_kernarg_size;
     uint64_t max_kernarg_align;
@@ -80,11 +88,22 @@ static inline FunctionInfo *amdgpu_function_info(const Function *function)
     return function->target_info;
 }
 
+static inline bool function_has(const Function *function, FeatureId feature)
+{
+    return has_feature(function->subtarget, feature);
+}
+
+// The opcode of a scalar instruction on a lane mask: MASK_OP(function, S_AND).
+#define MASK_OP(function, name) \
+    (function_has(function, FEATURE_WAVEFRONTSIZE32) ? OP_##name##_B32 : OP_##name##_B64)
+
 // amdgpu_kernel or spir_kernel.
 bool amdgpu_is_kernel(const IrValue *function);
 // One of the graphics calling conventions, amdgpu_cs among them.
 bool amdgpu_is_shader(const IrValue *function);
 bool amdgpu_is_chain_function(const IrValue *function);
+// By its calling convention, whatever machineFunctionInfo says.
+bool is_entry_point(const Function *function);
 // The largest work-item id in dimension 0, 1 or 2.
 unsigned amdgpu_max_workitem_id(const Function *function, unsigned dimension);
 unsigned amdgpu_code_object_version(const Function *function);

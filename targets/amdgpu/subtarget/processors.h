@@ -45,3 +45,19 @@ static inline unsigned amdgpu_wave_size(const Subtarget *subtarget)
 {
     return has_feature(subtarget, FEATURE_WAVEFRONTSIZE32) ? 32 : 64;
 }
+
+// Private memory is reached by scratch instructions rather than through a buffer.
+static inline bool has_flat_scratch(const Subtarget *subtarget)
+{
+    return has_feature(subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH) ||
+           (has_feature(subtarget, FEATURE_ENABLE_FLAT_SCRATCH) &&
+            has_feature(subtarget, FEATURE_FLAT_SCRATCH_INSTS));
+}
+
+// May a memory instruction run again after a page fault? So it is unless -mattr turns XNACK off.
+static inline bool may_replay(const Subtarget *subtarget)
+{
+    return has_feature(subtarget, FEATURE_XNACK_SUPPORT) &&
+           (has_feature(subtarget, FEATURE_XNACK) ||
+            !feature_set_has(&subtarget->decided_by_attribute, FEATURE_XNACK));
+}

@@ -163,8 +163,7 @@ static bool pad_faulty_branches(MachineCode *code, Map *padded)
 
 bool amdgpu_encode(const Function *function, uint64_t section_size, MachineCode *code)
 {
-    uint64_t align =
-        amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir) ? KERNEL_ALIGN : 4;
+    uint64_t align = is_entry_point(function) ? KERNEL_ALIGN : 4;
     *code = (MachineCode){function, round_up(section_size, align), align};
     code->block_offsets = ARENA_ARRAY(function->arena, uint32_t, function->block_count);
     Map padded = {0};

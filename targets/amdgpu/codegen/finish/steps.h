@@ -56,15 +56,6 @@ static inline Selector selector_at(Instr *instr)
     return s;
 }
 
-static inline bool function_has(const Function *function, FeatureId feature)
-{
-    return has_feature(function->subtarget, feature);
-}
-
-// The opcode of a scalar instruction on a lane mask: MASK_OP(function, S_AND).
-#define MASK_OP(function, name) \
-    (function_has(function, FEATURE_WAVEFRONTSIZE32) ? OP_##name##_B32 : OP_##name##_B64)
-
 static inline Reg reg_dword(Reg reg, unsigned index)
 {
     return amdgpu_regs(amdgpu_reg_file(reg), amdgpu_reg_number(reg) + index, 1);

@@ -1,7 +1,6 @@
 // AMDGPU's registers, as the allocator sees them: a unit is half a dword.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/codegen/frame/frame.h"
-#include "targets/amdgpu/select/reserved.h"
 
 enum {
     FILE_UNITS = 2 * 256,

@@ -3,11 +3,6 @@
 #include "targets/amdgpu/codegen/frame/frame.h"
 #include "targets/amdgpu/select/reserved.h"
 
-bool is_entry_point(const Function *function)
-{
-    return amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir);
-}
-
 bool returns_to_caller(const Function *function)
 {
     FOR_EACH_BLOCK(block, function)

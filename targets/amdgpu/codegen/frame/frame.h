@@ -10,7 +10,6 @@
 enum { STACK_ALIGN = 16 };
 
 // convention.c
-bool is_entry_point(const Function *function);
 // Does it go back to a caller, who then wants some registers as they were?
 bool returns_to_caller(const Function *function);
 // The register that the calling convention has for a stand-in, or else the register itself.

@@ -1,7 +1,6 @@
 // Places the stack objects, and gives the instructions that name them their addresses.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/codegen/frame/frame.h"
-#include "targets/amdgpu/select/reserved.h"
 #include "targets/amdgpu/subtarget/address_space.h"
 
 // What the offset field of every stack access holds.

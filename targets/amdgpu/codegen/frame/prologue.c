@@ -1,7 +1,6 @@
 // Saves the registers that a function must keep and changes, and moves the stack past its frame.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/codegen/frame/frame.h"
-#include "targets/amdgpu/select/reserved.h"
 
 typedef struct {
     Function *function;

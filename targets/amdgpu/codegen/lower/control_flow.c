@@ -36,18 +36,13 @@ typedef struct {
     bool has_kills;
 } Lowering;
 
-static Reg new_mask(Lowering *lowering)
-{
-    return new_class_reg(&lowering->s, amdgpu_lane_mask_class(lowering->s.function->subtarget));
-}
-
 // Where no `else` needs the other lanes alone, and none can die, it is enough to keep all lanes.
 static void lower_if(Lowering *lowering, const Instr *instr)
 {
     Selector *s = &lowering->s;
     const Operand *user = reg_only_use(s->function, instr_result(instr));
     bool keeps_all = user && user->parent->opcode == OP_SI_END_CF && !lowering->has_kills;
-    Argument before = keeps_all ? operand_argument(instr->operands[0]) : def(new_mask(lowering));
+    Argument before = keeps_all ? operand_argument(instr->operands[0]) : def(new_mask_reg(s));
     build_loose(s, MASK_OP(s->function, S_AND_SAVEEXEC), before,
                 operand_argument(instr->operands[1]));
     if (!keeps_all)
@@ -80,7 +75,7 @@ static void lower_break(Lowering *lowering, const Instr *instr)
     const Instr *source = reg_def(s->function, instr_reg(instr, 1));
     if (!source || source->block != instr->block || !isa_is(source->opcode, TRAIT_COMPARE) ||
         lowering->has_kills) {
-        Reg active = new_mask(lowering);
+        Reg active = new_mask_reg(s);
         build_loose(s, MASK_OP(s->function, S_AND), def(active), use(lowering->exec), leaving);
         leaving = use(active);
     }

@@ -1,6 +1,5 @@
 // Copies: gives both sides one size before allocation, and turns them into moves after it.
 #include "targets/amdgpu/codegen/frame/frame.h"
-#include "targets/amdgpu/select/reserved.h"
 
 // Selection copies freely between a half and the dword whose low half that is.
 static void even_out_copy(Instr *copy)
@@ -11,8 +10,7 @@ static void even_out_copy(Instr *copy)
     unsigned to_bits = reg_operand_bits(&to);
     unsigned from_bits = reg_operand_bits(&from);
     if (to_bits == 32 && from_bits == 16 && operand_file(&from) == FILE_VGPR) {
-        Reg high = new_class_reg(&s, CLASS_VGPR_16);
-        build_loose(&s, OP_IMPLICIT_DEF, def(high));
+        Reg high = build_implicit_def(&s, CLASS_VGPR_16);
         Reg dword = new_class_reg(&s, CLASS_VGPR_32);
         build_loose(&s, OP_REG_SEQUENCE, def(dword), operand_argument(from), imm(SUB_REG_LO16),
                     use(high), imm(SUB_REG_HI16));

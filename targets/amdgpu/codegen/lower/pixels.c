@@ -42,11 +42,6 @@ static bool has_effect(const Instr *instr)
            isa_is(instr->opcode, TRAIT_VECTOR_MEMORY | TRAIT_EXPORT);
 }
 
-static Reg new_mask(Selector *s)
-{
-    return new_class_reg(s, amdgpu_lane_mask_class(s->function->subtarget));
-}
-
 static void build_masking(Selector *s, Opcode opcode, Reg mask, Argument other)
 {
     build_loose(s, opcode, def(mask), use(mask), other);
@@ -80,7 +75,7 @@ static void lower_kill(Pixels *pixels, Instr *kill)
 {
     Function *function = pixels->function;
     Selector s = selector_at(kill);
-    Reg dying = new_mask(&s);
+    Reg dying = new_mask_reg(&s);
     build_loose(&s, instr_imm(kill, 1) ? MASK_OP(function, S_AND) : MASK_OP(function, S_ANDN2),
                 def(dying), use(pixels->exec), operand_argument(kill->operands[0]));
     build_masking(&s, MASK_OP(function, S_ANDN2), pixels->live, use(dying));
@@ -94,7 +89,7 @@ static void lower_kill(Pixels *pixels, Instr *kill)
 
     s = selector_at(kill);
     if (kill->opcode == OP_SI_DEMOTE_I1 && pixels->has_helpers) {
-        Reg quads = new_mask(&s);
+        Reg quads = new_mask_reg(&s);
         build_loose(&s, MASK_OP(function, S_WQM), def(quads), use(pixels->live));
         build_masking(&s, MASK_OP(function, S_AND), pixels->exec, use(quads));
     } else {
@@ -106,7 +101,7 @@ static void lower_kill(Pixels *pixels, Instr *kill)
 static void run_without_helpers(const Pixels *pixels, Instr *instr)
 {
     Selector s = selector_at(instr);
-    Reg all = new_mask(&s);
+    Reg all = new_mask_reg(&s);
     build_loose(&s, MASK_OP(s.function, S_AND_SAVEEXEC), def(all), use(pixels->live));
     builder_move_after(&s.builder, instr);
     build_loose(&s, OP_COPY, def(pixels->exec), use(all));
@@ -179,7 +174,7 @@ bool lower_pixel_masks(Function *function)
     }
     Selector s = selector_in(function->first_block, function->first_block->first);
     if (needs_mask) {
-        pixels.live = new_mask(&s);
+        pixels.live = new_mask_reg(&s);
         build_loose(&s, OP_COPY, def(pixels.live), use(pixels.exec));
     }
     pixels.has_helpers = pixels.last_need != NULL;

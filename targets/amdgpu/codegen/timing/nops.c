@@ -2,7 +2,6 @@
 #include "mir/support/bits.h"
 #include "targets/amdgpu/codegen/encode/pack.h"
 #include "targets/amdgpu/codegen/timing/timing.h"
-#include "targets/amdgpu/select/reserved.h"
 
 enum { MOST_PASSES = 16, MOST_BLOCKS = 8 };
 

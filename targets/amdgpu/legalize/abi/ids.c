@@ -56,8 +56,8 @@ static bool build_outer_id(Builder *b, Reg result, unsigned dimension)
     if (!has_architected_ids(b))
         return build_input(b, result, INPUT_WORKGROUP_ID_X + dimension);
     // y and z share a register, and the hardware clears a z that the kernel did not ask for.
-    bool lacks_z = (amdgpu_is_kernel(ir) || amdgpu_is_shader(ir)) &&
-                   ir_attribute(ir, "amdgpu-no-workgroup-id-z", NULL);
+    bool lacks_z =
+        is_entry_point(b->function) && ir_attribute(ir, "amdgpu-no-workgroup-id-z", NULL);
     uint32_t masks[] = {UINT32_MAX, lacks_z ? UINT32_MAX : 0xffff, 0xffff0000};
     build_architected(b, result, dimension == 0 ? 9 : 7, masks[dimension]);
     return true;

@@ -67,6 +67,12 @@ Instr *build_machine_from(Builder *b, Opcode opcode, const Operand *operands, un
     return instr;
 }
 
+void copy_memory_operands(Instr *to, const Instr *from)
+{
+    for (unsigned i = 0; i < from->memory_count; i++)
+        instr_add_memory(to, from->memory[i]);
+}
+
 Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class)
 {
     Reg reg = new_reg(b, type);

@@ -42,6 +42,7 @@ static inline Reg intrinsic_argument(const Instr *instr, unsigned index)
 Instr *build_machine_from(Builder *b, Opcode opcode, const Operand *operands, unsigned count);
 #define build_machine(b, opcode, ...) build_machine_from(b, opcode, OPERANDS(__VA_ARGS__))
 
+void copy_memory_operands(Instr *to, const Instr *from);
 // A new register with both a type and a class.
 Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class);
 // Tells the user of something that the function cannot do on this target.

@@ -14,16 +14,6 @@ static const FloatMode *float_mode(const Builder *b)
     return &amdgpu_function_info(b->function)->mode;
 }
 
-static bool flushes_single_denormals(const FloatMode *mode)
-{
-    return !mode->fp32_input_denormals && !mode->fp32_output_denormals;
-}
-
-static bool flushes_other_denormals(const FloatMode *mode)
-{
-    return !mode->fp64_fp16_input_denormals && !mode->fp64_fp16_output_denormals;
-}
-
 // As in denormal_fpenv(ieee, float: output|input).
 static Text modes_in_environment(const Function *function, bool is_single)
 {
@@ -130,9 +120,7 @@ void build_denormal_switch(Builder *b, bool keep)
 // v_mad flushes denormals whatever the mode.
 Outcome lower_multiply_add(Builder *b, Instr *instr)
 {
-    bool is_single = type_equal(instr_type(instr, 0), S32);
-    const FloatMode *mode = float_mode(b);
-    if (is_single ? flushes_single_denormals(mode) : flushes_other_denormals(mode))
+    if (!mode_keeps_denormals(float_mode(b), type_equal(instr_type(instr, 0), S32) ? 32 : 16))
         return OUTCOME_LEGAL;
     // llc folds no constants here.
     Builder plain = plain_builder(b->function);

@@ -74,8 +74,7 @@ static Instr *build_intersection(Builder *b, Opcode opcode, const Instr *intrins
     for (unsigned i = 0; i < address.count; i++)
         instr_add(instr, use_operand(address.items[i]));
     instr_add(instr, use_operand(instr_last_reg(intrinsic)));
-    for (unsigned i = 0; i < intrinsic->memory_count; i++)
-        instr_add_memory(instr, intrinsic->memory[i]);
+    copy_memory_operands(instr, intrinsic);
     return instr;
 }
 

@@ -1,6 +1,7 @@
 // AMDGPU's own lowerings of memory operations, and the functions that memory.rules calls.
 #include "legalizer/actions/pieces.h"
 #include "mir/support/bits.h"
+#include "targets/amdgpu/legalize/abi/machine.h"
 #include "targets/amdgpu/legalize/legalize.h"
 #include "targets/amdgpu/legalize/memory/alignment.h"
 #include "targets/amdgpu/legalize/memory/resources.h"
@@ -69,8 +70,7 @@ static Outcome lower_paired_cmpxchg(Builder *b, Instr *instr)
     instr_add(exchange, def_operand(instr_result(instr)));
     instr_add(exchange, use_operand(instr_reg(instr, 1)));
     instr_add(exchange, use_operand(values));
-    for (unsigned i = 0; i < instr->memory_count; i++)
-        instr_add_memory(exchange, instr->memory[i]);
+    copy_memory_operands(exchange, instr);
     return OUTCOME_REPLACED;
 }
 

@@ -126,11 +126,11 @@ static Term trap_word(Machine *machine, unsigned number, uint32_t mask)
 static Term workgroup_id(Machine *machine, unsigned dimension)
 {
     const IrValue *ir = machine->function->ir;
-    bool is_entry = amdgpu_is_kernel(ir) || amdgpu_is_shader(ir);
     if (!has_feature(machine->function->subtarget, FEATURE_ARCHITECTED_SGPRS) ||
         (amdgpu_is_shader(ir) && !text_is(ir->calling_convention, "amdgpu_cs")))
         return preloaded(machine, INPUT_WORKGROUP_ID_X + dimension);
-    bool lacks_z = is_entry && ir_attribute(ir, "amdgpu-no-workgroup-id-z", NULL);
+    bool lacks_z =
+        is_entry_point(machine->function) && ir_attribute(ir, "amdgpu-no-workgroup-id-z", NULL);
     return dimension == 0 ? trap_word(machine, 9, UINT32_MAX)
                           : trap_word(machine, 7,
                                       dimension == 2 ? 0xffff0000

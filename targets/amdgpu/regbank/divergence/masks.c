@@ -61,15 +61,14 @@ void build_mask_merge(MaskLowering *l, Block *block, Reg merged, Reg condition)
     before = build_as_mask(l, block, position, before);
     condition = build_as_mask(l, block, position, condition);
 
-    bool is_short = builds_for(b, FEATURE_WAVEFRONTSIZE32);
     Operand exec = use_operand(amdgpu_exec(b->function->subtarget));
     Reg inactive = new_lane_mask(l);
     Reg active = new_lane_mask(l);
     builder_move(b, block, position);
-    build_machine(b, is_short ? OP_S_ANDN2_B32 : OP_S_ANDN2_B64, def_operand(inactive),
-                  use_operand(before), exec);
-    build_machine(b, is_short ? OP_S_AND_B32 : OP_S_AND_B64, def_operand(active), exec,
+    build_machine(b, MASK_OP(b->function, S_ANDN2), def_operand(inactive), use_operand(before),
+                  exec);
+    build_machine(b, MASK_OP(b->function, S_AND), def_operand(active), exec,
                   use_operand(condition));
-    build_machine(b, is_short ? OP_S_OR_B32 : OP_S_OR_B64, def_operand(merged),
-                  use_operand(inactive), use_operand(active));
+    build_machine(b, MASK_OP(b->function, S_OR), def_operand(merged), use_operand(inactive),
+                  use_operand(active));
 }

@@ -1,7 +1,6 @@
 // Calls and the stack, of which a wave has only one.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
-#include "targets/amdgpu/select/reserved.h"
 
 enum { STACK_ALIGN = 16 };
 

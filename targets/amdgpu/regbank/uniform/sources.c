@@ -49,7 +49,7 @@ static bool starts_with_any(Text name, const char *const *prefixes)
 
 static Uniformity uniformity_of_intrinsic(const Instr *instr)
 {
-    Text name = text_of(amdgpu_target.intrinsics[instr_intrinsic(instr)].name);
+    Text name = text_of(intrinsic_name(instr));
     text_consume(&name, "llvm.amdgcn.");
     if (starts_with_any(name, uniform_prefixes))
         return UNIFORM_ALWAYS;

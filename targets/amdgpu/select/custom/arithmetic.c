@@ -10,7 +10,7 @@ static Reg build_half(Selector *s, Reg pair, SubRegId part, RegClassId reg_class
 
 static Argument unused_carry(Selector *s)
 {
-    Reg carry = new_class_reg(s, amdgpu_lane_mask_class(s->function->subtarget));
+    Reg carry = new_mask_reg(s);
     return operand_argument(flagged_reg_operand(carry, REG_DEF | REG_DEAD));
 }
 
@@ -23,7 +23,7 @@ bool select_add_with_unused_carry(Selector *s, Instr *add)
 
 static void build_vector_add(Selector *s, RegPair sum, RegPair low, RegPair high)
 {
-    Reg carry = new_class_reg(s, amdgpu_lane_mask_class(s->function->subtarget));
+    Reg carry = new_mask_reg(s);
     build_loose(s, OP_V_ADD_CO_U32_e64, def(sum.first), def(carry), use(low.first),
                 use(low.second));
     build_loose(s, OP_V_ADDC_U32_e64, def(sum.second), unused_carry(s), use(high.first),

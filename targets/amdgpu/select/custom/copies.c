@@ -2,13 +2,9 @@
 #include "targets/amdgpu/select/custom/custom.h"
 
 #include "mir/analysis/query.h"
+#include "mir/support/bits.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
 #include "targets/amdgpu/subtarget/function_info.h"
-
-static bool is_wave32(const Selector *s)
-{
-    return selector_has(s, FEATURE_WAVEFRONTSIZE32);
-}
 
 static void build_low_bit_test(Selector *s, Reg mask, Reg value, RegClassId value_class)
 {
@@ -36,7 +32,7 @@ static bool select_copy_to_lane_mask(Selector *s, Instr *copy)
 
     WideInt constant;
     if (reg_constant_through_casts(function, value, &constant))
-        build_loose(s, is_wave32(s) ? OP_S_MOV_B32 : OP_S_MOV_B64, def(mask),
+        build_loose(s, MASK_OP(s->function, S_MOV), def(mask),
                     imm(wide_is_zero(constant) ? 0 : -1));
     else
         build_low_bit_test(s, mask, value, value_class);
@@ -121,8 +117,8 @@ static Reg build_active_lanes(Selector *s, Reg mask)
 {
     const Subtarget *subtarget = s->function->subtarget;
     Reg active = new_class_reg(s, amdgpu_boolean_class(subtarget));
-    discard_implicit_defs(build_loose(s, is_wave32(s) ? OP_S_AND_B32 : OP_S_AND_B64, def(active),
-                                      use(mask), use(amdgpu_exec(subtarget))));
+    discard_implicit_defs(build_loose(s, MASK_OP(s->function, S_AND), def(active), use(mask),
+                                      use(amdgpu_exec(subtarget))));
     return active;
 }
 
@@ -203,7 +199,8 @@ bool select_stack_restore(Selector *s, Instr *instr)
     } else {
         address = new_class_reg(s, CLASS_SREG_32);
         discard_implicit_defs(
-            build_loose(s, OP_S_LSHR_B32, def(address), use(saved), imm(is_wave32(s) ? 5 : 6)));
+            build_loose(s, OP_S_LSHR_B32, def(address), use(saved),
+                        imm(log2_floor(amdgpu_wave_size(s->function->subtarget)))));
     }
     build_loose(s, OP_COPY, def(amdgpu_sgprs(32, 1)), use(address));
     return replaced(instr);

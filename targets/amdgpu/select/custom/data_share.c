@@ -73,8 +73,7 @@ bool select_wave_sync(Selector *s, Instr *instr)
         data = build_padded_pair(s, data, CLASS_AV_32, CLASS_AV_64_ALIGN2);
     Instr *sync =
         has_data ? build_loose(s, opcode, use(data), offset) : build_loose(s, opcode, offset);
-    for (unsigned i = 0; i < instr->memory_count; i++)
-        instr_add_memory(sync, instr->memory[i]);
+    copy_memory_operands(sync, instr);
     return replaced(instr);
 }
 

@@ -221,8 +221,7 @@ static Instr *build_access(Selector *s, Opcode opcode, const Arguments *argument
                            const Instr *generic)
 {
     Instr *instr = build_constrained(s, opcode, arguments->items, arguments->count);
-    for (unsigned i = 0; i < generic->memory_count; i++)
-        instr_add_memory(instr, generic->memory[i]);
+    copy_memory_operands(instr, generic);
     return instr;
 }
 

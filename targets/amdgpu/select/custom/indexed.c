@@ -5,10 +5,13 @@
 #include "mir/analysis/query.h"
 #include "mir/core/module.h"
 
-// The index, without the constant part that a sub-register can take over.
 typedef struct {
-    Reg index;
-    unsigned first; // the element that index 0 means
+    Reg vector;
+    unsigned count; // of elements
+    unsigned bits;  // of each
+    bool is_scalar;
+    Reg index;      // without the constant part that `first` has taken over
+    SubRegId first; // the element that index 0 means
 } Indexing;
 
 static bool has_no_bits_of(const Function *function, Reg reg, WideInt mask)
@@ -17,9 +20,10 @@ static bool has_no_bits_of(const Function *function, Reg reg, WideInt mask)
     return wide_equal(wide_and(function->arena, zeros, mask), mask);
 }
 
-static Indexing split_index(const Function *function, Reg index, Type vector)
+// Takes a constant below `limit` out of an index that is a sum, and gives it.
+static unsigned take_offset(const Function *function, Reg *index, unsigned limit)
 {
-    const Instr *sum = def_through_copies(function, index);
+    const Instr *sum = def_through_copies(function, *index);
     WideInt offset;
     bool has_offset = false;
     if (sum && sum->opcode == G_ADD)
@@ -28,22 +32,29 @@ static Indexing split_index(const Function *function, Reg index, Type vector)
     else if (sum && sum->opcode == G_OR)
         has_offset = reg_constant(function, instr_reg(sum, 2), &offset) &&
                      has_no_bits_of(function, instr_reg(sum, 1), offset);
-    if (!has_offset || wide_limited(offset, UINT32_MAX) >= type_element_count(vector))
-        return (Indexing){index, 0};
-    return (Indexing){instr_reg(sum, 1), (unsigned)wide_word(offset, 0)};
+    if (!has_offset || wide_limited(offset, UINT32_MAX) >= limit)
+        return 0;
+    *index = instr_reg(sum, 1);
+    return (unsigned)wide_word(offset, 0);
 }
 
-static Argument element_number(unsigned element, unsigned bits)
+static Indexing indexing_of(const Instr *instr)
 {
-    return imm(amdgpu_sub_reg_at(element * bits, bits));
+    Reg vector = instr_reg(instr, 1);
+    Type type = instr_type(instr, 1);
+    Indexing at = {vector, type_element_count(type), type_element_bits(type),
+                   is_sgpr(instr->function, vector), instr_last_reg(instr)};
+    at.first =
+        amdgpu_sub_reg_at(take_offset(instr->function, &at.index, at.count) * at.bits, at.bits);
+    return at;
 }
 
-// The pseudo instruction for the smallest tuple that holds `lanes` elements, or NO_OPCODE.
-static Opcode indexed_opcode(const Selector *s, const char *family, unsigned lanes)
+// The pseudo instruction for the smallest tuple that holds `count` elements, or NO_OPCODE.
+static Opcode indexed_opcode(const Selector *s, const char *family, unsigned count)
 {
     Opcode opcode = NO_OPCODE;
-    for (; !opcode && lanes <= 32; lanes++)
-        opcode = isa_opcode_named(text_format(s->function->arena, "%s_V%u", family, lanes));
+    for (; !opcode && count <= 32; count++)
+        opcode = isa_opcode_named(text_format(s->function->arena, "%s_V%u", family, count));
     return opcode;
 }
 
@@ -66,8 +77,7 @@ static bool constrain_indexed(Selector *s, const Instr *instr)
         return false;
     for (unsigned i = 0; i < instr->operand_count; i++) {
         Reg reg = instr_reg(instr, i);
-        if (!constrain_reg(function, reg,
-                           class_on_bank(function, reg, amdgpu_bank_of(function, reg))))
+        if (!constrain_reg(function, reg, class_on_own_bank(function, reg)))
             return false;
     }
     return true;
@@ -89,25 +99,19 @@ bool select_indexed_read(Selector *s, Instr *instr)
 {
     if (!constrain_indexed(s, instr))
         return false;
-    Reg vector = instr_reg(instr, 1);
-    Type type = instr_type(instr, 1);
-    unsigned bits = type_element_bits(type);
-    Indexing at = split_index(s->function, instr_last_reg(instr), type);
-    bool is_scalar = is_sgpr(s->function, vector);
-    if (!is_scalar && uses_index_mode(s)) {
-        build_loose(
-            s, indexed_opcode(s, "V_INDIRECT_REG_READ_GPR_IDX_B32", type_element_count(type)),
-            def(instr_result(instr)), use(vector), use(at.index), element_number(at.first, bits));
+    Indexing at = indexing_of(instr);
+    Argument result = def(instr_result(instr));
+    if (!at.is_scalar && uses_index_mode(s)) {
+        build_loose(s, indexed_opcode(s, "V_INDIRECT_REG_READ_GPR_IDX_B32", at.count), result,
+                    use(at.vector), use(at.index), imm(at.first));
         return replaced(instr);
     }
-
-    Opcode opcode = !is_scalar   ? OP_V_MOVRELS_B32_e32
-                    : bits == 64 ? OP_S_MOVRELS_B64
-                                 : OP_S_MOVRELS_B32;
+    Opcode opcode = !at.is_scalar   ? OP_V_MOVRELS_B32_e32
+                    : at.bits == 64 ? OP_S_MOVRELS_B64
+                                    : OP_S_MOVRELS_B32;
     build_m0(s, instr, at.index);
-    Instr *move = build_loose(s, opcode, def(instr_result(instr)),
-                              use_part(vector, amdgpu_sub_reg_at(at.first * bits, bits)));
-    instr_add(move, flagged_reg_operand(vector, REG_IMPLICIT));
+    Instr *move = build_loose(s, opcode, result, use_part(at.vector, at.first));
+    instr_add(move, flagged_reg_operand(at.vector, REG_IMPLICIT));
     return replaced(instr);
 }
 
@@ -115,24 +119,19 @@ bool select_indexed_write(Selector *s, Instr *instr)
 {
     if (!constrain_indexed(s, instr))
         return false;
-    Reg vector = instr_reg(instr, 1);
-    Type type = instr_type(instr, 1);
-    unsigned bits = type_element_bits(type);
-    Indexing at = split_index(s->function, instr_last_reg(instr), type);
-    bool is_scalar = is_sgpr(s->function, vector);
-    if (!is_scalar && uses_index_mode(s)) {
-        build_loose(s,
-                    indexed_opcode(s, "V_INDIRECT_REG_WRITE_GPR_IDX_B32", type_element_count(type)),
-                    def(instr_result(instr)), use(vector), use(instr_reg(instr, 2)), use(at.index),
-                    element_number(at.first, bits));
+    Indexing at = indexing_of(instr);
+    Argument result = def(instr_result(instr));
+    Argument value = use(instr_reg(instr, 2));
+    if (!at.is_scalar && uses_index_mode(s)) {
+        build_loose(s, indexed_opcode(s, "V_INDIRECT_REG_WRITE_GPR_IDX_B32", at.count), result,
+                    use(at.vector), value, use(at.index), imm(at.first));
         return replaced(instr);
     }
-
-    const char *family = !is_scalar   ? "V_INDIRECT_REG_WRITE_MOVREL_B32"
-                         : bits == 64 ? "S_INDIRECT_REG_WRITE_MOVREL_B64"
-                                      : "S_INDIRECT_REG_WRITE_MOVREL_B32";
+    const char *family = !at.is_scalar   ? "V_INDIRECT_REG_WRITE_MOVREL_B32"
+                         : at.bits == 64 ? "S_INDIRECT_REG_WRITE_MOVREL_B64"
+                                         : "S_INDIRECT_REG_WRITE_MOVREL_B32";
     build_m0(s, instr, at.index);
-    build_loose(s, indexed_opcode(s, family, type_element_count(type)), def(instr_result(instr)),
-                use(vector), use(instr_reg(instr, 2)), element_number(at.first, bits));
+    build_loose(s, indexed_opcode(s, family, at.count), result, use(at.vector), value,
+                imm(at.first));
     return replaced(instr);
 }

@@ -62,19 +62,18 @@ static bool has_only_active_lanes(const Block *block, Reg mask, unsigned budget)
 static bool build_ballot(Selector *s, Reg result, Reg condition)
 {
     Function *function = s->function;
-    bool is_wave32 = selector_has(s, FEATURE_WAVEFRONTSIZE32);
     Reg exec = amdgpu_exec(function->subtarget);
     WideInt constant;
     if (reg_constant_through_casts(function, condition, &constant)) {
         if (wide_is_zero(constant))
-            build_loose(s, is_wave32 ? OP_S_MOV_B32 : OP_S_MOV_B64, def(result), imm(0));
+            build_loose(s, MASK_OP(function, S_MOV), def(result), imm(0));
         else
             build_loose(s, OP_COPY, def(result), use(exec));
     } else if (has_only_active_lanes(s->builder.block, condition, 1 << 16)) {
         build_loose(s, OP_COPY, def(result), use(condition));
     } else {
-        discard_implicit_defs(build_target(s, is_wave32 ? OP_S_AND_B32 : OP_S_AND_B64, def(result),
-                                           use(condition), use(exec)));
+        discard_implicit_defs(
+            build_target(s, MASK_OP(function, S_AND), def(result), use(condition), use(exec)));
     }
     return constrain_reg(function, result, amdgpu_boolean_class(function->subtarget));
 }

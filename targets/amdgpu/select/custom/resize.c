@@ -81,13 +81,6 @@ bool select_truncation(Selector *s, Instr *instr)
     return true;
 }
 
-static Reg build_undefined(Selector *s, RegClassId reg_class)
-{
-    Reg reg = new_class_reg(s, reg_class);
-    build_loose(s, OP_IMPLICIT_DEF, def(reg));
-    return reg;
-}
-
 bool select_any_extension(Selector *s, Instr *instr)
 {
     Function *function = s->function;
@@ -99,10 +92,10 @@ bool select_any_extension(Selector *s, Instr *instr)
         return select_copy(s, instr);
 
     RegClassId source_class = class_on_bank(function, source, data_bank(function, source));
-    RegClassId result_class = class_on_bank(function, result, amdgpu_bank_of(function, result));
+    RegClassId result_class = class_on_own_bank(function, result);
     if (!source_class || !result_class)
         return false;
-    build_register_pair(s, result, use(source), use(build_undefined(s, source_class)), 32);
+    build_register_pair(s, result, use(source), use(build_implicit_def(s, source_class)), 32);
     return constrain_reg(function, result, result_class) &&
            constrain_reg(function, source, source_class) && replaced(instr);
 }
@@ -152,7 +145,7 @@ static void build_wide_scalar_extension(Selector *s, const Instr *instr, const E
     Reg pair = e->source;
     if (e->bits < 32 || reproduces_fault(instr, "scalar_extension_reads_an_undefined_word")) {
         pair = new_class_reg(s, CLASS_SREG_64);
-        build_register_pair(s, pair, low, use(build_undefined(s, CLASS_SREG_32)), 32);
+        build_register_pair(s, pair, low, use(build_implicit_def(s, CLASS_SREG_32)), 32);
     }
     build_loose(s, e->is_signed ? OP_S_BFE_I64 : OP_S_BFE_U64, def(e->result), use(pair),
                 imm(e->bits << 16));

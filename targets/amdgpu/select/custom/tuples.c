@@ -9,11 +9,6 @@ void build_register_pair(Selector *s, Reg pair, Argument low, Argument high, uns
                 imm(amdgpu_sub_reg_at(bits, bits)));
 }
 
-static RegClassId tuple_class(const Function *function, Reg reg)
-{
-    return class_on_bank(function, reg, amdgpu_bank_of(function, reg));
-}
-
 // An undefined source stays so.
 static Argument use_of_operand(const Operand *operand, SubRegId part)
 {
@@ -28,7 +23,7 @@ bool select_merge(Selector *s, Instr *merge)
     Reg result = instr_result(merge);
     unsigned bits = reg_bits(function, instr_reg(merge, 1));
     if (bits < 32 || !amdgpu_sub_reg_at(0, bits) ||
-        !constrain_reg(function, result, tuple_class(function, result)))
+        !constrain_reg(function, result, class_on_own_bank(function, result)))
         return false;
 
     Instr *sequence = build_loose(s, OP_REG_SEQUENCE, def(result));
@@ -46,7 +41,7 @@ bool select_unmerge(Selector *s, Instr *unmerge)
     const Operand *source = &unmerge->operands[unmerge->operand_count - 1];
     unsigned bits = reg_bits(function, instr_result(unmerge));
     if (!amdgpu_sub_reg_at(0, bits) ||
-        !constrain_reg(function, source->reg, tuple_class(function, source->reg)))
+        !constrain_reg(function, source->reg, class_on_own_bank(function, source->reg)))
         return false;
 
     for (unsigned i = 0; i + 1 < unmerge->operand_count; i++) {
@@ -67,7 +62,7 @@ static SubRegId part_named_by(const Instr *instr, Reg whole, unsigned bits)
     if (offset % 32 != 0 || bits > 128)
         return SUB_REG_NONE;
     SubRegId part = amdgpu_sub_reg_at(offset, bits / 32 * 32);
-    RegClassId whole_class = tuple_class(instr->function, whole);
+    RegClassId whole_class = class_on_own_bank(instr->function, whole);
     return whole_class && amdgpu_class_of_part(whole_class, part) ? part : SUB_REG_NONE;
 }
 
@@ -80,7 +75,7 @@ bool select_extract(Selector *s, Instr *extract)
     SubRegId part = part_named_by(extract, whole, bits == 16 ? 32 : bits);
     if (!part || !constrain_naturally(function, result))
         return false;
-    constrain_operand(s, extract, 1, tuple_class(function, whole));
+    constrain_operand(s, extract, 1, class_on_own_bank(function, whole));
     build_loose(s, OP_COPY, def(result), use_part(instr_reg(extract, 1), part));
     return replaced(extract);
 }
@@ -94,7 +89,7 @@ bool select_insert(Selector *s, Instr *insert)
         return false;
     for (unsigned i = 0; i < 3; i++) {
         Reg reg = instr_reg(insert, i);
-        if (!constrain_reg(function, reg, tuple_class(function, reg)))
+        if (!constrain_reg(function, reg, class_on_own_bank(function, reg)))
             return false;
     }
     build_loose(s, OP_INSERT_SUBREG, def(instr_result(insert)), use(instr_reg(insert, 1)),
@@ -138,8 +133,7 @@ bool select_low_half(Selector *s, Instr *instr)
 
 Reg build_padded_pair(Selector *s, Reg low, RegClassId dword_class, RegClassId pair_class)
 {
-    Reg high = new_class_reg(s, dword_class);
-    build_loose(s, OP_IMPLICIT_DEF, def(high));
+    Reg high = build_implicit_def(s, dword_class);
     Reg pair = new_class_reg(s, pair_class);
     build_register_pair(s, pair, use(low), use(high), 32);
     return pair;

@@ -65,13 +65,6 @@ static bool is_canonical_constant(const Function *function, Float value)
            (!is_denormal || declares_ieee_denormals(function, value.format == FLOAT_SINGLE));
 }
 
-static bool keeps_denormals(const Function *function, unsigned bits)
-{
-    FloatMode mode = amdgpu_function_info(function)->mode;
-    return bits == 32 ? mode.fp32_input_denormals || mode.fp32_output_denormals
-                      : mode.fp64_fp16_input_denormals || mode.fp64_fp16_output_denormals;
-}
-
 static bool is_canonical_within(const Function *function, Reg reg, unsigned depth);
 
 static bool has_canonical_sources(const Instr *instr, unsigned depth)
@@ -104,7 +97,8 @@ static bool is_canonical_within(const Function *function, Reg reg, unsigned dept
     case G_FMINIMUMNUM:
     case G_FMAXIMUMNUM:
         return has_feature(function->subtarget, FEATURE_MIN_MAX_DENORM_MODES) ||
-               keeps_denormals(function, type_element_bits(instr_type(instr, 0))) ||
+               mode_keeps_denormals(&amdgpu_function_info(function)->mode,
+                                    type_element_bits(instr_type(instr, 0))) ||
                has_canonical_sources(instr, depth - 1);
     case G_BUILD_VECTOR:
         return has_canonical_sources(instr, depth - 1);

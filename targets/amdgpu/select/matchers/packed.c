@@ -132,8 +132,7 @@ static void build_vector_copy(Match *match, Group *group)
 
 static bool takes_integers(const Instr *instr)
 {
-    Text name = text_of(
-        instr_intrinsic(instr) ? amdgpu_target.intrinsics[instr_intrinsic(instr)].name : "");
+    Text name = text_of(instr_intrinsic(instr) ? intrinsic_name(instr) : "");
     return opcode_is(instr->opcode, OPCODE_INTEGER) || text_contains(name, ".pk.add.") ||
            text_contains(name, ".sdot") || text_contains(name, ".udot");
 }
