@@ -48,7 +48,7 @@ unsigned isa_inline_code(const Subtarget *subtarget, unsigned value_type, int64_
     unsigned bits;
     const uint64_t *floats = float_constants(value_type, &bits);
     int64_t integer = sign_extend((uint64_t)value, bits);
-    if (integer >= -16 && integer <= 64)
+    if (integer >= LEAST_INLINE_INTEGER && integer <= GREATEST_INLINE_INTEGER)
         return (unsigned)(integer >= 0 ? CODE_ZERO + integer : CODE_BELOW_ZERO - integer);
     unsigned count = FLOAT_COUNT - !has_feature(subtarget, FEATURE_INV_2PI_INLINE_IMM);
     for (unsigned i = 0; i < count; i++)

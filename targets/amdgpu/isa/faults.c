@@ -14,9 +14,6 @@ static bool fits_class(const Operand *operand, RegClassId wanted)
     return own && amdgpu_common_subclass(amdgpu_class_of_part(own, operand->sub_reg), wanted);
 }
 
-// SDWA selects one of four bytes, one of two words, or the dword.
-enum { LAST_SELECTOR = 6, PRESERVES_THE_REST = 2 };
-
 static bool is_selector(unsigned role)
 {
     return role == ROLE_DST_SEL || role == ROLE_SRC0_SEL || role == ROLE_SRC1_SEL;
@@ -34,10 +31,10 @@ static const char *find_operand_fault(const Instr *instr, unsigned index)
         return describe_fault(instr, "%s must be an immediate", isa_role_names[info->target_role]);
     if (info->target_role == ROLE_SUBREG && (operand->imm <= 0 || operand->imm >= SUB_REG_COUNT))
         return "subreg must be the number of a sub-register index";
-    if (is_selector(info->target_role) && (operand->imm < 0 || operand->imm > LAST_SELECTOR))
+    if (is_selector(info->target_role) && (operand->imm < 0 || operand->imm > SDWA_DWORD))
         return describe_fault(instr, "%s must be from 0 to %d", isa_role_names[info->target_role],
-                              LAST_SELECTOR);
-    if (info->target_role == ROLE_DST_UNUSED && operand->imm == PRESERVES_THE_REST &&
+                              SDWA_DWORD);
+    if (info->target_role == ROLE_DST_UNUSED && operand->imm == SDWA_PRESERVE &&
         !instr->operands[0].tied_to)
         return "a result that keeps its other bits must be tied to an implicit source";
     if (operand->kind == OPERAND_FLOAT)

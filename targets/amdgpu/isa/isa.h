@@ -105,6 +105,7 @@ Operand *isa_operand(const Instr *instr, Role role);
 // What the subtarget allows in an explicit operand; 0 if it takes no register, or any.
 RegClassId isa_operand_class(const Subtarget *subtarget, Opcode opcode, unsigned index);
 
+enum { LEAST_INLINE_INTEGER = -16, GREATEST_INLINE_INTEGER = 64 };
 // Codes of inline constants: 0 to 64 count up from the first, -1 to -16 from the second.
 enum { CODE_ZERO = 128, CODE_BELOW_ZERO = 192, FIRST_FLOAT_CODE = 240 };
 
@@ -123,6 +124,19 @@ unsigned isa_constant_bus_limit(const Subtarget *subtarget, Opcode opcode);
 
 // The `fi` of DPP8 is the code of its first source.
 enum { DPP8_SKIPS_INACTIVE = 0xe9, DPP8_FETCHES_INACTIVE = 0xea };
+
+// The values of SDWA's selectors, after the four bytes, and of its dst_unused.
+enum { SDWA_WORD_0 = 4, SDWA_WORD_1, SDWA_DWORD };
+enum { SDWA_PAD, SDWA_SEXT, SDWA_PRESERVE };
+
+// Bits of the operand that the legalizer appends to an image intrinsic: A16 and G16.
+enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2 };
+enum { MAX_CHANNELS = 4 }; // of an image's texel
+
+enum { HARDWARE_MODE = 1, HARDWARE_FLAT_SCRATCH = 20, HARDWARE_STATUS_2 = 28 };
+
+// The operand of s_getreg and s_setreg that names some bits of a hardware register.
+#define HARDWARE_FIELD(reg, offset, bits) ((reg) | (offset) << 6 | ((bits)-1) << 11)
 
 // Bits of a cache policy.
 enum {

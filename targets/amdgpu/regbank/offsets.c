@@ -2,9 +2,8 @@
 #include "targets/amdgpu/regbank/offsets.h"
 
 #include "mir/analysis/query.h"
+#include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
-
-enum { LARGEST_INLINE_INTEGER = 64 };
 
 static bool is_constant_or_copy(const Function *function, Reg reg, WideInt *value)
 {
@@ -43,7 +42,7 @@ bool split_buffer_offset(const Subtarget *subtarget, uint32_t offset, uint32_t a
     uint32_t most = mask / align * align;
     if (offset <= most)
         *split = (BufferOffset){0, offset};
-    else if (offset <= most + LARGEST_INLINE_INTEGER)
+    else if (offset <= most + GREATEST_INLINE_INTEGER)
         *split = (BufferOffset){offset - most, most};
     else // neighbouring accesses then share the register's value
         *split = (BufferOffset){((offset + align) & ~mask) - align, (offset + align) & mask};

@@ -6,7 +6,7 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
-enum { STACK_POINTER = 32, FRAME_POINTER = 33, TRAP_SGPRS = 16, INIT_BUG_SGPRS = 96 };
+enum { TRAP_SGPRS = 16, INIT_BUG_SGPRS = 96 };
 
 // The first number of the attribute, or 0.
 static uint64_t attribute_number(const Function *function, const char *name)
@@ -82,7 +82,7 @@ static bool is_live_in(const Function *function, Reg reg)
 
 static Reg free_stack_pointer(const Function *function)
 {
-    Reg reg = amdgpu_sgprs(STACK_POINTER, 1);
+    Reg reg = STACK_POINTER;
     for (unsigned number = 0; is_live_in(function, reg); number++)
         reg = amdgpu_sgprs(number, 1);
     return reg;
@@ -110,7 +110,7 @@ static void choose_stack_registers(const Function *function, FunctionInfo *info)
                                          : highest_sgprs(function, 4);
     info->stack_pointer_reg = free_stack_pointer(function);
     if (needs_frame_pointer(function))
-        info->frame_offset_reg = amdgpu_sgprs(FRAME_POINTER, 1);
+        info->frame_offset_reg = FRAME_POINTER;
 }
 
 static Reg settled_reg(const Function *function, const Operand *operand)

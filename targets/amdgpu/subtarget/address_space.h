@@ -22,3 +22,9 @@ static inline bool space_is_flat_or_global(unsigned space)
     return space == SPACE_FLAT || space == SPACE_GLOBAL || space == SPACE_CONSTANT ||
            space > SPACE_BUFFER_STRIDED_POINTER;
 }
+
+// Spaces that appear in the flat one behind an aperture.
+static inline bool space_is_segment(unsigned space)
+{
+    return space == SPACE_LOCAL || space == SPACE_PRIVATE;
+}

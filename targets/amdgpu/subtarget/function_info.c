@@ -235,8 +235,8 @@ static void set_up_callee(FunctionInfo *info, const Function *function)
 {
     bool uses_scratch_buffer = !has_feature(function->subtarget, FEATURE_ENABLE_FLAT_SCRATCH) &&
                                !has_feature(function->subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH);
-    info->frame_offset_reg = amdgpu_sgprs(33, 1);
-    info->stack_pointer_reg = amdgpu_sgprs(32, 1);
+    info->frame_offset_reg = FRAME_POINTER;
+    info->stack_pointer_reg = STACK_POINTER;
     if (!info->is_chain_function &&
         !text_starts_with(function->ir->calling_convention, "amdgpu_gfx"))
         place_caller_inputs(info);

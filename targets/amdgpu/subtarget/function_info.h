@@ -5,6 +5,13 @@
 #include "mir/support/map.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
+// Where the calling convention has these.
+#define RETURN_ADDRESS amdgpu_sgprs(30, 2)
+#define STACK_POINTER amdgpu_sgprs(32, 1)
+#define FRAME_POINTER amdgpu_sgprs(33, 1)
+
+enum { STACK_ALIGN = 16 };
+
 // The values that the hardware or the caller leaves in registers, in the order that MIR lists them.
 typedef enum {
     INPUT_PRIVATE_SEGMENT_BUFFER,

@@ -7,13 +7,11 @@
 static void put_bit_list(Buffer *out, const Instr *instr, const char *name, unsigned bit,
                          bool usual, bool with_result)
 {
-    static const Role sources[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2};
-    static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
     bool bits[4];
     unsigned count = 0;
     bool differs = false;
-    for (;
-         count < 3 && (isa_operand(instr, sources[count]) || isa_operand(instr, modifiers[count]));
+    for (; count < 3 &&
+           (isa_operand(instr, source_roles[count]) || isa_operand(instr, modifier_roles[count]));
          count++)
         bits[count] = (source_modifiers(instr, count) & bit) != 0;
     if (with_result)

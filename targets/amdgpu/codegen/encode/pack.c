@@ -127,15 +127,13 @@ static int reg_code(const Subtarget *subtarget, Reg reg)
 
 unsigned source_modifiers(const Instr *instr, unsigned source)
 {
-    static const Role sources[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2};
-    static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
-    const Operand *operand = isa_operand(instr, modifiers[source]);
+    const Operand *operand = isa_operand(instr, modifier_roles[source]);
     unsigned bits = operand ? (unsigned)operand->imm : 0;
     // llc selects these for some 16-bit integers, and then leaves them out of the code.
     if (operand && !isa_is(instr->opcode, TRAIT_TRUE16) &&
         instr_info(instr)->operands[operand_index(operand)].target_type == VALUE_I16)
         bits &= ~(unsigned)(SOURCE_NEG | SOURCE_ABS);
-    if (is_high_half(isa_operand(instr, sources[source])))
+    if (is_high_half(isa_operand(instr, source_roles[source])))
         bits |= SOURCE_OP_SEL;
     if (source == 0 && is_high_half(isa_operand(instr, ROLE_VDST)))
         bits |= RESULT_OP_SEL;
@@ -338,9 +336,8 @@ int64_t encoded_immediate(const Instr *instr, Role role)
 
 static bool place_immediate(Packer *packer, Role role, int64_t value)
 {
-    static const Role modifiers[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS, ROLE_SRC2_MODIFIERS};
-    for (unsigned source = 0; source < COUNT_OF(modifiers); source++)
-        if (role == modifiers[source])
+    for (unsigned source = 0; source < COUNT_OF(modifier_roles); source++)
+        if (role == modifier_roles[source])
             value = source_modifiers(packer->instr, source);
     // An atomic that returns has its own bit set already.
     if (role == ROLE_CPOL &&

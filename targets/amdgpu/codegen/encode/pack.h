@@ -5,6 +5,10 @@
 
 #define NOP_WORD UINT32_C(0xbf800000)
 
+static const Role source_roles[] = {ROLE_SRC0, ROLE_SRC1, ROLE_SRC2};
+static const Role modifier_roles[] = {ROLE_SRC0_MODIFIERS, ROLE_SRC1_MODIFIERS,
+                                      ROLE_SRC2_MODIFIERS};
+
 // How a relocation and the assembler each name the part of an address that an operand wants.
 typedef struct {
     uint32_t relocation;

@@ -1,10 +1,7 @@
 // A kernel or shader finds its scratch memory from what the runtime leaves in registers.
 #include "targets/amdgpu/codegen/frame/frame.h"
-#include "targets/amdgpu/legalize/abi/machine.h"
 #include "targets/amdgpu/select/reserved.h"
 #include "targets/amdgpu/subtarget/address_space.h"
-
-enum { HARDWARE_FLAT_SCRATCH = 20 };
 
 static Reg input_reg(const Function *function, PreloadedInput input)
 {

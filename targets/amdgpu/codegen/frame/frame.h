@@ -4,11 +4,6 @@
 
 #include "targets/amdgpu/codegen/finish/steps.h"
 
-#define STACK_POINTER amdgpu_sgprs(32, 1)
-#define FRAME_POINTER amdgpu_sgprs(33, 1)
-
-enum { STACK_ALIGN = 16 };
-
 // convention.c
 // Does it go back to a caller, who then wants some registers as they were?
 bool returns_to_caller(const Function *function);

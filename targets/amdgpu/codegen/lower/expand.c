@@ -59,7 +59,7 @@ static void expand_return(Selector *s, const Instr *instr)
         build_loose(s, OP_S_ENDPGM, imm(0));
         return;
     }
-    Instr *jump = build_loose(s, OP_S_SETPC_B64_return, use(amdgpu_sgprs(30, 2)));
+    Instr *jump = build_loose(s, OP_S_SETPC_B64_return, use(RETURN_ADDRESS));
     for (unsigned i = 0; i < instr->operand_count; i++)
         instr_add(jump, instr->operands[i]);
 }

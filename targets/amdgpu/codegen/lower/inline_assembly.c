@@ -92,14 +92,13 @@ static bool read_word(const Instr *assembly, Text text, Word *word)
 // Numbers of other widths have rules of their own in the assembler, unless they are small integers.
 static bool suits(const OperandInfo *info, const Word *word)
 {
-    enum { LEAST_INLINE = -16, GREATEST_INLINE = 64 };
     int64_t value = word->operand.imm;
     if (operand_is_reg(&word->operand))
         return info->target_kind != KIND_IMM;
     if (info->target_kind == KIND_IMM)
         return !word->is_real && value >= 0 && value <= INT16_MAX;
     return info->target_type == VALUE_I32 || info->target_type == VALUE_F32 ||
-           (!word->is_real && value >= LEAST_INLINE && value <= GREATEST_INLINE);
+           (!word->is_real && value >= LEAST_INLINE_INTEGER && value <= GREATEST_INLINE_INTEGER);
 }
 
 static bool is_plain_arithmetic(const Function *function, Opcode opcode)

@@ -121,11 +121,10 @@ static bool transcendental_result(const Instr *earlier, const Instr *later)
 // The earlier instruction may write only a part of its result, or has modifiers that look so.
 static bool partial_result(const Instr *earlier, const Instr *later)
 {
-    enum { WHOLE_DWORD = 6 };
     if (!is_valu(earlier) || !is_valu(later))
         return false;
     const Operand *part = isa_operand(earlier, ROLE_DST_SEL);
-    bool is_partial = part ? part->imm != WHOLE_DWORD
+    bool is_partial = part ? part->imm != SDWA_DWORD
                            : (isa_operand(earlier, ROLE_OP_SEL) &&
                               (source_modifiers(earlier, 0) & RESULT_OP_SEL)) ||
                                  isa_name_has(earlier->opcode, "_CVT_SCALE") ||

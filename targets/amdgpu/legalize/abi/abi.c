@@ -7,7 +7,7 @@
 // The stack pointer counts the bytes of a whole wave, and an address those of one lane.
 static Outcome lower_stack_save(Builder *b, Instr *instr)
 {
-    build_op(b, G_AMDGPU_WAVE_ADDRESS, instr_result(instr), amdgpu_sgprs(32, 1));
+    build_op(b, G_AMDGPU_WAVE_ADDRESS, instr_result(instr), STACK_POINTER);
     return OUTCOME_REPLACED;
 }
 

@@ -14,6 +14,9 @@ typedef enum {
     IMPLICIT_QUEUE_PTR = 200,
 } ImplicitArgument;
 
+// Where code object version 4 has the apertures in the queue's descriptor.
+enum { QUEUE_SHARED_APERTURE = 0x40, QUEUE_PRIVATE_APERTURE = 0x44 };
+
 // The virtual register that holds a physical one's value on entry.
 Reg build_live_in(Builder *b, Reg physical, RegClassId reg_class, Type type);
 // These two fail for an input that arrives on the stack.

@@ -1,5 +1,6 @@
 // Where a thread is in the grid: its work-item, wave, work-group and cluster.
 #include "mir/support/bits.h"
+#include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
 
 // $ttmp6 describes the work-group's place in its cluster, in fields of four bits.

@@ -5,11 +5,6 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
-enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, HARDWARE_STATUS_2 = 28 };
-
-// The operand of s_getreg and s_setreg that names some bits of a hardware register.
-#define HARDWARE_FIELD(reg, offset, bits) ((reg) | (offset) << 6 | ((bits)-1) << 11)
-
 static inline bool builds_for(const Builder *b, FeatureId feature)
 {
     return has_feature(b->function->subtarget, feature);

@@ -6,8 +6,6 @@
 #include "mir/support/bits.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
 
-// In the queue's descriptor, where code object version 4 has them.
-enum { QUEUE_SHARED_APERTURE = 0x40, QUEUE_PRIVATE_APERTURE = 0x44 };
 // With globally addressable scratch, a wave's lanes fill the bits of the high word below this one.
 enum { SCRATCH_LANES_END = 25 };
 
@@ -20,14 +18,9 @@ typedef struct {
     const Instr *instr;
 } Cast;
 
-static bool is_segment(unsigned space)
-{
-    return space == SPACE_LOCAL || space == SPACE_PRIVATE;
-}
-
 static int64_t null_pointer(unsigned space)
 {
-    return is_segment(space) || space == SPACE_REGION ? -1 : 0;
+    return space_is_segment(space) || space == SPACE_REGION ? -1 : 0;
 }
 
 static bool is_never_null(const Function *function, Reg pointer, unsigned space)
@@ -173,9 +166,9 @@ Outcome lower_address_space_cast(Builder *b, Instr *instr)
         instr_set_opcode(instr, G_BITCAST);
         return OUTCOME_SETTLED;
     }
-    if (cast.from == SPACE_FLAT && is_segment(cast.to))
+    if (cast.from == SPACE_FLAT && space_is_segment(cast.to))
         build_flat_to_segment(b, &cast);
-    else if (cast.to == SPACE_FLAT && is_segment(cast.from))
+    else if (cast.to == SPACE_FLAT && space_is_segment(cast.from))
         return build_segment_to_flat(b, &cast) ? OUTCOME_REPLACED : OUTCOME_UNABLE;
     else if (cast.to == SPACE_CONSTANT_32BIT && type_bits(from) == 64)
         build_extract(b, cast.result, cast.source, 0);

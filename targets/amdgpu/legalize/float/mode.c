@@ -1,6 +1,7 @@
 // The floating-point mode: what depends on it, and how it is switched.
 #include "targets/amdgpu/legalize/float/mode.h"
 
+#include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/abi/machine.h"
 
 enum {

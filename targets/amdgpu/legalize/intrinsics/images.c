@@ -1,9 +1,8 @@
 // Image intrinsics keep their operands, but get their address and their data in whole registers.
 // Operands that were packed into an earlier one become $noreg.
 #include "mir/support/bits.h"
+#include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
-
-enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2, MAX_CHANNELS = 4 };
 
 // The numbers are indices of operands. An address has extras, such as an offset or a bias, then
 // any gradients, and then the coordinates.

@@ -3,8 +3,7 @@
 
 #include "targets/amdgpu/meaning/instructions/instructions.h"
 
-enum { QUEUE_SHARED_APERTURE = 0x40, QUEUE_PRIVATE_APERTURE = 0x44 };
-enum { POINTER_BITS = 47, POINTER_ALIGN = 64, STACK_ALIGN = 4096 };
+enum { POINTER_BITS = 47, POINTER_ALIGN = 64, STACK_BASE_ALIGN = 4096 };
 
 static const InputLocation *location_of(const Machine *machine, PreloadedInput input)
 {
@@ -84,7 +83,7 @@ static void place_stack(Machine *machine)
         !has_feature(machine->function->subtarget, FEATURE_ENABLE_FLAT_SCRATCH))
         base = term_mul(base, term_like(base, machine->pool->wave_size));
     world_set_reg(machine->world, &amdgpu_target,
-                  amdgpu_reg_file(pointer) == FILE_SGPR ? pointer : amdgpu_sgprs(32, 1), base);
+                  amdgpu_reg_file(pointer) == FILE_SGPR ? pointer : STACK_POINTER, base);
     if (machine->function->frame.fixed_objects.count > 0)
         machine_refuse(machine, "arguments on the stack are not followed through frame lowering");
 }
@@ -104,7 +103,7 @@ void keep_calling_convention(Machine *machine)
         for (unsigned i = 0; i < 3; i++)
             bound_workitem_id(machine, i);
         if (!amdgpu_function_info(machine->function)->is_entry_function)
-            keep_only_bits(machine, amdgpu_sgprs(32, 1), INT32_MAX & -STACK_ALIGN);
+            keep_only_bits(machine, STACK_POINTER, INT32_MAX & -STACK_BASE_ALIGN);
     }
     place_stack(machine);
 }
@@ -288,18 +287,13 @@ static Term aperture(Machine *machine, unsigned space)
     return machine_open(machine, word, term_any(term_loose_bits(address)));
 }
 
-static bool is_segment(unsigned space)
-{
-    return space == SPACE_LOCAL || space == SPACE_PRIVATE;
-}
-
 static Term cast_pointer(Machine *machine, Term x, unsigned from, unsigned to, bool may_be_null)
 {
     Term is_null =
-        may_be_null ? term_is(x, is_segment(from) ? -1 : 0) : machine_number(machine, 1, 0);
-    if (from == SPACE_FLAT && is_segment(to))
+        may_be_null ? term_is(x, space_is_segment(from) ? -1 : 0) : machine_number(machine, 1, 0);
+    if (from == SPACE_FLAT && space_is_segment(to))
         return term_select(is_null, machine_number(machine, 32, -1), term_zext(x, 32));
-    if (to == SPACE_FLAT && is_segment(from))
+    if (to == SPACE_FLAT && space_is_segment(from))
         return term_select(is_null, machine_number(machine, 64, 0),
                            term_concat(TERMS(term_zext(x, 32), aperture(machine, from))));
     if (from == SPACE_CONSTANT_32BIT && space_is_flat_or_global(to))

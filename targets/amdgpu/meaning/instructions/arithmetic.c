@@ -1,8 +1,6 @@
 // Instructions that have a formula: the modifiers around it.
 #include "targets/amdgpu/meaning/instructions/instructions.h"
 
-enum { SDWA_DWORD = 6, SDWA_PAD = 0, SDWA_SEXT = 1 };
-
 typedef struct {
     Machine *machine;
     const Instr *instr;

@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 
-enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2, MAX_CHANNELS = 4 };
-
 typedef struct {
     const char *name;
     unsigned coordinates;

@@ -1,7 +1,7 @@
 // Copies, indexed registers, and the hardware's own registers.
 #include "targets/amdgpu/meaning/instructions/instructions.h"
 
-enum { MODE_REGISTER = 1, DENORMAL_BITS = 4 };
+enum { DENORMAL_BITS = 4 };
 
 static bool is_whole_mask(Machine *machine, const Operand *operand)
 {
@@ -200,7 +200,7 @@ static HardwareField field_of(int64_t code)
 
 static bool has_only_denormal_bits(HardwareField field)
 {
-    return field.reg == MODE_REGISTER && field.low >= DENORMAL_BITS &&
+    return field.reg == HARDWARE_MODE && field.low >= DENORMAL_BITS &&
            field.low + field.bits <= 2 * DENORMAL_BITS;
 }
 
@@ -212,7 +212,7 @@ static bool set_hardware_reg(Machine *machine, const Instr *instr)
     HardwareField field = field_of(code);
     Term value = operand_bits(machine, source_operand(machine, instr, is_intrinsic), field.bits);
     value = term_read_lane(value, machine_first_lane(machine));
-    if (field.reg == MODE_REGISTER)
+    if (field.reg == HARDWARE_MODE)
         set_mode_bits(machine, value, field.low);
     if (has_only_denormal_bits(field))
         return true;
@@ -226,7 +226,7 @@ static bool get_hardware_reg(Machine *machine, const Instr *instr)
     int64_t code = source_immediate(machine, instr, 0) & 0xffff;
     HardwareField field = field_of(code);
     Value name = exact(machine_number(machine, 32, field.reg));
-    Term word = field.reg == MODE_REGISTER
+    Term word = field.reg == HARDWARE_MODE
                     ? machine_read_reg(machine, (Reg){REG_MODE}, machine->reached).bits
                 : instr->opcode == OP_S_GETREG_B32_const
                     ? machine_unknown(machine, hash_text(TEXT("getreg")), name)

@@ -112,7 +112,7 @@ static Holding holding(const Function *function, Reg reg)
 static uint32_t reg_offset(Reg reg)
 {
     if (reg.id == REG_SP_REG || reg.id == REG_FP_REG)
-        reg = amdgpu_sgprs(reg.id == REG_SP_REG ? 32 : 33, 1);
+        reg = reg.id == REG_SP_REG ? STACK_POINTER : FRAME_POINTER;
     return (uint32_t)amdgpu_reg_file(reg) << 20 | 16 * amdgpu_reg_first_half(reg);
 }
 

@@ -2,8 +2,6 @@
 #include "mir/support/bits.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 
-enum { STACK_ALIGN = 16 };
-
 // With flat scratch the stack pointer counts one lane's bytes, which llc-22 overlooks.
 static unsigned stack_scale_log2(const Function *function)
 {

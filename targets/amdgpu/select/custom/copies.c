@@ -180,7 +180,7 @@ bool select_return_address(Selector *s, Instr *instr)
         build_loose(s, OP_S_MOV_B64, def(result), imm(0));
     } else {
         function->frame.is_return_address_taken = true;
-        Reg address = build_live_in(&s->builder, amdgpu_sgprs(30, 2), CLASS_SREG_64, NO_TYPE);
+        Reg address = build_live_in(&s->builder, RETURN_ADDRESS, CLASS_SREG_64, NO_TYPE);
         build_loose(s, OP_COPY, def(result), use(address));
     }
     return replaced(instr);
@@ -202,6 +202,6 @@ bool select_stack_restore(Selector *s, Instr *instr)
             build_loose(s, OP_S_LSHR_B32, def(address), use(saved),
                         imm(log2_floor(amdgpu_wave_size(s->function->subtarget)))));
     }
-    build_loose(s, OP_COPY, def(amdgpu_sgprs(32, 1)), use(address));
+    build_loose(s, OP_COPY, def(STACK_POINTER), use(address));
     return replaced(instr);
 }

@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2, REPORTS_FAULT = 1, WARNS_OF_LOD = 2 };
+enum { REPORTS_FAULT = 1, WARNS_OF_LOD = 2 };
 enum { MAX_ADDRESS_REGS = 12, MAX_IMAGE_ARGUMENTS = 32 };
 
 // In the order of the `dim` field.

@@ -3,8 +3,6 @@
 
 #include "mir/support/bits.h"
 
-enum { SDWA_WORD_0 = 4, SDWA_WORD_1 = 5, SDWA_PRESERVE = 2 };
-
 // The bank of a value that no lane mask can be, whatever its type.
 static RegBankId data_bank(const Function *function, Reg reg)
 {
