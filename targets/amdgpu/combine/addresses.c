@@ -1,5 +1,6 @@
 // Which constant offsets a memory access can take in, for the combines that move them about.
 #include "targets/amdgpu/combine/algorithms.h"
+#include "targets/amdgpu/regbank/offsets.h"
 #include "targets/amdgpu/subtarget/address_space.h"
 
 static bool fits_unsigned(int64_t offset, unsigned bits)
@@ -18,16 +19,12 @@ static bool fits_flat(const Subtarget *subtarget, int64_t offset, unsigned space
     if (offset < 0 && space == SPACE_PRIVATE && offset % 4 != 0 &&
         has_feature(subtarget, FEATURE_NEGATIVE_UNALIGNED_SCRATCH_OFFSET_BUG))
         return false;
-    unsigned bits = has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 24
-                    : has_feature(subtarget, FEATURE_GFX10)        ? 12
-                                                                   : 13;
-    return sign_extend((uint64_t)offset, bits) == offset;
+    return sign_extend((uint64_t)offset, flat_offset_bits(subtarget)) == offset;
 }
 
 static bool fits_buffer(const Subtarget *subtarget, int64_t offset)
 {
-    return fits_unsigned((uint32_t)offset,
-                         has_feature(subtarget, FEATURE_24_BIT_OFFSETS) ? 23 : 12);
+    return (uint32_t)offset <= max_buffer_immediate(subtarget);
 }
 
 static bool fits_global(const Subtarget *subtarget, int64_t offset)

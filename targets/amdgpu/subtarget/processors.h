@@ -61,3 +61,11 @@ static inline bool may_replay(const Subtarget *subtarget)
            (has_feature(subtarget, FEATURE_XNACK) ||
             !feature_set_has(&subtarget->decided_by_attribute, FEATURE_XNACK));
 }
+
+// Of the signed offset in a flat, global or scratch instruction.
+static inline unsigned flat_offset_bits(const Subtarget *subtarget)
+{
+    return has_feature(subtarget, FEATURE_24_BIT_OFFSETS)        ? 24
+           : has_feature(subtarget, FEATURE_12_BIT_FLAT_OFFSETS) ? 12
+                                                                 : 13;
+}

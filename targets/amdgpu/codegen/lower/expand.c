@@ -33,7 +33,7 @@ static void expand_program_counter(Selector *s, const Instr *instr)
 {
     Reg to = instr_result(instr);
     build_loose(s, OP_S_GETPC_B64, def(to));
-    if (selector_has(s, FEATURE_GFX12_INSTS))
+    if (selector_has(s, FEATURE_GETPC_ZERO_EXTENSION))
         build_loose(s, OP_S_SEXT_I32_I16, def(reg_dword(to, 1)), use(reg_dword(to, 1)));
 }
 

@@ -25,7 +25,7 @@ static const Counter counters[EVENT_COUNT][3] = {
 Counter event_counter(const Subtarget *subtarget, Event event)
 {
     return counters[event][has_feature(subtarget, FEATURE_VSCNT) +
-                           has_feature(subtarget, FEATURE_GFX12_INSTS)];
+                           has_feature(subtarget, FEATURE_EXTENDED_WAIT_COUNTS)];
 }
 
 unsigned counter_events(const Subtarget *subtarget, Counter counter)
@@ -127,7 +127,7 @@ static void build_separate_waits(Selector *s, Wait wait)
 
 void build_wait(Selector *s, Wait wait)
 {
-    if (selector_has(s, FEATURE_GFX12_INSTS)) {
+    if (selector_has(s, FEATURE_EXTENDED_WAIT_COUNTS)) {
         build_separate_waits(s, wait);
         return;
     }

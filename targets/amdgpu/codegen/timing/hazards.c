@@ -196,7 +196,7 @@ const Hazard general_hazards[] = {
     {source_of_one_lane, 1, FEATURE_GFX940_INSTS, ANY},
     {exec_for_one_lane, 4, FEATURE_GFX940_INSTS, ANY},
     {source_of_swapped_lanes, 2, FEATURE_GFX950_INSTS, ANY},
-    {denorm_mode_after_fp_atomic, 3, FEATURE_GFX10, ANY},
+    {denorm_mode_after_fp_atomic, 3, FEATURE_FP_ATOMIC_TO_DENORM_MODE_HAZARD, ANY},
     {buffer_after_nsa, 1, FEATURE_NSA_TO_VMEM_BUG, ANY},
     {end_after_gds, 2, ANY, ANY},
     {0},

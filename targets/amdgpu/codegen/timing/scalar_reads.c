@@ -86,7 +86,7 @@ static bool merge(Writes *into, Writes from)
 
 void guard_scalar_reads(Function *function)
 {
-    if (!function_has(function, FEATURE_GFX12_INSTS))
+    if (!function_has(function, FEATURE_VALU_READ_SGPR_HAZARD))
         return;
     Guard guard = {is_entry_point(function) && !function->frame.has_calls ? 0 : UINT64_MAX,
                    ARENA_ARRAY(function->arena, Writes, function->block_count)};

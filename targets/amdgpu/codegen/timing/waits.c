@@ -209,7 +209,7 @@ static bool has_stale_vcc_flag(const Instr *branch)
 // The write that mends it goes before all terminators.
 static bool needs_fresh_vcc_flag(const Instr *first_terminator)
 {
-    if (function_has(first_terminator->function, FEATURE_GFX10_INSTS))
+    if (function_has(first_terminator->function, FEATURE_PARTIAL_VCC_WRITES_UPDATE_VCCZ))
         return false;
     for (const Instr *instr = first_terminator; instr; instr = instr->next)
         if ((instr->opcode == OP_S_CBRANCH_VCCZ || instr->opcode == OP_S_CBRANCH_VCCNZ) &&

@@ -15,9 +15,7 @@ static bool has(const Match *match, FeatureId feature)
 // The offset field holds the numbers from -limit up to, and not including, limit.
 static int64_t offset_limit(const Match *match)
 {
-    return has(match, FEATURE_24_BIT_OFFSETS) ? 1 << 23
-           : has(match, FEATURE_GFX10)        ? 1 << 11
-                                              : 1 << 12;
+    return INT64_C(1) << (flat_offset_bits(match->subtarget) - 1);
 }
 
 static bool fits_offset(const Match *match, int64_t offset)
@@ -226,7 +224,7 @@ static uint64_t largest_value(const Function *function, Reg reg)
 // GFX11 swizzles wrongly where the sum carries out of the low two bits.
 static bool may_misswizzle(const Match *match, Reg base, Reg index, int64_t offset)
 {
-    if (!has(match, FEATURE_GFX11))
+    if (!has(match, FEATURE_SCRATCH_SVS_SWIZZLE_BUG))
         return false;
     uint64_t scalar = largest_value(match->function, base) & 3;
     if (offset & 3)
