@@ -62,10 +62,8 @@ static bool takes_offset(const Subtarget *subtarget, unsigned space, Type type, 
     case SPACE_BUFFER_STRIDED_POINTER:
         return fits_scalar(subtarget, offset, space, type);
     case SPACE_PRIVATE:
-        return has_feature(subtarget, FEATURE_ENABLE_FLAT_SCRATCH) ||
-                       has_feature(subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH)
-                   ? fits_flat(subtarget, offset, space)
-                   : fits_buffer(subtarget, offset);
+        return has_flat_scratch(subtarget) ? fits_flat(subtarget, offset, space)
+                                           : fits_buffer(subtarget, offset);
     case SPACE_LOCAL:
         return fits_unsigned(offset, 16);
     default:

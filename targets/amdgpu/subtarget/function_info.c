@@ -233,14 +233,12 @@ static void place_caller_inputs(FunctionInfo *info)
 
 static void set_up_callee(FunctionInfo *info, const Function *function)
 {
-    bool uses_scratch_buffer = !has_feature(function->subtarget, FEATURE_ENABLE_FLAT_SCRATCH) &&
-                               !has_feature(function->subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH);
     info->frame_offset_reg = FRAME_POINTER;
     info->stack_pointer_reg = STACK_POINTER;
     if (!info->is_chain_function &&
         !text_starts_with(function->ir->calling_convention, "amdgpu_gfx"))
         place_caller_inputs(info);
-    if (uses_scratch_buffer || info->is_chain_function) {
+    if (!has_flat_scratch(function->subtarget) || info->is_chain_function) {
         info->scratch_resource_reg = amdgpu_sgprs(info->is_chain_function ? 48 : 0, 4);
         place_input(info, INPUT_PRIVATE_SEGMENT_BUFFER, info->scratch_resource_reg, UINT32_MAX);
     }

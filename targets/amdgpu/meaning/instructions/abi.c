@@ -79,8 +79,7 @@ static void place_stack(Machine *machine)
         amdgpu_function_info(machine->function)->is_entry_function)
         return;
     Term base = machine_frame_base(machine);
-    if (!has_feature(machine->function->subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH) &&
-        !has_feature(machine->function->subtarget, FEATURE_ENABLE_FLAT_SCRATCH))
+    if (!has_flat_scratch(machine->function->subtarget))
         base = term_mul(base, term_like(base, machine->pool->wave_size));
     world_set_reg(machine->world, &amdgpu_target,
                   amdgpu_reg_file(pointer) == FILE_SGPR ? pointer : STACK_POINTER, base);
