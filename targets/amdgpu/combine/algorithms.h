@@ -40,7 +40,7 @@ extern const RuleProcedure poison_procedures[];
 extern const RuleProcedure shuffle_procedures[];
 extern const RuleProcedure vector_procedures[];
 
-// Whether the mask has a lane from `first` up to `end`.
+// Does the shuffle pick any element from `first` up to `end`?
 bool shuffle_picks(const Instr *shuffle, int32_t first, int32_t end);
 RegList no_regs(Builder *b, unsigned count);
 // One undefined value serves all that are NO_REG.

@@ -12,7 +12,6 @@ static bool sources_are_undefined(const Instr *instr)
     return true;
 }
 
-// Does the shuffle pick any element from `first` up to `end`?
 bool shuffle_picks(const Instr *shuffle, int32_t first, int32_t end)
 {
     ShuffleMask mask = shuffle->operands[3].mask;

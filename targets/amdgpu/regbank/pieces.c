@@ -78,9 +78,9 @@ bool unpack_operation(Builder *b, Instr *instr, Unpacker unpack)
         if (i == 1 && instr->opcode == G_SHL &&
             !reproduces_fault(instr, "packed_shift_amount_keeps_its_neighbour"))
             extension = G_ZEXT;
-        RegPair lanes = unpack(b, extension, instr_source(instr, i));
-        lows[i] = lanes.first;
-        highs[i] = lanes.second;
+        RegPair elements = unpack(b, extension, instr_source(instr, i));
+        lows[i] = elements.first;
+        highs[i] = elements.second;
     }
     Reg low = build_single(b, instr->opcode, SGPR(I32), NO_FLAGS, (RegList){lows, count, 0});
     Reg high = build_single(b, instr->opcode, SGPR(I32), NO_FLAGS, (RegList){highs, count, 0});

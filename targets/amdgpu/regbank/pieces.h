@@ -3,7 +3,7 @@
 
 #include "targets/amdgpu/regbank/banks.h"
 
-// A scalar of that size, or as many of a vector's lanes as fill it.
+// A scalar of that size, or as many of a vector's elements as fill it.
 static inline Type type_with_bits(Type type, unsigned bits)
 {
     return type_is_vector(type) ? vector_type(bits / type_element_bits(type), type)
@@ -16,10 +16,10 @@ RegPair build_halves(Builder *b, RegBankId bank, Reg value);
 // The word above `low`, as the extension fills it. Any constant is made in `constant_bank`.
 Reg build_high_word(Builder *b, Dest dest, Opcode extension, Reg low, RegBankId constant_bank);
 
-// Gives the two lanes of a scalar <2 x s16>, each extended to s32.
+// Gives the two elements of a scalar <2 x s16>, each extended to s32.
 typedef RegPair (*Unpacker)(Builder *b, Opcode extension, Reg packed);
 RegPair build_unpacked(Builder *b, Opcode extension, Reg packed);
-// Replaces a scalar operation on <2 x s16> with one for each lane.
+// Replaces a scalar operation on <2 x s16> with one for each element.
 bool unpack_operation(Builder *b, Instr *instr, Unpacker unpack);
 
 // G_SBFX, G_UBFX and their intrinsics.

@@ -56,17 +56,17 @@ void retype_buffer_result(Builder *b, Instr *load, Type memory_type)
 
 Reg build_stored_halves(Builder *b, Reg halves)
 {
-    unsigned lanes = type_element_count(type_of(b, halves));
+    unsigned count = type_element_count(type_of(b, halves));
     if (!builds_for(b, FEATURE_UNPACKED_D16_VMEM))
-        return lanes == 3 ? build_padded(b, vector_type(4, S16), halves) : halves;
+        return count == 3 ? build_padded(b, vector_type(4, S16), halves) : halves;
     Type type = type_of(b, halves);
     if (type_kind(type) >= TYPE_FLOAT)
         halves = build_bitcast(b, type_with_kind(type, TYPE_INTEGER), halves);
     RegList narrow = build_unmerge(b, I16, halves);
     RegList words = {0};
-    for (unsigned i = 0; i < lanes; i++)
+    for (unsigned i = 0; i < count; i++)
         VEC_PUSH(b->arena, &words, build_anyext(b, I32, narrow.items[i]));
-    return build_vector(b, vector_type(lanes, I32), words);
+    return build_vector(b, vector_type(count, I32), words);
 }
 
 static Reg build_stored_value(Builder *b, const BufferAccess *access, Reg value)

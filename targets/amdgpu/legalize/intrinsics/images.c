@@ -135,15 +135,15 @@ static RegList build_filled(Builder *b, RegList parts, unsigned count)
 // Some processors pack the halves, but still read a register for each.
 static Reg build_overlong_halves(Builder *b, Reg halves)
 {
-    unsigned lanes = type_element_count(type_of(b, halves));
-    Type words = vector_type(lanes, I32);
-    if (lanes == 3) {
+    unsigned count = type_element_count(type_of(b, halves));
+    Type words = vector_type(count, I32);
+    if (count == 3) {
         RegList parts = build_filled(b, build_unmerge(b, I16, halves), 6);
         return build_bitcast(b, words, build_vector(b, vector_type(6, I16), parts));
     }
-    Reg packed = build_bitcast(b, vector_type(lanes / 2, I32), halves);
-    RegList parts = lanes == 2 ? REGS(packed) : build_unmerge(b, I32, packed);
-    return build_vector(b, words, build_filled(b, parts, lanes));
+    Reg packed = build_bitcast(b, vector_type(count / 2, I32), halves);
+    RegList parts = count == 2 ? REGS(packed) : build_unmerge(b, I32, packed);
+    return build_vector(b, words, build_filled(b, parts, count));
 }
 
 static void pack_stored_halves(Builder *b, Instr *store)

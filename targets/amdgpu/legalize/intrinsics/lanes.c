@@ -81,9 +81,9 @@ static void build_in_pieces(Builder *b, const Instr *instr, Moved *moved, unsign
     Type type = instr_type(instr, 0);
     unsigned element = type_element_bits(type);
     bool is_float = type_kind(type) >= TYPE_FLOAT;
-    bool keeps_lanes =
+    bool keeps_elements =
         type_is_vector(type) && !is_float && (element == bits || element == 16 || element == 32);
-    Type piece = keeps_lanes ? vector_type(bits / element, type) : integer_type(bits);
+    Type piece = keeps_elements ? vector_type(bits / element, type) : integer_type(bits);
 
     Reg wholes[MAX_MOVED_ARGUMENTS];
     for (unsigned i = 0; i < moved->count; i++) {
@@ -96,7 +96,7 @@ static void build_in_pieces(Builder *b, const Instr *instr, Moved *moved, unsign
     RegList results = {0};
     for (unsigned i = 0; i < moved->pieces[0].count; i++)
         VEC_PUSH(b->arena, &results, build_piece(b, instr, moved, i));
-    if (is_float || (type_is_vector(type) && !keeps_lanes))
+    if (is_float || (type_is_vector(type) && !keeps_elements))
         build_bitcast(b, instr_result(instr), build_merge(b, type_as_integer(type), results));
     else
         build_merge(b, instr_result(instr), results);

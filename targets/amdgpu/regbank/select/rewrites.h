@@ -1,4 +1,5 @@
-// The rewrites that the rules of regbankselect name.
+// The rewrites that the rules of regbankselect name. "Lane" in a name means that the value is in
+// VGPRs, but rewrite_lane_read and rewrite_lane_write are for the elements of a vector.
 #pragma once
 
 #include "targets/amdgpu/regbank/pieces.h"

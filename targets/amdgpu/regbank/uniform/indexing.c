@@ -2,9 +2,10 @@
 // by indexed moves, which take a scalar index and move 32 bits.
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
-static Reg build_index_test(Builder *b, const Instr *instr, RegBankId constant_bank, unsigned lane)
+static Reg build_index_test(Builder *b, const Instr *instr, RegBankId constant_bank,
+                            unsigned element)
 {
-    Reg number = build_constant(b, bank_dest(constant_bank, I32), lane);
+    Reg number = build_constant(b, bank_dest(constant_bank, I32), element);
     Dest condition = operand_bank(instr, 0) == BANK_SGPR ? SGPR(I32) : VCC;
     return build_icmp(b, ICMP_EQ, condition, instr_last_reg(instr), number);
 }

@@ -124,7 +124,7 @@ bool rewrite_long_sign_extension(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
-static RegPair build_integer_lanes(Builder *b, Opcode extension, Reg packed)
+static RegPair build_integer_elements(Builder *b, Opcode extension, Reg packed)
 {
     if (extension != G_ZEXT)
         return build_unpacked(b, extension, packed);
@@ -135,7 +135,7 @@ static RegPair build_integer_lanes(Builder *b, Opcode extension, Reg packed)
 
 bool rewrite_packed_integers(Builder *b, Mapped *mapped)
 {
-    return unpack_operation(b, mapped->instr, build_integer_lanes);
+    return unpack_operation(b, mapped->instr, build_integer_elements);
 }
 
 bool rewrite_packed_floats(Builder *b, Mapped *mapped)

@@ -102,7 +102,7 @@ bool match_buffer_index(const Match *match, Group *group);
 bool match_signedness(const Match *match, Group *group);
 bool match_op_select(const Match *match, Group *group);
 bool match_half_choice(const Match *match, Group *group);
-// A tuple with the signs that all its lanes share folded into it; the second for a factor.
+// A tuple with the signs that all its elements share folded into it; the second for a factor.
 bool match_matrix_mods(const Match *match, Group *group);
 bool match_matrix_negation(const Match *match, Group *group);
 // The inline constant that fills a tuple.

@@ -26,18 +26,18 @@ bool match_half_choice(const Match *match, Group *group)
     return set_flagged_modifiers(group, SOURCE_OP_SEL);
 }
 
-// The constant that every lane of the vector holds.
+// The constant that every element of the vector holds.
 static bool splat_value(const Function *function, Reg reg, WideInt *value)
 {
     const Instr *join = def_through_copies(function, reg);
     if (!join || (join->opcode != G_BUILD_VECTOR && join->opcode != G_CONCAT_VECTORS))
         return reg_constant_bits(function, reg, value);
     for (unsigned i = 1; i < join->operand_count; i++) {
-        WideInt lane;
-        if (!splat_value(function, instr_reg(join, i), &lane) ||
-            (i > 1 && !wide_equal(lane, *value)))
+        WideInt element;
+        if (!splat_value(function, instr_reg(join, i), &element) ||
+            (i > 1 && !wide_equal(element, *value)))
             return false;
-        *value = lane;
+        *value = element;
     }
     return true;
 }

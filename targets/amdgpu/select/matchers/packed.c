@@ -8,19 +8,20 @@ enum { SEARCH_DEPTH = 3 }; // llc's
 
 typedef enum { PART_WHOLE, PART_LOW, PART_HIGH } Part;
 
-// A value, told as a part of another register. For the whole, the two flags are each half's; for a
-// half, `negates_high` is its own.
+// Where a value comes from: a register or one half of it, and the negations on the way. For a whole
+// register each half has its flag. For a half, `negates_high` says whether it is negated.
 typedef struct {
     Reg reg;
     Part part;
     bool negates_low;
     bool negates_high;
-} View;
+} Origin;
 
+// The nearest comes first.
 typedef struct {
-    View views[SEARCH_DEPTH + 1];
+    Origin items[SEARCH_DEPTH + 1];
     unsigned count;
-} Trail;
+} OriginList;
 
 static bool is_pair(Type type)
 {
@@ -36,73 +37,74 @@ static bool shifts_by_half(const Instr *instr, Opcode opcode)
 }
 
 // A scalar's sign is in its high half.
-static bool negate_view(View *view, Type type)
+static bool negate_origin(Origin *origin, Type type)
 {
     if (!is_pair(type) && !type_is_scalar(type))
         return false;
-    if (view->part == PART_WHOLE)
-        view->negates_low ^= is_pair(type);
-    view->negates_high ^= view->part != PART_LOW || is_pair(type);
+    if (origin->part == PART_WHOLE)
+        origin->negates_low ^= is_pair(type);
+    origin->negates_high ^= origin->part != PART_LOW || is_pair(type);
     return true;
 }
 
-static bool take_half(View *view, const Instr *instr)
+static bool take_half(Origin *origin, const Instr *instr)
 {
-    if (view->part != PART_WHOLE || view->negates_low ||
+    if (origin->part != PART_WHOLE || origin->negates_low ||
         2 * type_bits(instr_type(instr, 0)) != reg_bits(instr->function, instr_last_reg(instr)))
         return false;
-    view->part = reg_equal(view->reg, instr_result(instr)) ? PART_LOW : PART_HIGH;
+    origin->part = reg_equal(origin->reg, instr_result(instr)) ? PART_LOW : PART_HIGH;
     return true;
 }
 
-// Tells the same value in terms of the source of the register's definition.
-static bool step_back(const Function *function, View *view)
+// Moves the origin from a register to the source of its definition.
+static bool step_back(const Function *function, Origin *origin)
 {
-    const Instr *instr = reg_def(function, view->reg);
+    const Instr *instr = reg_def(function, origin->reg);
     if (!instr || instr->operand_count == instr_result_count(instr))
         return false;
     Reg source = instr_source(instr, 0);
     if (instr->opcode == G_FNEG) {
-        if (!negate_view(view, instr_type(instr, 0)))
+        if (!negate_origin(origin, instr_type(instr, 0)))
             return false;
     } else if (instr->opcode == G_TRUNC || instr->opcode == G_UNMERGE_VALUES) {
-        if (!take_half(view, instr))
+        if (!take_half(origin, instr))
             return false;
-    } else if (view->part == PART_HIGH && shifts_by_half(instr, G_SHL)) {
-        view->part = PART_LOW;
-    } else if (view->part == PART_LOW && shifts_by_half(instr, G_LSHR)) {
-        view->part = PART_HIGH;
+    } else if (origin->part == PART_HIGH && shifts_by_half(instr, G_SHL)) {
+        origin->part = PART_LOW;
+    } else if (origin->part == PART_LOW && shifts_by_half(instr, G_LSHR)) {
+        origin->part = PART_HIGH;
     } else if (instr->opcode != G_BITCAST &&
                (instr->opcode != OP_COPY || !reg_is_virtual(source))) {
         return false;
     }
-    view->reg = source;
+    origin->reg = source;
     return true;
 }
 
-static Trail trail_of(const Function *function, Reg reg)
+static OriginList origins_of(const Function *function, Reg reg)
 {
-    Trail trail = {0};
-    for (View view = {reg}; trail.count < COUNT_OF(trail.views) && step_back(function, &view);)
-        trail.views[trail.count++] = view;
-    return trail;
+    OriginList origins = {0};
+    for (Origin origin = {reg};
+         origins.count < COUNT_OF(origins.items) && step_back(function, &origin);)
+        origins.items[origins.count++] = origin;
+    return origins;
 }
 
-static View farthest_whole(const Function *function, Reg reg)
+static Origin farthest_whole(const Function *function, Reg reg)
 {
-    Trail trail = trail_of(function, reg);
-    while (trail.count > 0 && trail.views[trail.count - 1].part != PART_WHOLE)
-        trail.count--;
-    return trail.count ? trail.views[trail.count - 1] : (View){reg};
+    OriginList origins = origins_of(function, reg);
+    while (origins.count > 0 && origins.items[origins.count - 1].part != PART_WHOLE)
+        origins.count--;
+    return origins.count ? origins.items[origins.count - 1] : (Origin){reg};
 }
 
-// Are both lanes halves of one register? Then `source` becomes that register.
-static bool fold_lanes(const Function *function, const Instr *build, Argument *source)
+// Are both elements halves of one register? Then `source` becomes that register.
+static bool fold_elements(const Function *function, const Instr *build, Argument *source)
 {
-    Trail lows = trail_of(function, instr_reg(build, 1));
-    Trail highs = trail_of(function, instr_reg(build, 2));
-    for (const View *high = highs.views + highs.count; high-- > highs.views;) {
-        for (const View *low = lows.views + lows.count; low-- > lows.views;) {
+    OriginList lows = origins_of(function, instr_reg(build, 1));
+    OriginList highs = origins_of(function, instr_reg(build, 2));
+    for (const Origin *high = highs.items + highs.count; high-- > highs.items;) {
+        for (const Origin *low = lows.items + lows.count; low-- > lows.items;) {
             if (!reg_equal(low->reg, high->reg) || low->part == PART_WHOLE ||
                 high->part == PART_WHOLE ||
                 reg_bits(function, low->reg) != type_bits(instr_type(build, 0)))
@@ -147,13 +149,13 @@ static bool fold_pair(const Match *match, Group *group, bool may_choose_halves)
         return true;
     }
 
-    View whole = farthest_whole(function, original);
+    Origin whole = farthest_whole(function, original);
     source->operand.reg = whole.reg;
     source->modifiers =
         (whole.negates_low ? SOURCE_NEG : 0) | (whole.negates_high ? SOURCE_NEG_HI : 0);
     const Instr *build = reg_def(function, whole.reg);
     if (!build || build->opcode != G_BUILD_VECTOR || build->operand_count != 3 ||
-        !may_choose_halves || !fold_lanes(function, build, source))
+        !may_choose_halves || !fold_elements(function, build, source))
         source->modifiers |= SOURCE_OP_SEL_HI;
 
     if (source->modifiers & (SOURCE_NEG | SOURCE_NEG_HI) && takes_integers(match->root) &&
