@@ -2,7 +2,7 @@
 #include "utils/pipeline/encoding.h"
 
 #include "mir/verify/verify.h"
-#include "targets/amdgpu/codegen/finish/finish.h"
+#include "targets/amdgpu/codegen/pipeline/pipeline.h"
 
 static bool is_selected(const Function *function)
 {
@@ -32,7 +32,7 @@ static bool run_missing_passes(Worker *worker, const Pipeline *given, Function *
     PassList passes = pipeline_schedule(&pipeline, function);
     for (uint32_t i = 0; i < passes.count; i++) {
         const Pass *pass = passes.items[i];
-        if (((i == 0 || pass == selector) && !amdgpu_can_finish(function)) ||
+        if (((i == 0 || pass == selector) && !amdgpu_codegen_supports(function)) ||
             !worker_run_pass(worker, &pipeline, pass, function) || function->properties.failed_isel)
             return false;
     }
@@ -51,7 +51,7 @@ bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *
     if (!amdgpu_is_allocated(function)) {
         if (!is_selected(function) && !run_missing_passes(worker, pipeline, function))
             return false;
-        if (!amdgpu_finish(function, worker_rules(worker), &amdgpu_allocator))
+        if (!amdgpu_run_codegen(function, worker_rules(worker), &amdgpu_allocator))
             return false;
     }
     return amdgpu_expand_inline_assembly(function) && amdgpu_encode(function, section_size, code);

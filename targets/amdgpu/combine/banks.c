@@ -2,41 +2,41 @@
 #include "targets/amdgpu/regbank/banks.h"
 #include "targets/amdgpu/combine/algorithms.h"
 
-#define FUNCTION (match->function)
-
 static bool is_available(const Instr *copy, const Instr *root)
 {
     return reg_is_virtual(instr_result(copy)) && copy->block == root->block &&
            instr_comes_before(copy, root);
 }
 
-// A copy that is there already serves.
+// Reuses a copy to a VGPR if there is one.
 static Reg build_in_vgpr(Match *match, Reg value)
 {
-    if (is_vgpr(FUNCTION, value))
+    if (is_vgpr(match->function, value))
         return value;
     unsigned searched = 0;
-    FOR_EACH_USE(use, FUNCTION, value) {
+    FOR_EACH_USE(use, match->function, value) {
         const Instr *copy = use->parent;
         if (++searched > MAX_SEARCHED)
             break;
-        if (copy->opcode == OP_COPY && is_vgpr(FUNCTION, instr_result(copy)) &&
+        if (copy->opcode == OP_COPY && is_vgpr(match->function, instr_result(copy)) &&
             (is_available(copy, match->root) ||
              reproduces_fault(match->root, "median_takes_any_copy")))
             return instr_result(copy);
     }
-    return build_copy(match->builder, VGPR(reg_type(FUNCTION, value)), value);
+    return build_copy(match->builder, VGPR(reg_type(match->function, value)), value);
 }
 
 // An opcode of three sources, which must be in VGPRs.
 static RuleValue median(Match *match, const RuleValue *given)
 {
     Opcode opcode = (Opcode)given[0].number;
-    Dest dest = match_dest(match, reg_type(FUNCTION, given[1].reg));
-    bool fits = strcmp(target_opcode_info(FUNCTION->target, opcode)->signature, "0=000") == 0;
+    Dest dest = match_dest(match, reg_type(match->function, given[1].reg));
+    bool fits =
+        strcmp(target_opcode_info(match->function->target, opcode)->signature, "0=000") == 0;
     Reg x[3];
     for (unsigned i = 0; i < 3 && fits; i++) {
-        fits = type_equal(reg_type(FUNCTION, given[1 + i].reg), dest_type(match->builder, dest));
+        fits = type_equal(reg_type(match->function, given[1 + i].reg),
+                          dest_type(match->builder, dest));
         x[i] = build_in_vgpr(match, given[1 + i].reg);
     }
     return (RuleValue){.reg = fits ? build_flagged(match->builder, opcode, dest, match->root->flags,
@@ -60,14 +60,15 @@ static const Instr *load_of(const Function *function, Reg reg)
 // The load again, with this opcode and the register whose other half it keeps.
 static RuleValue load_into(Match *match, const RuleValue *given)
 {
-    const Instr *load = load_of(FUNCTION, given[1].reg);
+    const Instr *load = load_of(match->function, given[1].reg);
     Opcode opcode = (Opcode)given[0].number;
-    if (!load || strcmp(target_opcode_info(FUNCTION->target, opcode)->signature, "0=10") != 0)
+    if (!load ||
+        strcmp(target_opcode_info(match->function->target, opcode)->signature, "0=10") != 0)
         return (RuleValue){0};
     Reg value =
-        build_op(match->builder, opcode, match_dest(match, reg_type(FUNCTION, given[2].reg)),
+        build_op(match->builder, opcode, match_dest(match, reg_type(match->function, given[2].reg)),
                  instr_reg(load, 1), given[2].reg);
-    instr_add_memory(reg_def(FUNCTION, value), load->memory[0]);
+    instr_add_memory(reg_def(match->function, value), load->memory[0]);
     return (RuleValue){.reg = value};
 }
 
@@ -84,15 +85,15 @@ RULE_FUNCTION(loads_keep_half, number, keeps_other_half(match->subtarget))
 // Would the load give the same value at the root?
 static RuleValue is_still_there(Match *match, const RuleValue *given)
 {
-    const Instr *load = load_of(FUNCTION, given[0].reg);
+    const Instr *load = load_of(match->function, given[0].reg);
     return (RuleValue){load && can_move_load(load, match->root)};
 }
 
-RULE_FUNCTION(original, reg, reg_through_copies(FUNCTION, given[0].reg))
-RULE_FUNCTION(is_copy_of, number, is_copied_float(FUNCTION, given[0].reg, given[1].real))
+RULE_FUNCTION(original, reg, reg_through_copies(match->function, given[0].reg))
+RULE_FUNCTION(is_copy_of, number, is_copied_float(match->function, given[0].reg, given[1].real))
 RULE_FUNCTION(loaded_bits, number,
-              load_of(FUNCTION, given[0].reg)
-                  ? type_bits(load_of(FUNCTION, given[0].reg)->memory[0]->type)
+              load_of(match->function, given[0].reg)
+                  ? type_bits(load_of(match->function, given[0].reg)->memory[0]->type)
                   : 0)
 
 const RuleFunction bank_functions[] = {
@@ -111,20 +112,20 @@ static bool match_source_constant(const Match *match, Group *group)
 {
     WideInt value;
     Reg reg = group_reg(group);
-    if (!reg_constant_through_casts(FUNCTION, reg, &value))
+    if (!reg_constant_through_casts(match->function, reg, &value))
         return false;
-    while (reg_def(FUNCTION, reg)->opcode != G_CONSTANT)
-        reg = instr_reg(reg_def(FUNCTION, reg), 1);
+    while (reg_def(match->function, reg)->opcode != G_CONSTANT)
+        reg = instr_reg(reg_def(match->function, reg), 1);
     group[1].value.constant = keep_constant(match, value);
-    return type_bits(reg_type(FUNCTION, reg)) != value.bits ||
+    return type_bits(reg_type(match->function, reg)) != value.bits ||
            set_group(group, operand_argument(use_operand(reg)));
 }
 
 static bool match_source_float(const Match *match, Group *group)
 {
     Float value;
-    Reg reg = reg_through_copies(FUNCTION, group_reg(group));
-    if (!reg_float_constant(FUNCTION, reg, &value) || !float_has_arithmetic(value.format))
+    Reg reg = reg_through_copies(match->function, group_reg(group));
+    if (!reg_float_constant(match->function, reg, &value) || !float_has_arithmetic(value.format))
         return false;
     group[1].value.real = float_to_double(value);
     return set_group(group, operand_argument(use_operand(reg)));

@@ -2,7 +2,6 @@
 #include "mir/core/arithmetic.h"
 #include "targets/amdgpu/combine/algorithms.h"
 
-#define FUNCTION (match->function)
 #define ARENA (match->function->arena)
 #define K(index) (*given[index].constant)
 
@@ -92,8 +91,8 @@ static bool sum_overflows(const Match *match, WideInt a, WideInt b)
 
 static Reg build_like(Match *match, Reg model, WideInt value)
 {
-    Dest dest = match_dest(match, reg_type(FUNCTION, model));
-    dest.bank = reg_is_virtual(model) ? reg_info(FUNCTION, model)->bank : 0;
+    Dest dest = match_dest(match, reg_type(match->function, model));
+    dest.bank = reg_is_virtual(model) ? reg_info(match->function, model)->bank : 0;
     unsigned bits = type_element_bits(dest_type(match->builder, dest));
     return bits ? build_wide_constant(match->builder, dest, wide_sext(ARENA, value, bits)) : NO_REG;
 }
@@ -116,13 +115,14 @@ RULE_FUNCTION(holds, number,
               predicate_holds((Predicate)given[0].number, K(1), wide_zext(ARENA, K(2), K(1).bits)))
 RULE_FUNCTION(fits_64, number, K(0).bits <= 64)
 RULE_FUNCTION(modulo, number, remainder_of(ARENA, K(0), given[1].number))
-RULE_FUNCTION(all_powers, number, all_elements(FUNCTION, given[0].reg, is_power))
-RULE_FUNCTION(all_signed_powers, number, all_elements(FUNCTION, given[0].reg, is_signed_power))
-RULE_FUNCTION(has_constants, number, reg_constant_elements(FUNCTION, given[0].reg).count > 0)
-RULE_FUNCTION(has_element, number, contains(FUNCTION, given[0].reg, given[1].number))
-RULE_FUNCTION(is_each, number, is_each_element(FUNCTION, given[0].reg, given[1].number))
-RULE_FUNCTION(all_or_none, number, is_all_or_none(FUNCTION, given[0].reg))
-RULE_FUNCTION(same_splat, number, are_same_splat(FUNCTION, given[0].reg, given[1].reg))
+RULE_FUNCTION(all_powers, number, all_elements(match->function, given[0].reg, is_power))
+RULE_FUNCTION(all_signed_powers, number,
+              all_elements(match->function, given[0].reg, is_signed_power))
+RULE_FUNCTION(has_constants, number, reg_constant_elements(match->function, given[0].reg).count > 0)
+RULE_FUNCTION(has_element, number, contains(match->function, given[0].reg, given[1].number))
+RULE_FUNCTION(is_each, number, is_each_element(match->function, given[0].reg, given[1].number))
+RULE_FUNCTION(all_or_none, number, is_all_or_none(match->function, given[0].reg))
+RULE_FUNCTION(same_splat, number, are_same_splat(match->function, given[0].reg, given[1].reg))
 RULE_FUNCTION(constant_like, reg, build_like(match, given[0].reg, K(1)))
 RULE_FUNCTION(number_like, reg,
               build_like(match, given[0].reg, wide_signed(ARENA, 64, given[1].number)))
@@ -197,10 +197,10 @@ const RuleProcedure constant_procedures[] = {
 // A G_CONSTANT, or the bits of a G_FCONSTANT.
 static bool match_bits(const Match *match, Group *group)
 {
-    const Instr *def = reg_def(FUNCTION, group_reg(group));
+    const Instr *def = reg_def(match->function, group_reg(group));
     WideInt value;
     if (!def || (def->opcode != G_CONSTANT && def->opcode != G_FCONSTANT) ||
-        !reg_constant_bits(FUNCTION, group_reg(group), &value))
+        !reg_constant_bits(match->function, group_reg(group), &value))
         return false;
     group->value.constant = keep_constant(match, value);
     return true;

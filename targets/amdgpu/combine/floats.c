@@ -7,8 +7,6 @@
 
 #include <math.h>
 
-#define FUNCTION (match->function)
-
 // With -Os, a power may take this many multiplications.
 enum { MAX_SMALL_POWER_STEPS = 6 };
 
@@ -68,11 +66,11 @@ RULE_FUNCTION(exponent_of, number, ilogb(given[0].real))
 RULE_FUNCTION(holds, number, (given[0].number & order_of(given[1].real, given[2].real)) != 0)
 RULE_FUNCTION(both, number, given[0].number &given[1].number)
 RULE_FUNCTION(either, number, given[0].number | given[1].number)
-RULE_FUNCTION(is_inline, number, holds_inline_float(FUNCTION, given[0].reg))
-RULE_FUNCTION(has_floats, number, lists_floats(FUNCTION, given[0].reg))
-RULE_FUNCTION(is_from_half, number, is_exact_half(FUNCTION, given[0].reg))
-RULE_FUNCTION(canonical, number, is_canonical(FUNCTION, given[0].reg))
-RULE_FUNCTION(dx10_clamp, number, amdgpu_function_info(FUNCTION)->mode.dx10_clamp)
+RULE_FUNCTION(is_inline, number, holds_inline_float(match->function, given[0].reg))
+RULE_FUNCTION(has_floats, number, lists_floats(match->function, given[0].reg))
+RULE_FUNCTION(is_from_half, number, is_exact_half(match->function, given[0].reg))
+RULE_FUNCTION(canonical, number, is_canonical(match->function, given[0].reg))
+RULE_FUNCTION(dx10_clamp, number, amdgpu_function_info(match->function)->mode.dx10_clamp)
 
 const RuleFunction float_functions[] = {
     {"is_exactly", "c=dd", is_exactly},

@@ -1,8 +1,6 @@
 // Combines that rest on known bits.
 #include "targets/amdgpu/combine/algorithms.h"
 
-#define FUNCTION (match->function)
-
 // The least and the greatest value, in two more bits, so that sums and differences are exact.
 typedef struct {
     WideInt least;
@@ -32,16 +30,17 @@ typedef enum { OVERFLOWS_NEVER, OVERFLOWS_ALWAYS, OVERFLOWS_MAYBE } Overflow;
 
 static Overflow root_overflow(const Match *match, Reg x, Reg y)
 {
-    Arena *arena = FUNCTION->arena;
+    Arena *arena = match->function->arena;
     Opcode opcode = match->root->opcode;
     bool is_signed = opcode == G_SADDO || opcode == G_SSUBO;
-    if (!type_equal(reg_type(FUNCTION, x), reg_type(FUNCTION, y)))
+    if (!type_equal(reg_type(match->function, x), reg_type(match->function, y)))
         return OVERFLOWS_MAYBE;
-    if (opcode == G_SADDO && reg_sign_bits(FUNCTION, y) > 1 && reg_sign_bits(FUNCTION, x) > 1)
+    if (opcode == G_SADDO && reg_sign_bits(match->function, y) > 1 &&
+        reg_sign_bits(match->function, x) > 1)
         return OVERFLOWS_NEVER;
-    KnownBits known = reg_known_bits(FUNCTION, x);
+    KnownBits known = reg_known_bits(match->function, x);
     Bounds a = bounds_of(arena, known, is_signed);
-    Bounds b = bounds_of(arena, reg_known_bits(FUNCTION, y), is_signed);
+    Bounds b = bounds_of(arena, reg_known_bits(match->function, y), is_signed);
     Bounds room = bounds_of(arena, known_nothing(arena, known.ones.bits), is_signed);
     Bounds exact = {wide_add(arena, a.least, b.least), wide_add(arena, a.most, b.most)};
     if (opcode == G_USUBO || opcode == G_SSUBO)
@@ -94,12 +93,12 @@ RULE_FUNCTION(never_overflows, number,
               root_overflow(match, given[0].reg, given[1].reg) == OVERFLOWS_NEVER)
 RULE_FUNCTION(always_overflows, number,
               root_overflow(match, given[0].reg, given[1].reg) == OVERFLOWS_ALWAYS)
-RULE_FUNCTION(known_power, number, has_one_bit(FUNCTION, given[0].reg))
-RULE_FUNCTION(is_zero_or_one, number, may_be_zero_or_one(FUNCTION, given[0].reg))
-RULE_FUNCTION(known_zero, number, has_zero_at(FUNCTION, given[0].reg, given[1].number))
+RULE_FUNCTION(known_power, number, has_one_bit(match->function, given[0].reg))
+RULE_FUNCTION(is_zero_or_one, number, may_be_zero_or_one(match->function, given[0].reg))
+RULE_FUNCTION(known_zero, number, has_zero_at(match->function, given[0].reg, given[1].number))
 RULE_FUNCTION(greatest, number,
-              (int64_t)known_greatest(FUNCTION->arena, reg_known_bits(FUNCTION, given[0].reg),
-                                      INT64_MAX))
+              (int64_t)known_greatest(match->function->arena,
+                                      reg_known_bits(match->function, given[0].reg), INT64_MAX))
 
 const RuleFunction known_functions[] = {
     {"never_overflows", "c=rr", never_overflows},

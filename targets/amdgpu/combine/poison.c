@@ -100,7 +100,7 @@ static bool picks_undefined(ShuffleMask mask)
     return false;
 }
 
-// Flags aside.
+// Can it give poison for sources that are not, whatever its flags?
 static bool may_create_poison(const Instr *instr)
 {
     switch (instr->opcode) {

@@ -56,7 +56,7 @@ static Outcome concatenate_sources(Combiner *c, Instr *root)
                           build_merge(b, reg_create_like(b->function, instr_result(root)), parts));
 }
 
-// Of the elements of one source, as the first.
+// A shuffle that picks only the elements of source `side`, which becomes its first source.
 static void build_one_sided(Builder *b, const Instr *shuffle, unsigned side, Reg other)
 {
     ShuffleMask mask = shuffle->operands[3].mask;

@@ -1,8 +1,6 @@
 // Combines that look at all elements of a vector.
 #include "targets/amdgpu/combine/algorithms.h"
 
-#define FUNCTION (match->function)
-
 static bool sources_are_undefined(const Instr *instr)
 {
     for (unsigned i = instr_result_count(instr); i < instr->operand_count; i++)
@@ -41,7 +39,7 @@ static const Instr *element_list(const Function *function, Reg vector)
 
 static RuleValue listed_element(Match *match, const RuleValue *given)
 {
-    const Instr *list = element_list(FUNCTION, given[0].reg);
+    const Instr *list = element_list(match->function, given[0].reg);
     bool is_there = list && (uint64_t)given[1].number < list->operand_count - 1;
     return (RuleValue){.reg = is_there ? instr_reg(list, 1 + (unsigned)given[1].number) : NO_REG};
 }
@@ -50,7 +48,7 @@ RULE_FUNCTION(undefined_sources, number, sources_are_undefined(match->root))
 RULE_FUNCTION(undefined_mask, number,
               match->root->opcode == G_SHUFFLE_VECTOR && !shuffle_picks(match->root, 0, INT32_MAX))
 RULE_FUNCTION(only_first_result, number, uses_only_first(match->root))
-RULE_FUNCTION(lists_elements, number, element_list(FUNCTION, given[0].reg) != NULL)
+RULE_FUNCTION(lists_elements, number, element_list(match->function, given[0].reg) != NULL)
 
 const RuleFunction vector_functions[] = {
     {"has_only_undefined_sources", "c=", undefined_sources},
@@ -202,7 +200,7 @@ static Outcome flatten_concat(Combiner *c, Instr *root)
         if ((!part && !source_def(root, i, G_IMPLICIT_DEF)) ||
             !reg_only_use(b->function, instr_reg(root, i)))
             return OUTCOME_UNABLE;
-        // As in llc, it stays for a while even if a later part does not fit.
+        // As in llc, the undefined value is built even if a later part does not fit.
         if (!part && !reg_is_valid(undef))
             undef = build_undef(b, type_element(type));
         for (unsigned k = 0; k < type_element_count(instr_type(root, i)); k++)

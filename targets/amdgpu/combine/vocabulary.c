@@ -1,3 +1,4 @@
+// Gathers the C that the combiners' rules name.
 #include "targets/amdgpu/combine/algorithms.h"
 
 const Vocabulary amdgpu_combine_vocabulary = {

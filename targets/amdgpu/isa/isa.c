@@ -59,15 +59,15 @@ Opcode isa_short_form(Opcode opcode)
     return is_same_row ? (Opcode)(opcode - 1) : NO_OPCODE;
 }
 
-Opcode isa_respelt(Opcode opcode, const char *from, const char *to)
+Opcode isa_renamed(Opcode opcode, const char *from, const char *to)
 {
     const char *name = isa_info(opcode)->name;
     const char *at = strstr(name, from);
     if (!at)
         return NO_OPCODE;
-    char respelt[128];
-    snprintf(respelt, sizeof respelt, "%.*s%s%s", (int)(at - name), name, to, at + strlen(from));
-    return isa_opcode_named(text_of(respelt));
+    char renamed[128];
+    snprintf(renamed, sizeof renamed, "%.*s%s%s", (int)(at - name), name, to, at + strlen(from));
+    return isa_opcode_named(text_of(renamed));
 }
 
 int isa_operand_index(Opcode opcode, Role role)

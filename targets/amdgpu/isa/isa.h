@@ -92,7 +92,7 @@ static inline bool isa_has_short_fields(Opcode opcode)
 Opcode isa_short_form(Opcode opcode);
 
 // The opcode whose name has `to` in the place of the first `from`, or NO_OPCODE.
-Opcode isa_respelt(Opcode opcode, const char *from, const char *to);
+Opcode isa_renamed(Opcode opcode, const char *from, const char *to);
 
 static inline bool isa_name_has(Opcode opcode, const char *part)
 {

@@ -3,7 +3,7 @@
 
 #include "isel/select/isel.h"
 #include "legalizer/legalizer.h"
-#include "targets/amdgpu/codegen/finish/finish.h"
+#include "targets/amdgpu/codegen/pipeline/pipeline.h"
 #include "targets/amdgpu/combine/combine.h"
 #include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/legalize.h"

@@ -1,3 +1,4 @@
+// Gathers the C that AMDGPU's legality rules and lowerings name.
 #include "targets/amdgpu/legalize/legalize.h"
 
 const Vocabulary amdgpu_legality_vocabulary = {

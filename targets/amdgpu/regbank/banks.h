@@ -48,7 +48,7 @@ bool replaced(Instr *instr);
 
 // May the scalar unit do this load, given a scalar address, and perhaps in another size?
 bool is_scalar_load(const Instr *load);
-// Has it an instruction for this access of one or two bytes?
+// Has the scalar unit an instruction for this access of one or two bytes?
 bool is_scalar_subword(const Function *function, const MemoryOperand *memory);
 
 // An image operation's last register is its descriptor, or the last two if it has a sampler.

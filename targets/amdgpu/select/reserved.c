@@ -132,7 +132,7 @@ static Reg settled_reg(const Function *function, const Operand *operand)
     }
 }
 
-static void replace_stand_ins(Instr *instr)
+static void replace_placeholders(Instr *instr)
 {
     for (unsigned i = 0; i < instr->operand_count; i++) {
         if (!operand_is_reg(&instr->operands[i]))
@@ -152,7 +152,7 @@ void settle_registers(Function *function)
 
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH_INSTR(instr, block)
-            replace_stand_ins(instr);
+            replace_placeholders(instr);
     }
     for (uint32_t i = 0; i < function->regs.count; i++) {
         RegClassId reg_class = function->regs.items[i].reg_class;

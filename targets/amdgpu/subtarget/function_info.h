@@ -81,7 +81,7 @@ typedef struct {
     uint64_t static_lds_size;
     uint64_t static_gds_size;
     Map variable_offsets;
-    // Nor is what allocation keeps: the stack frame so far, and the lanes of VGPRs that hold SGPRs.
+    // Not in the text either: the stack frame so far, and the lanes of VGPRs that hold SGPRs.
     bool has_accumulators;
     uint32_t frame_bytes;
     uint32_t spilled_sgprs;

@@ -191,7 +191,7 @@ static void narrow_implicit_vcc(Function *function)
 static void complete_info(Function *function, FullInfo *full)
 {
     const Subtarget *subtarget = function->subtarget;
-    // The document's word on these two does not count.
+    // llc ignores what the document says of these two.
     full->info.is_chain_function = false;
     full->dynamic_vgpr_block_size =
         amdgpu_number_attribute(function->ir, "amdgpu-dynamic-vgpr-block-size");

@@ -144,7 +144,8 @@ static bool resolve_branch(const MachineCode *code, PackedInstr *packed)
            accept(packed->instr, pack_instr(packed->instr, branch_distance(code, packed), packed));
 }
 
-// GFX10.1 mistakes one distance, so such a branch gets a no-op behind it. True if one more does.
+// GFX10.1 gets a branch of one distance wrong, so that gets a no-op behind it. True if it has
+// padded another branch.
 static bool pad_faulty_branches(MachineCode *code, Map *padded)
 {
     enum { FAULTY_DISTANCE = 0x3f };

@@ -3,9 +3,9 @@
 
 #include <inttypes.h>
 
-// One bit of each source's modifiers, and perhaps the result's, unless all are as usual.
+// One bit of each source's modifiers, and perhaps the result's, unless all have the default.
 static void put_bit_list(Buffer *out, const Instr *instr, const char *name, unsigned bit,
-                         bool usual, bool with_result)
+                         bool by_default, bool with_result)
 {
     bool bits[4];
     unsigned count = 0;
@@ -17,7 +17,7 @@ static void put_bit_list(Buffer *out, const Instr *instr, const char *name, unsi
     if (with_result)
         bits[count++] = (source_modifiers(instr, 0) & RESULT_OP_SEL) != 0;
     for (unsigned i = 0; i < count; i++)
-        differs |= bits[i] != usual;
+        differs |= bits[i] != by_default;
     for (unsigned i = 0; differs && i < count; i++)
         put_format(out, "%s%s%s%d%s", i ? "" : " ", i ? "" : name, i ? "," : ":[", bits[i],
                    i + 1 < count ? "" : "]");
@@ -68,7 +68,7 @@ static void put_hint_and_scope(Buffer *out, const Instr *instr, unsigned policy)
 
 static void put_cache_policy(Buffer *out, const Instr *instr, unsigned policy)
 {
-    static const char *const usual_names[] = {"glc", "slc", "dlc", "", "scc"};
+    static const char *const names[] = {"glc", "slc", "dlc", "", "scc"};
     static const char *const gfx940_names[] = {"sc0", "nt", "", "", "sc1"};
     const Subtarget *subtarget = instr->function->subtarget;
     if (has_feature(subtarget, FEATURE_CACHE_SCOPES)) {
@@ -77,9 +77,9 @@ static void put_cache_policy(Buffer *out, const Instr *instr, unsigned policy)
     }
     bool is_gfx940 =
         has_feature(subtarget, FEATURE_GFX940_INSTS) && !isa_is(instr->opcode, TRAIT_SMEM);
-    for (unsigned bit = 0; bit < COUNT_OF(usual_names); bit++)
+    for (unsigned bit = 0; bit < COUNT_OF(names); bit++)
         if (policy >> bit & 1)
-            put_format(out, " %s", (is_gfx940 ? gfx940_names : usual_names)[bit]);
+            put_format(out, " %s", (is_gfx940 ? gfx940_names : names)[bit]);
 }
 
 static void put_dpp_control(Buffer *out, const Subtarget *subtarget, unsigned control)
@@ -107,7 +107,7 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
 {
     static const char *const selections[] = {"BYTE_0", "BYTE_1", "BYTE_2", "BYTE_3",
                                              "WORD_0", "WORD_1", "DWORD",  "RESERVED"};
-    static const char *const fates[] = {"PAD", "SEXT", "PRESERVE", "RESERVED"};
+    static const char *const unused_modes[] = {"PAD", "SEXT", "PRESERVE", "RESERVED"};
     static const char *const scalings[] = {"", " mul:2", " mul:4", " div:2"};
     static const char *const dimensions[] = {"1D",       "2D",       "3D",      "CUBE",
                                              "1D_ARRAY", "2D_ARRAY", "2D_MSAA", "2D_MSAA_ARRAY"};
@@ -119,7 +119,7 @@ static void put_modifier(Buffer *out, const Instr *instr, Role role, int64_t val
         put_format(out, " %s:%s", name, selections[value]);
         break;
     case ROLE_DST_UNUSED:
-        put_format(out, " %s:UNUSED_%s", name, fates[value]);
+        put_format(out, " %s:UNUSED_%s", name, unused_modes[value]);
         break;
     case ROLE_OMOD:
         put_string(out, scalings[value]);

@@ -74,13 +74,13 @@ Opcode machine_opcode(const Instr *instr)
 
 static int special_reg_code(const Subtarget *subtarget, Reg reg)
 {
-    static const uint8_t usual_codes[] = {
+    static const uint8_t default_codes[] = {
 #define SPECIAL(id, name, first, dwords, group, code) [(first)*2 + ((dwords) > 1)] = (code),
 #include "targets/amdgpu/subtarget/special_regs.def"
 #undef SPECIAL
     };
     Generation generation = isa_generation(subtarget);
-    int code = usual_codes[amdgpu_reg_number(reg) * 2 + (amdgpu_reg_dwords(reg) > 1)];
+    int code = default_codes[amdgpu_reg_number(reg) * 2 + (amdgpu_reg_dwords(reg) > 1)];
     bool exists = code != 0;
     if (reg.id == REG_M0 || amdgpu_reg_groups(reg) == GROUP_NULL) {
         exists &= reg.id == REG_M0 || generation >= GENERATION_GFX10;

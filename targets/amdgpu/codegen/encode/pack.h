@@ -16,7 +16,7 @@ typedef struct {
     bool is_long; // takes a literal of 64 bits
 } SymbolPart;
 
-// Is it only there for passes to read?
+// Is it a meta instruction, which takes no bytes?
 bool has_no_code(const Instr *instr);
 // NO_OPCODE for a pseudo instruction.
 Opcode machine_opcode(const Instr *instr);

@@ -66,7 +66,7 @@ static void mark_scc(Instr *instr, bool is_live)
     }
 }
 
-static bool is_unwanted(const Instr *instr)
+static bool is_dead(const Instr *instr)
 {
     bool computes = isa_is(instr->opcode, TRAIT_SALU | TRAIT_VALU);
     if (!computes ||
@@ -94,7 +94,7 @@ static void remove_dead_code(Function *function)
         for (Instr *instr = block->last, *previous; instr; instr = previous) {
             previous = instr->previous;
             mark_scc(instr, is_scc_live);
-            if (is_unwanted(instr))
+            if (is_dead(instr))
                 instr_erase(instr);
             else
                 is_scc_live = instr_reads(instr, SCC) || (is_scc_live && !instr_writes(instr, SCC));
@@ -118,7 +118,7 @@ void fold_function(Function *function)
         if (round + 1 == ROUNDS)
             break;
         place_values(function);
-        remove_repeats(function);
+        eliminate_common_subexpressions(function);
     }
     if (may_fold)
         read_from_tuples(function);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mir/analysis/cycles.h"
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 // Some bits of a virtual register.
 typedef struct {
@@ -23,7 +23,7 @@ void fold_operands(const Cycles *cycles, Instr *instr);
 void place_values(Function *function);
 // A value that has gone into a tuple is read there, so that its own register is free.
 void read_from_tuples(Function *function);
-void remove_repeats(Function *function);
+void eliminate_common_subexpressions(Function *function);
 
 // Gives a vector instruction its 32-bit form if that can say the same. With `claims_vcc`, a mask
 // that it writes may go through vcc.

@@ -20,7 +20,7 @@ static bool is_valid_with(Instr *instr, unsigned index, Operand operand)
     return false;
 }
 
-static bool has_bus_check(const Instr *instr)
+static bool can_check_constant_bus(const Instr *instr)
 {
     return isa_encoding(instr->function->subtarget, instr->opcode) &&
            !isa_is(instr->opcode, TRAIT_SDWA | TRAIT_DPP | TRAIT_INTERP);
@@ -34,7 +34,7 @@ static bool has_literal(unsigned value_type, int64_t value)
     return isa_value_bits(value_type) <= 32 || (value >= 0 && value <= INT32_MAX);
 }
 
-// What a constant means for a source that picks a half or has two differs between generations.
+// Does the source read the constant alike on all GPUs? A packed one, or one with op_sel, may not.
 static bool reads_plainly(const Instr *instr, unsigned index, int64_t value)
 {
     const OperandInfo *info = &instr_info(instr)->operands[index];
@@ -65,7 +65,7 @@ static bool fold_constant(Instr *instr, unsigned index, int64_t value)
         kind == KIND_VINLINE ||
         (kind == KIND_SINLINE && !(info->target_role == ROLE_SOFFSET &&
                                    has_feature(subtarget, FEATURE_RESTRICTED_SOFFSET)));
-    if (info->tied_to || !has_bus_check(instr) || instr_is(instr, OPCODE_CALL) ||
+    if (info->tied_to || !can_check_constant_bus(instr) || instr_is(instr, OPCODE_CALL) ||
         !(is_inline ? takes_any || takes_inline
                     : takes_any && has_literal(info->target_type, value)))
         return false;
@@ -99,7 +99,8 @@ static bool outlives_its_round(const Cycles *cycles, Reg scalar, const Operand *
            !slice_constant(instr->function, operand_slice(&def->operands[0]), &value);
 }
 
-// A move takes any file but vector to scalar. It does not go through an accumulator for nothing.
+// A move can go between any files, but not from a vector to a scalar one. Before gfx90a it cannot
+// go from an SGPR to an AGPR either.
 static bool moves_well(const Instr *instr, RegFile file)
 {
     RegFile result = operand_file(&instr->operands[0]);
@@ -129,12 +130,12 @@ static bool fits_operand(Instr *instr, unsigned index, Operand source, RegClassI
                reg_class == reg_info(function, old->reg)->reg_class;
     RegClassId common = amdgpu_common_subclass(reg_class, wanted);
     bool changes_file = file != operand_file(old);
-    if (!common || (changes_file && (old->tied_to || !has_bus_check(instr))) ||
+    if (!common || (changes_file && (old->tied_to || !can_check_constant_bus(instr))) ||
         (changes_file && file == FILE_AGPR && !takes_accumulator(instr)))
         return false;
     unsigned groups = amdgpu_reg_classes[common].target_groups;
     bool is_odd = amdgpu_sub_regs[source.sub_reg].offset % 64 && reg_operand_bits(&source) > 32;
-    // A class with only some of the registers is for a copy to get into.
+    // A class that has only some of the SGPRs, or only aligned tuples, needs the copy to stay.
     return !(is_odd && !(groups & GROUP_ODD)) &&
            (file != FILE_SGPR || (groups & GROUP_SGPR) == GROUP_SGPR);
 }

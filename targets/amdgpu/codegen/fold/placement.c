@@ -64,7 +64,8 @@ static void define_where_needed(Instr *instr)
         reg_set_class(function, use->reg, class_in_file(use, file));
 }
 
-// Within a file it makes no difference on which side of the edge the value is copied.
+// A PHI of one input becomes a copy. Within a register file, it makes no difference on which side
+// of the edge that is.
 static bool drop_lone_phi(Instr *phi)
 {
     if (phi->operand_count != 3 ||

@@ -16,7 +16,7 @@ static Opcode commuted(const Instr *instr)
     for (size_t i = 0; i < 2 * COUNT_OF(opposites); i++) {
         const char *const *pair = opposites[i / 2];
         if (isa_name_has(instr->opcode, pair[i % 2]))
-            return isa_respelt(instr->opcode, pair[i % 2], pair[1 - i % 2]);
+            return isa_renamed(instr->opcode, pair[i % 2], pair[1 - i % 2]);
     }
     bool is_symmetric =
         isa_is(instr->opcode, TRAIT_COMPARE) && !isa_name_has(instr->opcode, "CLASS");
@@ -134,7 +134,7 @@ static void shrink_scalar_instr(Instr *instr)
     Opcode opcode = instr->opcode;
     bool updates = (opcode == OP_S_ADD_I32 || opcode == OP_S_MUL_I32) &&
                    reg_equal(instr_result(instr), instr_reg(instr, 1));
-    Opcode shorter = !updates                 ? isa_respelt(opcode, "S_CMP_", "S_CMPK_")
+    Opcode shorter = !updates                 ? isa_renamed(opcode, "S_CMP_", "S_CMPK_")
                      : opcode == OP_S_ADD_I32 ? OP_S_ADDK_I32
                                               : OP_S_MULK_I32;
     bool fits = isa_name_has(opcode, "_U32") ? value == (uint16_t)value : value == (int16_t)value;

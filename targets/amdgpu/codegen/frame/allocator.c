@@ -115,7 +115,7 @@ static void price_units(const Function *function, UnitPrice *prices)
     if (has_stack)
         reserve(prices, amdgpu_sgprs(30, 4));
     if (info->has_accumulators && !function_has(function, FEATURE_GFX90A_INSTS))
-        reserve(prices, go_between_vgpr(function));
+        reserve(prices, agpr_copy_vgpr(function));
     for (unsigned i = 0; i < info->lane_vgprs.count; i++)
         reserve(prices, info->lane_vgprs.items[i]);
 }

@@ -64,8 +64,8 @@ unsigned usable_count(const Function *function, RegFile file)
     return MIN(amdgpu_vgpr_budget(function) / (is_shared ? 2 : 1), NAMEABLE);
 }
 
-// One that no call keeps anyway, and that no argument of the usual convention takes.
-Reg go_between_vgpr(const Function *function)
+// It is caller-saved, and the default convention passes no argument in it.
+Reg agpr_copy_vgpr(const Function *function)
 {
     return amdgpu_vgprs(MIN(32, usable_count(function, FILE_VGPR) - 1), 1);
 }

@@ -16,7 +16,8 @@ static void build_wave_sum(Selector *s, Reg to, Reg from)
     build_loose(s, OP_S_ADDC_U32, def(reg_dword(to, 1)), use(reg_dword(from, 1)), imm(0));
 }
 
-// Before GFX9 it is a size, and an offset in units of 256 bytes. From GFX10 on it is no SGPR.
+// Before GFX9, flat_scratch is a size and an offset in units of 256 bytes. From GFX10 on it is a
+// hardware register.
 static void build_flat_scratch(Selector *s, Reg initial)
 {
     if (selector_has(s, FEATURE_GFX10_INSTS)) {
@@ -35,7 +36,7 @@ static void build_flat_scratch(Selector *s, Reg initial)
     }
 }
 
-// It swizzles by lane, with dwords as elements.
+// The scratch descriptor's last dword. It swizzles by lane, with dwords as elements.
 static int32_t descriptor_flags(const Selector *s)
 {
     if (selector_has(s, FEATURE_GFX10_INSTS))
@@ -56,7 +57,8 @@ static void build_relocated_descriptor(Selector *s, Reg descriptor)
     build_loose(s, OP_S_MOV_B32, def(reg_dword(descriptor, 3)), imm(descriptor_flags(s)));
 }
 
-// PAL has it in a table, whose address lacks its high half, and describes waves of 64 there.
+// PAL has the descriptor in its global information table, and passes only the low half of the
+// address of that. The descriptor there is for wave64.
 static void build_loaded_descriptor(Selector *s, Reg descriptor)
 {
     enum { COMPUTE_ENTRY = 16, WAVE64_BIT = 21 };

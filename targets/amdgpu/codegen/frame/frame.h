@@ -2,12 +2,12 @@
 // on the stack, the function's objects, its spills, and the registers that it saves.
 #pragma once
 
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 // convention.c
 // Does it go back to a caller, who then wants some registers as they were?
 bool returns_to_caller(const Function *function);
-// The register that the calling convention has for a stand-in, or else the register itself.
+// The register that a placeholder such as $sp_reg stands for, or else the register itself.
 Reg conventional_reg(const Function *function, Reg reg);
 // Both are for one dword.
 bool is_callee_saved(const Function *function, Reg reg);
@@ -15,7 +15,7 @@ bool is_kept_by_call(const RegMask *mask, Reg reg);
 // How many registers of the file the function may use.
 unsigned usable_count(const Function *function, RegFile file);
 // Kept free for copies that accumulators cannot make directly.
-Reg go_between_vgpr(const Function *function);
+Reg agpr_copy_vgpr(const Function *function);
 
 // objects.c
 bool has_frame_pointer(const Function *function);

@@ -52,7 +52,8 @@ void build_stack_access(Selector *s, bool is_load, Argument data, Reg base, uint
     instr_add_memory(access, memory_copy(s->builder.arena, &memory));
 }
 
-// Only an entry point knows where its frame is. Others find such an object within a larger one.
+// Only an entry point knows where its frame is. Other functions pad an overaligned object, and
+// round its address up at run time.
 static bool is_realigned(const Function *function, const StackObject *object)
 {
     return object->align > STACK_ALIGN && !is_entry_point(function);
@@ -101,7 +102,7 @@ static bool fold_into_access(Instr *instr, unsigned index, const StackObject *ob
         offset->imm + object->offset > LARGEST_OFFSET)
         return false;
     const Operand *scalar = isa_operand(instr, ROLE_SOFFSET);
-    Opcode plain = isa_respelt(instr->opcode, "_OFFEN", "_OFFSET");
+    Opcode plain = isa_renamed(instr->opcode, "_OFFEN", "_OFFSET");
     bool is_buffer = plain != NO_OPCODE && scalar->kind == OPERAND_IMM && scalar->imm == 0;
     if (!is_buffer &&
         !(reg_is_valid(base) && isa_operand_index(instr->opcode, ROLE_SADDR) == (int)index))

@@ -15,7 +15,7 @@ static bool is_named(const Function *function, Reg reg)
     return false;
 }
 
-// One that calls keep. Where the function may use no more, it gets one all the same.
+// An unused VGPR, and a callee-saved one if the function makes calls. It may lie beyond the budget.
 static Reg choose_lane_vgpr(const Function *function)
 {
     enum { LAST_VGPR = 255 };
@@ -57,7 +57,7 @@ unsigned new_spill_slot(Function *function, Reg reg)
                                              : add_to_frame(function, 4 * dwords, 4);
 }
 
-// A half or an accumulator goes by way of a VGPR.
+// A 16-bit register or an AGPR is spilled through a whole VGPR.
 static void build_staged_spill(Selector *s, Argument value, bool is_half, bool is_reload,
                                uint32_t offset)
 {

@@ -1,6 +1,6 @@
 // Orders the blocks so that most of them fall through, and removes the branches that do nothing.
 #include "targets/amdgpu/codegen/encode/pack.h"
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 enum { LONGEST_IDLE_RUN = 24 };
 
@@ -22,7 +22,7 @@ static bool returns_to_epilog(const Block *block)
     return block->last && block->last->opcode == OP_SI_RETURN_TO_EPILOG;
 }
 
-// It must stay last, as it runs on into whatever follows the function.
+// Does the block run on into whatever follows it? Then it must keep its place.
 static bool is_open_ended(const Block *block)
 {
     return returns_to_epilog(block) || !block->last || !instr_is(block->last, OPCODE_BARRIER);

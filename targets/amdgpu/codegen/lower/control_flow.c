@@ -1,5 +1,5 @@
 // Turns structured control flow into changes of exec, the mask of the lanes that run.
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 // The instruction moves up, with the copies that it depends on, to behind `*last` or else to the
 // block's start. False if something else in the block computes its source.
@@ -36,7 +36,8 @@ typedef struct {
     bool has_kills;
 } Lowering;
 
-// Where no `else` needs the other lanes alone, and none can die, it is enough to keep all lanes.
+// The whole of exec is saved, which spares an S_XOR, if no SI_ELSE reads the mask and no lane can
+// be killed.
 static void lower_if(Lowering *lowering, const Instr *instr)
 {
     Selector *s = &lowering->s;
@@ -83,8 +84,8 @@ static void lower_break(Lowering *lowering, const Instr *instr)
                 operand_argument(instr->operands[2]));
 }
 
-// Lanes that rejoin do so before anything else in the block, the copies for its PHIs included.
-// Those that rejoin only to end need not.
+// Lanes rejoin before anything else in the block, the copies for its PHIs included. They need not
+// rejoin just to end the program.
 static void lower_end(Lowering *lowering, const Instr *instr)
 {
     Selector *s = &lowering->s;
@@ -127,11 +128,11 @@ static bool lower_pseudo(Lowering *lowering, Instr *instr)
 }
 
 // A waterfall loop changes exec in terminators. As plain instructions they let spills follow.
-static void release_terminator(Instr *instr)
+static void drop_term_suffix(Instr *instr)
 {
     if (!instr_is(instr, OPCODE_TERMINATOR) || !isa_is(instr->opcode, TRAIT_SALU))
         return;
-    Opcode plain = isa_respelt(instr->opcode, "_term", "");
+    Opcode plain = isa_renamed(instr->opcode, "_term", "");
     if (plain != NO_OPCODE)
         instr_set_opcode(instr, plain);
 }
@@ -145,7 +146,7 @@ void lower_control_flow(Function *function)
         lowering.last_hoisted = NULL;
         for (Instr *instr = block->first, *next; instr; instr = next) {
             next = instr->next;
-            release_terminator(instr);
+            drop_term_suffix(instr);
             if (lower_pseudo(&lowering, instr))
                 instr_erase(instr);
         }

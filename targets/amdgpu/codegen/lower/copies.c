@@ -2,7 +2,7 @@
 #include "targets/amdgpu/codegen/frame/frame.h"
 
 // Selection copies freely between a half and the dword whose low half that is.
-static void even_out_copy(Instr *copy)
+static void equalize_sizes(Instr *copy)
 {
     Operand to = copy->operands[0];
     Operand from = copy->operands[1];
@@ -29,7 +29,8 @@ static void even_out_copy(Instr *copy)
     }
 }
 
-// A call gets the scratch descriptor in the registers that never stop holding it.
+// Does the copy pass the scratch descriptor to a call, in the reserved registers that hold it
+// anyway?
 static bool passes_descriptor(const Instr *copy)
 {
     Reg descriptor = conventional_reg(copy->function, (Reg){REG_PRIVATE_RSRC_REG});
@@ -40,13 +41,13 @@ static bool passes_descriptor(const Instr *copy)
            (copy->function->frame.has_calls || returns_to_caller(copy->function));
 }
 
-void even_out_copies(Function *function)
+void equalize_copy_sizes(Function *function)
 {
     FOR_EACH_OLD_INSTR(instr, function)
         if (instr->opcode == OP_COPY && passes_descriptor(instr))
             instr_erase(instr);
         else if (instr->opcode == OP_COPY && reg_is_valid(instr_reg(instr, 1)))
-            even_out_copy(instr);
+            equalize_sizes(instr);
 }
 
 void build_constant_move(Selector *s, Operand to, int64_t value)
@@ -68,7 +69,7 @@ static bool is_scalar(Reg reg)
 }
 
 // The first GPU with accumulators fills them only from VGPRs.
-static bool needs_go_between(const Function *function, Reg to, Reg from)
+static bool copies_through_vgpr(const Function *function, Reg to, Reg from)
 {
     return amdgpu_reg_file(to) == FILE_AGPR && amdgpu_reg_file(from) != FILE_VGPR &&
            !function_has(function, FEATURE_GFX90A_INSTS);
@@ -117,8 +118,8 @@ void build_moves(Selector *s, Reg to, Reg from)
         unsigned first = goes_down ? dwords - step - i : i;
         Reg part = amdgpu_regs(amdgpu_reg_file(to), amdgpu_reg_number(to) + first, step);
         Reg source = amdgpu_regs(amdgpu_reg_file(from), amdgpu_reg_number(from) + first, step);
-        if (needs_go_between(s->function, to, from)) {
-            Reg between = go_between_vgpr(s->function);
+        if (copies_through_vgpr(s->function, to, from)) {
+            Reg between = agpr_copy_vgpr(s->function);
             build_loose(s, move_opcode(between, source), def(between), use(source));
             source = between;
         }

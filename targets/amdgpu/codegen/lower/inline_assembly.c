@@ -2,8 +2,8 @@
 // on registers and numbers, without modifiers.
 #include "mir/text/inline_asm.h"
 #include "targets/amdgpu/codegen/encode/pack.h"
-#include "targets/amdgpu/codegen/finish/finish.h"
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/pipeline.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 #include <ctype.h>
 #include <errno.h>

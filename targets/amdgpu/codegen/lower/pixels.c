@@ -1,6 +1,6 @@
 // The lanes of a pixel shader. Derivatives need all four lanes of a quad, so helper lanes run too
 // (whole-quad mode) up to the last instruction that needs them, except for what has an effect.
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 #include "targets/amdgpu/subtarget/address_space.h"
 
 typedef struct {
@@ -115,9 +115,9 @@ static bool restores_lanes(const Pixels *pixels, const Instr *instr)
     return false;
 }
 
-// Where helpers can go for good, as no saved mask has them: in the first block, or else in the
-// last.
-static Instr *find_dismissal(const Pixels *pixels)
+// Where whole-quad mode can end, since no saved mask would bring helper lanes back: in the first
+// block, or else in the last.
+static Instr *find_wqm_exit(const Pixels *pixels)
 {
     Block *block = pixels->last_need->block;
     if (block != pixels->function->first_block || block->predecessors.count)
@@ -131,11 +131,11 @@ static Instr *find_dismissal(const Pixels *pixels)
 
 static void lower_instrs(Pixels *pixels, InstrList instrs)
 {
-    Instr *dismissal = pixels->last_need ? find_dismissal(pixels) : NULL;
+    Instr *wqm_exit = pixels->last_need ? find_wqm_exit(pixels) : NULL;
     for (uint32_t i = 0; i < instrs.count; i++) {
         Instr *instr = instrs.items[i];
         Selector s = selector_at(instr);
-        if (instr == dismissal) {
+        if (instr == wqm_exit) {
             build_masking(&s, MASK_OP(s.function, S_AND), pixels->exec, use(pixels->live));
             pixels->has_helpers = false;
         }

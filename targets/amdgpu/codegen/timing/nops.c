@@ -118,7 +118,7 @@ static bool has_matrix_work(const Function *function)
     return false;
 }
 
-void mend_hazards(Function *function)
+void resolve_hazards(Function *function)
 {
     apply_workarounds(function);
     guard_scalar_reads(function);

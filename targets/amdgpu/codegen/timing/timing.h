@@ -1,7 +1,7 @@
 // What the steps that insert waits and no-ops share.
 #pragma once
 
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 // What an instruction leaves for memory or another unit to finish.
 typedef enum {
@@ -117,6 +117,6 @@ static inline bool valu_writes_exec(const Instr *instr)
     return is_valu(instr) && instr_writes(instr, (Reg){REG_EXEC});
 }
 
-// The steps of mend_hazards.
+// The steps of resolve_hazards.
 void apply_workarounds(Function *function);
 void guard_scalar_reads(Function *function);

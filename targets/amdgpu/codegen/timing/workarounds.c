@@ -231,7 +231,7 @@ static void apply_workaround(Function *function, const Workaround *row)
 }
 
 // gfx90a reads the VGPR behind the amount of a 64-bit shift too, so the wave must own that one.
-static void own_register_behind_amount(Instr *instr)
+static void use_vgpr_after_amount(Instr *instr)
 {
     enum { GRANULE = 8 };
     const Operand *amount =
@@ -244,7 +244,7 @@ static void own_register_behind_amount(Instr *instr)
 // Shaders run at priority 2, and give way for a moment after each run of exports.
 static void yield_after_exports(Function *function)
 {
-    enum { USUAL_PRIORITY = 2 };
+    enum { NORMAL_PRIORITY = 2 };
     bool exports = false;
     FOR_EACH_OLD_INSTR(instr, function) {
         if (!isa_is(instr->opcode, TRAIT_EXPORT) ||
@@ -259,12 +259,12 @@ static void yield_after_exports(Function *function)
         for (unsigned i = 0; i < 2; i++)
             build_loose(&s, OP_S_NOP, imm(0));
         if (goes_on)
-            build_loose(&s, OP_S_SETPRIO, imm(USUAL_PRIORITY));
+            build_loose(&s, OP_S_SETPRIO, imm(NORMAL_PRIORITY));
     }
     Selector s = selector_in(function->first_block, function->first_block->first);
     if (amdgpu_is_shader(function->ir) && !text_is(function->ir->calling_convention, "amdgpu_cs") &&
         (exports || function->frame.has_calls))
-        build_loose(&s, OP_S_SETPRIO, imm(USUAL_PRIORITY));
+        build_loose(&s, OP_S_SETPRIO, imm(NORMAL_PRIORITY));
 }
 
 void apply_workarounds(Function *function)
@@ -278,5 +278,5 @@ void apply_workarounds(Function *function)
     if (function_has(function, FEATURE_GFX90A_INSTS) &&
         !function_has(function, FEATURE_GFX940_INSTS))
         FOR_EACH_OLD_INSTR(instr, function)
-            own_register_behind_amount(instr);
+            use_vgpr_after_amount(instr);
 }

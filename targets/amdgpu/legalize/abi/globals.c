@@ -27,7 +27,7 @@ static bool absolute_address(const IrValue *variable, uint64_t *address)
     return *address <= UINT32_MAX && wide_word(end, 0) == *address + 1;
 }
 
-// Does it begin a program, so that local memory is its own to lay out?
+// May the function lay out local memory itself?
 static bool owns_local_memory(const IrValue *function)
 {
     return amdgpu_is_kernel(function) || amdgpu_is_shader(function) ||
@@ -157,7 +157,7 @@ static Reg build_relative_address(Builder *b, Reg address, const IrValue *global
     return address;
 }
 
-// Could the definition turn out to be in another code object?
+// Could the definition be in another code object? Then its address comes from the GOT.
 static bool needs_table_entry(const IrValue *global)
 {
     unsigned space = global->address_space;

@@ -1,4 +1,4 @@
-// For lowerings that read intrinsics or emit the target's own instructions.
+// For passes that read intrinsics or emit the target's own instructions.
 #include "targets/amdgpu/legalize/abi/machine.h"
 
 static bool operand_has_shape(const Instr *instr, unsigned index, char shape)

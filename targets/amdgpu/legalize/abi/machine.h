@@ -1,4 +1,4 @@
-// For lowerings that read intrinsics or emit the target's own instructions.
+// For passes that read intrinsics or emit the target's own instructions.
 #pragma once
 
 #include "legalizer/actions/actions.h"

@@ -1,3 +1,4 @@
+// The tables of AMDGPU's own lowerings of integer opcodes.
 #include "targets/amdgpu/legalize/integer/integer.h"
 
 #include "targets/amdgpu/legalize/legalize.h"

@@ -20,7 +20,7 @@ typedef struct {
     uint32_t immediate;
 } BufferAccess;
 
-// Selection knows only the types that registers usually hold.
+// Must the value be bitcast? Selection has patterns only for the common register types.
 static bool has_awkward_type(const Builder *b, Type type, Type memory_type)
 {
     unsigned bits = type_bits(type);
@@ -132,7 +132,7 @@ static void build_access(Builder *b, const BufferAccess *access, Opcode opcode, 
     instr_add_memory(instr, intrinsic->memory[0]);
 }
 
-// Its name ends in what the access does, and then in what sets it apart.
+// Spells the opcode's name, as in G_AMDGPU_BUFFER_ + LOAD + _UBYTE + _TFE.
 static Opcode buffer_opcode(const Builder *b, const BufferAccess *access, const char *verb,
                             const char *kind, const char *suffix)
 {

@@ -88,7 +88,7 @@ static RegList build_address_words(Builder *b, const Image *image)
     return words;
 }
 
-// How many registers an instruction can name one by one, of an address of `count`.
+// How many registers of an address of `count` the NSA encoding can name one by one.
 static unsigned separate_registers(const Builder *b, const Image *image, unsigned count)
 {
     bool is_gfx12 = builds_for(b, FEATURE_GFX12_INSTS);

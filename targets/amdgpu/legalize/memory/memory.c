@@ -104,5 +104,5 @@ const RuleFunction amdgpu_memory_functions[] = {
     {"access_allowed", "c=ntn", access_allowed},
     {"access_fast", "c=ntn", access_fast},
     {"new_load_legality", "c=", new_load_legality},
-    {NULL, NULL, NULL},
+    {0},
 };

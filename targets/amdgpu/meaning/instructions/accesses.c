@@ -6,7 +6,8 @@ static bool has_any_word(Text name, const char *words)
     char word[16];
     for (Text rest = text_of(words); rest.size > 0;) {
         Text next = text_split(&rest, ' ');
-        *(char *)((char *)memcpy(word, next.data, next.size) + next.size) = '\0';
+        memcpy(word, next.data, next.size);
+        word[next.size] = '\0';
         if (has_word(name, word))
             return true;
     }

@@ -31,7 +31,7 @@ static bool is_mask(const Operand *operand)
     return kind == KIND_BOOL || kind == KIND_BOOL_SOURCE || kind == KIND_MASK;
 }
 
-// They stand just before their source.
+// A source's modifiers stand just before it.
 static int64_t modifiers_of(const Operand *source)
 {
     const char *before =
@@ -41,7 +41,7 @@ static int64_t modifiers_of(const Operand *source)
                : 0;
 }
 
-// On an integer they leave the result undefined.
+// On an integer, these modifiers leave the result undefined.
 static Term with_sign_modifiers(Machine *machine, Term x, bool is_float, bool absolute,
                                 bool negates)
 {

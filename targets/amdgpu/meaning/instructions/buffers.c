@@ -18,8 +18,9 @@ typedef struct {
     unsigned stride; // of the components in the register
 } BufferAccess;
 
-// Its constant stays outermost, where memory can tell neighbours apart. That holds unless the sum
-// passes 2^31, as no offset within range does.
+// Extends the offset to 64 bits. Its constant part stays outermost, so that the memory model can
+// tell neighbouring accesses apart. That is exact unless the sum passes 2^31, which no offset
+// within range does.
 static Term long_offset(Machine *machine, Term offset)
 {
     uint64_t constant = 0;

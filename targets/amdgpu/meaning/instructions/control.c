@@ -57,7 +57,7 @@ static Term any_of(Term lane)
     return term_any(term_ballot(lane));
 }
 
-// Inactive lanes have their say too.
+// A saved mask has bits for inactive lanes too.
 static Term saved_lanes(Machine *machine, const Instr *instr, unsigned index)
 {
     return term_plain(operand_lane(machine, source_operand(machine, instr, index)));

@@ -46,7 +46,7 @@ static const Dimension *dimension_named(Text name)
     return NULL;
 }
 
-// The letters of what it does, without the words that say how its operands look.
+// A hash of the operation's name, without the words that say how its operands look.
 static uint64_t operation_of(Text name)
 {
     uint64_t hash = 1;

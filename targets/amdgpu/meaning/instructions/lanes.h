@@ -16,7 +16,7 @@ static inline Term is_active(Machine *machine, Term lane)
 Term source_word(Machine *machine, const Instr *instr, unsigned index);
 // As the first active lane has it.
 Term uniform_word(Machine *machine, const Instr *instr, unsigned index);
-// Both in inactive lanes too.
+// These two read inactive lanes too.
 Term whole_operand(Machine *machine, const Operand *operand);
 Term whole_source(Machine *machine, const Instr *instr, unsigned index);
 // In SSA form, the reference knows nothing of a lane that is inactive.

@@ -1,3 +1,5 @@
+// Finds the meaning of each instruction, and describes AMDGPU's registers and memories to the
+// checker.
 #include "targets/amdgpu/meaning/instructions/semantics.h"
 
 #include "targets/amdgpu/meaning/instructions/instructions.h"

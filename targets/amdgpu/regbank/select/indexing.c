@@ -111,7 +111,7 @@ static Words build_words(Builder *b, const Instr *instr)
 }
 
 // The verifier, like llc's, lets through indices and elements of any size.
-static bool has_usual_types(const Instr *instr, unsigned element)
+static bool has_supported_types(const Instr *instr, unsigned element)
 {
     Type vector = instr_type(instr, 1);
     return type_equal(instr_type(instr, instr->operand_count - 1), S32) &&
@@ -123,7 +123,7 @@ bool rewrite_lane_read(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
     Reg index = instr_last_reg(instr);
-    if (!has_usual_types(instr, 0))
+    if (!has_supported_types(instr, 0))
         return false;
     if (prefers_selects(b, instr_type(instr, 1), index)) {
         build_read_by_selects(b, mapped);
@@ -143,7 +143,7 @@ bool rewrite_lane_write(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
     Reg index = instr_last_reg(instr);
-    if (!has_usual_types(instr, 2))
+    if (!has_supported_types(instr, 2))
         return false;
     if (prefers_selects(b, instr_type(instr, 1), index)) {
         build_write_by_selects(b, mapped);

@@ -14,7 +14,7 @@ bool split_multiply(Builder *b, Mapped *mapped)
     return replaced(mapped->instr);
 }
 
-// The factors are known to fit 32 bits, which only the vector unit can turn to account.
+// The factors are known to fit 32 bits, but the scalar unit has no cheaper instruction for that.
 bool rewrite_scalar_short_multiply(Builder *b, Mapped *mapped)
 {
     instr_set_opcode(mapped->instr, OP_S_MUL_U64);

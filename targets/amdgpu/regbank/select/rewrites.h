@@ -16,7 +16,7 @@ static inline bool is_split(const Mapped *mapped, unsigned index)
     return reg_is_valid(mapped->halves[index].first);
 }
 
-// Those that the rule made, or else new ones in the source's own bank.
+// The halves that the rule made, or else new ones in the source's own bank.
 RegPair build_source_halves(Builder *b, const Mapped *mapped, unsigned index);
 
 bool widen_boolean_constant(Builder *b, Mapped *mapped);

@@ -287,7 +287,7 @@ bool make_operands_scalar(Builder *b, Mapped *mapped)
     return true;
 }
 
-// llc makes a copy of it, and forgets to use that.
+// llc makes a copy of the first source, and then does not use it.
 static bool leave_first_source(Builder *b, Mapped *mapped)
 {
     if (!intrinsic_has_shape(mapped->instr, "r=r*"))

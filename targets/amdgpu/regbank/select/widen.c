@@ -2,7 +2,7 @@
 #include "mir/analysis/query.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 
-// A lane mask cannot be extended, but it can choose.
+// The extension of a lane mask becomes a select between two constants.
 static void place_extension(Builder *b, Instr *extension, RegBankId bank)
 {
     if (operand_bank(extension, 1) != BANK_VCC)

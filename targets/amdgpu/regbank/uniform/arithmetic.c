@@ -58,7 +58,7 @@ bool rewrite_long_product(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
-// The factors are known to fit 32 bits, which only the vector unit can turn to account.
+// The factors are known to fit 32 bits, but the scalar unit has no cheaper instruction for that.
 bool rewrite_uniform_short_product(Builder *b, Mapped *mapped)
 {
     (void)b;

@@ -73,19 +73,19 @@ static void build_long_write_by_selects(Builder *b, const Instr *instr)
 }
 
 // The size of the element, or 0 for the odd types that the verifier, like llc's, lets through.
-static unsigned usual_element_bits(const Instr *instr)
+static unsigned supported_element_bits(const Instr *instr)
 {
     Type vector = instr_type(instr, 1);
     unsigned bits = type_bits(instr_type(instr, instr->opcode == G_INSERT_VECTOR_ELT ? 2 : 0));
-    bool is_usual = type_equal(instr_type(instr, instr->operand_count - 1), S32) &&
-                    !type_is_scalable(vector) && bits == type_element_bits(vector);
-    return is_usual ? bits : 0;
+    bool is_supported = type_equal(instr_type(instr, instr->operand_count - 1), S32) &&
+                        !type_is_scalable(vector) && bits == type_element_bits(vector);
+    return is_supported ? bits : 0;
 }
 
 bool rewrite_element_by_selects(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
-    unsigned bits = usual_element_bits(instr);
+    unsigned bits = supported_element_bits(instr);
     if (bits != 32 && bits != 64)
         return false;
     bool is_split = bits == 64 && operand_bank(instr, 0) == BANK_VGPR;
@@ -106,7 +106,7 @@ static RegPair build_word_indices(Builder *b, const Instr *instr)
 bool rewrite_element_in_halves(Builder *b, Mapped *mapped)
 {
     Instr *instr = mapped->instr;
-    if (usual_element_bits(instr) != 64)
+    if (supported_element_bits(instr) != 64)
         return false;
     Dest dest = words_dest(instr);
     Reg words = build_bitcast(b, dest, instr_reg(instr, 1));

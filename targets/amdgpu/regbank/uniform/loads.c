@@ -1,4 +1,4 @@
-// The rewrites of loads that rules.banks names.
+// The rewrites of loads that the rules of amdgpu-regbanklegalize name.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/regbank/buffer_loads.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"

@@ -1,5 +1,5 @@
-// The rewrites that rules.banks names, but for those of loads. Their operands are converted
-// already.
+// The rewrites of casts, selects, packed operations and bit fields that the rules of
+// amdgpu-regbanklegalize name. Their operands are converted already.
 #include "regbank/repair.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
@@ -154,7 +154,7 @@ bool rewrite_packed_floats(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
-// Copies keep the classes that the instruction asks for to itself.
+// S_BFE gives its registers classes, so copies keep those from the generic instructions around it.
 bool rewrite_uniform_field(Builder *b, Mapped *mapped)
 {
     BitField field;

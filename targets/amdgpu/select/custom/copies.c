@@ -142,7 +142,7 @@ bool select_branch(Selector *s, Instr *branch)
     return replaced(branch);
 }
 
-// It has the call's operands already.
+// G_SI_CALL has the operands of SI_CALL already.
 bool select_function_call(Selector *s, Instr *call)
 {
     (void)s;

@@ -126,11 +126,11 @@ static bool read_image(const Selector *s, const Instr *instr, Image *image)
 
 static Text operation_in_opcode(const Selector *s, const Image *image)
 {
-    static const char *const respelt[][2] = {{"getresinfo", "get.resinfo"}, {"getlod", "get.lod"}};
+    static const char *const renamed[][2] = {{"getresinfo", "get.resinfo"}, {"getlod", "get.lod"}};
     Text operation = image->operation;
-    for (size_t i = 0; i < COUNT_OF(respelt); i++)
-        if (text_is(operation, respelt[i][0]))
-            operation = text_of(respelt[i][1]);
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (text_is(operation, renamed[i][0]))
+            operation = text_of(renamed[i][1]);
     char *upper = ARENA_ARRAY(s->function->arena, char, operation.size + 1);
     for (size_t i = 0; i < operation.size; i++)
         upper[i] = (char)(operation.data[i] == '.' ? '_' : toupper(operation.data[i]));

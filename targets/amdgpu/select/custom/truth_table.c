@@ -38,7 +38,7 @@ static int table_of_inverse(const Function *function, const Inputs *inputs, Reg 
     return table == NO_TABLE ? NO_TABLE : table ^ UINT8_MAX;
 }
 
-// Makes a source of `parent` an input, in that one's place if it was one.
+// Makes a source of `parent` an input, which replaces `parent` if that was one. Gives its table.
 static int add_input(const Function *function, Inputs *inputs, Reg reg, Reg parent)
 {
     WideInt value;

@@ -4,7 +4,7 @@
 #include "mir/analysis/known_bits.h"
 #include "mir/analysis/query.h"
 
-// A scratch address that is below this, and so no address, cannot be the sum of a valid base.
+// If a negative offset is above this, the sum can be a valid address only if the base is positive.
 enum { LOWEST_SCRATCH_OFFSET = -0x40000000 };
 
 static bool has(const Match *match, FeatureId feature)

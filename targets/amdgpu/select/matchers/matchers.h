@@ -77,7 +77,7 @@ bool match_buffer_policy(const Match *match, Group *group);
 // The same, for an atomic operation that gives the old value.
 bool match_returning_policy(const Match *match, Group *group);
 
-// share_address.c
+// ds_address.c
 bool match_local(const Match *match, Group *group);
 bool match_region(const Match *match, Group *group);
 // For the instructions that access two halves.

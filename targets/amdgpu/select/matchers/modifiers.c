@@ -43,8 +43,8 @@ static void build_copy_to_origin_bank(Match *match, Group *group)
     group->arguments[0].operand.reg = copy;
 }
 
-// llc does not see to that in most instructions that can choose halves.
-static void build_usual_copy(Match *match, Group *group)
+// llc makes no such copy for most instructions that have op_sel.
+static void build_copy_unless_op_sel(Match *match, Group *group)
 {
     if (isa_operand_index(group->user, ROLE_OP_SEL) < 0)
         build_copy_to_origin_bank(match, group);
@@ -61,7 +61,7 @@ static bool fold_into_group(const Match *match, Group *group, Folds folds)
 {
     Modified source = fold_modifiers(match->function, group_reg(group), folds);
     if (source.modifiers && !is_vgpr(match->function, source.reg)) {
-        group->build = build_usual_copy;
+        group->build = build_copy_unless_op_sel;
         group->is_built_for_each_use = true;
     }
     return set_modified(group, source);

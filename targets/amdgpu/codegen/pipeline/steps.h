@@ -1,7 +1,7 @@
-// The steps of amdgpu_finish, in their order, and what they share.
+// The steps of amdgpu_run_codegen, in their order, and what they share.
 #pragma once
 
-#include "targets/amdgpu/codegen/finish/finish.h"
+#include "targets/amdgpu/codegen/pipeline/pipeline.h"
 #include "targets/amdgpu/select/classes.h"
 #include "targets/amdgpu/select/select.h"
 #include "targets/amdgpu/subtarget/function_info.h"
@@ -14,7 +14,7 @@ void correct_successors(Function *function);
 // An instruction that reads a scalar register whose value would have to differ by lane, or NULL.
 const Instr *find_divergent_scalar(const Function *function);
 void lower_frame_indices(Function *function);
-void even_out_copies(Function *function);
+void equalize_copy_sizes(Function *function);
 void fold_function(Function *function);
 
 // On virtual registers, out of SSA form
@@ -34,7 +34,7 @@ void shrink_instrs(Function *function);
 void arrange_blocks(Function *function);
 void order_memory(Function *function);
 void insert_waits(Function *function);
-void mend_hazards(Function *function);
+void resolve_hazards(Function *function);
 void anchor_relocations(Function *function);
 
 // Moves between physical registers of one size, and of a constant into a register of any kind.

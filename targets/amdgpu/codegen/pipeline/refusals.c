@@ -1,6 +1,6 @@
-// What the steps would get wrong, and so refuse by name.
+// Refuses, by name, input for which the steps would make wrong code.
 #include "targets/amdgpu/codegen/encode/pack.h"
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 bool refuse(const Function *function, const Instr *instr, const char *reason)
 {
@@ -61,7 +61,7 @@ static const char *unsupported_instr(const Instr *instr)
     return NULL;
 }
 
-bool amdgpu_can_finish(const Function *function)
+bool amdgpu_codegen_supports(const Function *function)
 {
     if (function_has(function, FEATURE_GFX1250_INSTS))
         return refuse(function, NULL,

@@ -1,4 +1,4 @@
-// Runs the steps.
+// Runs the steps from selected MIR to allocated, hazard-free MIR.
 #include "mir/text/header.h"
 #include "mir/verify/faults.h"
 #include "mir/verify/verify.h"
@@ -30,7 +30,7 @@ void correct_successors(Function *function)
     }
 }
 
-// Debug instructions go, and registers that stand for others become those.
+// Erases debug instructions and kill flags, and replaces placeholders such as $sp_reg.
 static void settle_operands(Function *function)
 {
     FOR_EACH_OLD_INSTR(instr, function) {
@@ -65,7 +65,8 @@ static void relieve_constant_bus(Function *function)
     }
 }
 
-// Before allocation, which could not make sense of what the others do with their operands.
+// A pseudo instruction that no later step expands. It is refused before allocation, which would not
+// know what it does with its operands.
 static const Instr *find_unknown_pseudo(const Function *function)
 {
     FOR_EACH_BLOCK(block, function)
@@ -86,7 +87,7 @@ static bool prepare_allocation(Function *function, const AllocatorTarget *alloca
                       "flow");
     settle_operands(function);
     lower_frame_indices(function);
-    even_out_copies(function);
+    equalize_copy_sizes(function);
     fold_function(function);
     relieve_constant_bus(function);
     leave_ssa(function, allocator);
@@ -109,7 +110,7 @@ static bool prepare_allocation(Function *function, const AllocatorTarget *alloca
 }
 
 // MIR spells the implicit mask `vcc` whatever the wave's size, and llc reads no other spelling.
-static void respell_masks(Function *function)
+static void widen_implicit_vcc(Function *function)
 {
     FOR_EACH_OLD_INSTR(instr, function)
         for (unsigned i = instr_explicit_count(instr); i < instr->operand_count; i++)
@@ -118,10 +119,10 @@ static void respell_masks(Function *function)
                 instr_set_reg(instr, i, (Reg){REG_VCC});
 }
 
-bool amdgpu_finish(Function *function, Rulebook *rules, const AllocatorTarget *allocator)
+bool amdgpu_run_codegen(Function *function, Rulebook *rules, const AllocatorTarget *allocator)
 {
     function->rules = rules;
-    if (!amdgpu_can_finish(function) || !prepare_allocation(function, allocator))
+    if (!amdgpu_codegen_supports(function) || !prepare_allocation(function, allocator))
         return false;
     Allocation allocation = allocate_registers(function, allocator);
     if (allocation.outcome != ALLOCATED)
@@ -143,8 +144,8 @@ bool amdgpu_finish(Function *function, Rulebook *rules, const AllocatorTarget *a
     order_memory(function);
     settle_operands(function);
     insert_waits(function);
-    mend_hazards(function);
+    resolve_hazards(function);
     anchor_relocations(function);
-    respell_masks(function);
+    widen_implicit_vcc(function);
     return verify_function(function, function->diagnostics);
 }

@@ -2,7 +2,7 @@
 // a divergent loop at different times, and reach a join by different ways, while a scalar register
 // only has what was written to it last.
 #include "mir/analysis/cycles.h"
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 enum { DEEPEST_SEARCH = 6 };
 
@@ -67,7 +67,7 @@ static bool is_invariant(const Cycles *cycles, const Cycle *cycle, const Instr *
     return true;
 }
 
-// By the place of a cycle's header: can lanes leave it one by one?
+// For each cycle, by its `last_place`: can lanes leave it in different iterations?
 static const bool *find_divergent_cycles(const Function *function, const Cycles *cycles)
 {
     bool *is_divergent = ARENA_ARRAY(function->arena, bool, function->block_count);

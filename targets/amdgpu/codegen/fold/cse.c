@@ -1,4 +1,4 @@
-// Removes an instruction whose result an equal one has computed on every way to it.
+// Machine CSE: removes an instruction whose result an equal one has computed on every path to it.
 #include "mir/analysis/dominators.h"
 #include "targets/amdgpu/codegen/fold/fold.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     Map earlier;    // the latest instruction with each hash
     unsigned epoch; // counts the changes of exec and of the mode
     bool changes_state;
-} Repeats;
+} Cse;
 
 // Structured control flow gives a block no lanes that its dominators lack.
 static bool changes_state(const Instr *instr)
@@ -81,16 +81,16 @@ static bool are_equal(const Instr *a, const Instr *b)
 }
 
 // A lane mask has zeros for the lanes that did not run, so it holds only where the same ones do.
-static bool still_holds(const Repeats *repeats, const Earlier *earlier, const Instr *instr)
+static bool still_holds(const Cse *cse, const Earlier *earlier, const Instr *instr)
 {
     bool is_vector =
         isa_is(instr->opcode, TRAIT_VALU) || operand_file(&instr->operands[0]) != FILE_SGPR;
     if (earlier->instr->block == instr->block)
-        return !is_vector || earlier->epoch == repeats->epoch;
+        return !is_vector || earlier->epoch == cse->epoch;
     const Operand *mask = isa_operand(instr, ROLE_SDST);
     bool makes_mask = is_vector && mask && reg_is_used(instr->function, mask->reg);
-    return block_dominates(&repeats->dominators, earlier->instr->block, instr->block) &&
-           !makes_mask && !(is_vector && repeats->changes_state);
+    return block_dominates(&cse->dominators, earlier->instr->block, instr->block) && !makes_mask &&
+           !(is_vector && cse->changes_state);
 }
 
 // The copies go when their users are folded.
@@ -109,32 +109,32 @@ static void reuse(Instr *earlier, Instr *instr)
     instr_erase(instr);
 }
 
-static void visit(Repeats *repeats, Instr *instr)
+static void visit(Cse *cse, Instr *instr)
 {
     Arena *arena = instr->function->arena;
-    repeats->epoch += changes_state(instr) || instr->opcode == OP_SI_END_CF;
+    cse->epoch += changes_state(instr) || instr->opcode == OP_SI_END_CF;
     if (!is_pure(instr) || (instr->opcode == OP_COPY &&
                             operand_file(&instr->operands[0]) == operand_file(&instr->operands[1])))
         return;
     uint64_t hash = hash_instr(instr);
-    const Earlier *earlier = map_get_number(&repeats->earlier, hash);
-    if (earlier && are_equal(earlier->instr, instr) && still_holds(repeats, earlier, instr))
+    const Earlier *earlier = map_get_number(&cse->earlier, hash);
+    if (earlier && are_equal(earlier->instr, instr) && still_holds(cse, earlier, instr))
         reuse(earlier->instr, instr);
     else
-        map_put_number(arena, &repeats->earlier, hash,
-                       arena_copy(arena, &(Earlier){instr, repeats->epoch}, sizeof(Earlier)));
+        map_put_number(arena, &cse->earlier, hash,
+                       arena_copy(arena, &(Earlier){instr, cse->epoch}, sizeof(Earlier)));
 }
 
-void remove_repeats(Function *function)
+void eliminate_common_subexpressions(Function *function)
 {
-    Repeats repeats = {find_dominators(function)};
+    Cse cse = {find_dominators(function)};
     FOR_EACH_OLD_INSTR(instr, function)
-        repeats.changes_state |= changes_state(instr);
+        cse.changes_state |= changes_state(instr);
     BlockList order = function_reverse_post_order(function);
     for (uint32_t i = 0; i < order.count; i++) {
         for (Instr *instr = order.items[i]->first, *next; instr; instr = next) {
             next = instr->next;
-            visit(&repeats, instr);
+            visit(&cse, instr);
         }
     }
 }

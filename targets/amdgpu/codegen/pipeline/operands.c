@@ -1,5 +1,5 @@
 // Questions about the operands of selected instructions.
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 RegFile operand_file(const Operand *operand)
 {
@@ -42,7 +42,7 @@ bool instr_writes(const Instr *instr, Reg reg)
     return touches(instr, reg, true);
 }
 
-// Selection never leaves it live from one block to the next, unless the block says so.
+// Selection never leaves scc live from one block to the next, unless it is a live-in there.
 bool is_scc_live_at(const Instr *instr)
 {
     const Reg scc = {REG_SCC};
