@@ -63,8 +63,6 @@ static inline bool opcode_is_load(Opcode opcode)
     return opcode == G_LOAD || opcode == G_SEXTLOAD || opcode == G_ZEXTLOAD;
 }
 
-// The type of a shift's amount that the hardware takes.
-Type preferred_shift_type(const Subtarget *subtarget, Type shifted);
 // Can an instruction name it without a literal?
 bool is_inline_float(const Subtarget *subtarget, Float value);
 

@@ -2,7 +2,8 @@
 // "Division by invariant integers using multiplication"), and pairs of quotient and remainder.
 #include "targets/amdgpu/combine/algorithms.h"
 
-Type preferred_shift_type(const Subtarget *subtarget, Type shifted)
+// The type of a shift's amount that the hardware takes.
+static Type preferred_shift_type(const Subtarget *subtarget, Type shifted)
 {
     bool is_short =
         type_element_bits(shifted) <= 16 && has_feature(subtarget, FEATURE_16_BIT_INSTS);

@@ -13,8 +13,9 @@ static bool is_among(BlockList blocks, const Block *block)
     return false;
 }
 
-// As in llc, a block with neither successors nor a branch ends the function.
-void correct_successors(Function *function)
+// Tests often list other successors than a block has, which llc lets pass. As in llc, a block with
+// neither successors nor a branch ends the function.
+static void correct_successors(Function *function)
 {
     FOR_EACH_BLOCK(block, function) {
         bool branches = block->last && instr_is(block->last, OPCODE_BRANCH);

@@ -9,8 +9,8 @@
 // Reports what cannot be encoded, at the instruction if there is one. Always false.
 bool refuse(const Function *function, const Instr *instr, const char *reason);
 
-// In SSA form. Tests often list other successors than a block has, which llc lets pass.
-void correct_successors(Function *function);
+// In SSA form
+
 // An instruction that reads a scalar register whose value would have to differ by lane, or NULL.
 const Instr *find_divergent_scalar(const Function *function);
 void lower_frame_indices(Function *function);

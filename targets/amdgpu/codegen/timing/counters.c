@@ -22,7 +22,7 @@ static const Counter counters[EVENT_COUNT][3] = {
     [EVENT_PARAMETER] = {COUNTER_EXPORT, COUNTER_EXPORT, COUNTER_EXPORT},
 };
 
-Counter event_counter(const Subtarget *subtarget, Event event)
+static Counter event_counter(const Subtarget *subtarget, Event event)
 {
     return counters[event][has_feature(subtarget, FEATURE_VSCNT) +
                            has_feature(subtarget, FEATURE_EXTENDED_WAIT_COUNTS)];

@@ -42,7 +42,6 @@ typedef struct {
 
 // counters.c. A set of events has a bit for each.
 unsigned instr_events(const Instr *instr);
-Counter event_counter(const Subtarget *subtarget, Event event);
 unsigned counter_events(const Subtarget *subtarget, Counter counter);
 // Do these events of one counter finish in the order in which they began?
 bool are_in_order(unsigned events);
