@@ -4,7 +4,7 @@
 #include "targets/amdgpu/regbank/divergence/divergence.h"
 #include "targets/amdgpu/regbank/regbank.h"
 
-// A condition that is used outside the loops that define it, and the outermost of those loops.
+// A condition that is used after loops, and the outermost of those.
 typedef struct {
     Reg condition;
     const Cycle *cycle;
@@ -24,7 +24,7 @@ static void replace_in(Instr *user, Reg from, Reg to)
 }
 
 // A copy that names exec goes to a vgpr, of which each round writes only its own lanes.
-static void keep_uniform_values(MaskLowering *l, Reg *replacements)
+static void keep_uniform_values(MaskLowering *l, Reg *stand_ins)
 {
     Builder *b = &l->builder;
     const bool *is_lane_mask = find_numeric_lane_masks(b->function);
@@ -33,11 +33,11 @@ static void keep_uniform_values(MaskLowering *l, Reg *replacements)
         uint32_t index = reg_index(value);
         if (type_equal(type_of(b, value), S1) || !type_is_valid(type_of(b, value)) ||
             l->divergence.is_divergent[index] || is_lane_mask[index] ||
-            reg_is_valid(replacements[index]))
+            reg_is_valid(stand_ins[index]))
             continue;
         builder_move_past(b, reg_def(b->function, value));
-        replacements[index] = new_reg(b, type_of(b, value));
-        build_machine(b, OP_COPY, def_operand(replacements[index]), use_operand(value),
+        stand_ins[index] = new_reg(b, type_of(b, value));
+        build_machine(b, OP_COPY, def_operand(stand_ins[index]), use_operand(value),
                       flagged_reg_operand(amdgpu_exec(b->function->subtarget), REG_IMPLICIT));
     }
 }
@@ -89,7 +89,7 @@ static Reg merge_over_rounds(MaskLowering *l, Escape escape)
     return merged;
 }
 
-static void keep_conditions(MaskLowering *l, Reg *replacements)
+static void keep_conditions(MaskLowering *l, Reg *stand_ins)
 {
     Escapes escapes = {0};
     for (uint32_t i = 0; i < l->divergence.late_uses.count; i++)
@@ -97,22 +97,23 @@ static void keep_conditions(MaskLowering *l, Reg *replacements)
             note_escape(l, &escapes, &l->divergence.late_uses.items[i]);
     for (uint32_t i = 0; i < escapes.capacity; i++)
         if (escapes.slots[i].cycle)
-            replacements[reg_index(escapes.slots[i].condition)] =
+            stand_ins[reg_index(escapes.slots[i].condition)] =
                 merge_over_rounds(l, escapes.slots[i]);
 }
 
 void amdgpu_lower_divergence(Function *function)
 {
+    bool is_short = has_feature(function->subtarget, FEATURE_WAVEFRONTSIZE32);
     MaskLowering l = {plain_builder(function), find_divergence(function, &amdgpu_uniformity),
-                      ssa_updater(function), amdgpu_boolean_class(function->subtarget)};
+                      ssa_updater(function), is_short ? CLASS_SREG_32 : CLASS_SREG_64};
     if (l.divergence.late_uses.count > 0) {
-        Reg *replacements = ARENA_ARRAY(function->arena, Reg, function->regs.count);
-        keep_uniform_values(&l, replacements);
-        keep_conditions(&l, replacements);
+        Reg *stand_ins = ARENA_ARRAY(function->arena, Reg, function->regs.count);
+        keep_uniform_values(&l, stand_ins);
+        keep_conditions(&l, stand_ins);
         for (uint32_t i = 0; i < l.divergence.late_uses.count; i++) {
             const LateUse *use = &l.divergence.late_uses.items[i];
-            if (reg_is_valid(replacements[reg_index(use->reg)]))
-                replace_in(use->user, use->reg, replacements[reg_index(use->reg)]);
+            if (reg_is_valid(stand_ins[reg_index(use->reg)]))
+                replace_in(use->user, use->reg, stand_ins[reg_index(use->reg)]);
         }
     }
     lower_divergent_phis(&l);
