@@ -40,7 +40,7 @@ extern const RuleProcedure poison_procedures[];
 extern const RuleProcedure shuffle_procedures[];
 extern const RuleProcedure vector_procedures[];
 
-// Whether the mask has a lane from `first` up to `end`.
+// Does the shuffle pick any element from `first` up to `end`?
 bool shuffle_picks(const Instr *shuffle, int32_t first, int32_t end);
 RegList no_regs(Builder *b, unsigned count);
 // One undefined value serves all that are NO_REG.
@@ -63,8 +63,6 @@ static inline bool opcode_is_load(Opcode opcode)
     return opcode == G_LOAD || opcode == G_SEXTLOAD || opcode == G_ZEXTLOAD;
 }
 
-// The type of a shift's amount that the hardware takes.
-Type preferred_shift_type(const Subtarget *subtarget, Type shifted);
 // Can an instruction name it without a literal?
 bool is_inline_float(const Subtarget *subtarget, Float value);
 

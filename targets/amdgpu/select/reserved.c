@@ -6,26 +6,7 @@
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/subtarget/function_info.h"
 
-enum { STACK_POINTER = 32, FRAME_POINTER = 33, TRAP_SGPRS = 16, INIT_BUG_SGPRS = 96 };
-
-static bool has(const Function *function, FeatureId feature)
-{
-    return has_feature(function->subtarget, feature);
-}
-
-bool has_flat_scratch(const Subtarget *subtarget)
-{
-    return has_feature(subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH) ||
-           (has_feature(subtarget, FEATURE_ENABLE_FLAT_SCRATCH) &&
-            has_feature(subtarget, FEATURE_FLAT_SCRATCH_INSTS));
-}
-
-bool may_replay(const Subtarget *subtarget)
-{
-    return has_feature(subtarget, FEATURE_XNACK_SUPPORT) &&
-           (has_feature(subtarget, FEATURE_XNACK) ||
-            !feature_set_has(&subtarget->decided_by_attribute, FEATURE_XNACK));
-}
+enum { TRAP_SGPRS = 16, INIT_BUG_SGPRS = 96 };
 
 // The first number of the attribute, or 0.
 static uint64_t attribute_number(const Function *function, const char *name)
@@ -40,23 +21,23 @@ static uint64_t attribute_number(const Function *function, const char *name)
 
 bool has_runtime(const Function *function)
 {
-    return has(function, FEATURE_AMDHSA_OS) ||
-           (has(function, FEATURE_MESA3D_OS) && !amdgpu_is_shader(function->ir));
+    return function_has(function, FEATURE_AMDHSA_OS) ||
+           (function_has(function, FEATURE_MESA3D_OS) && !amdgpu_is_shader(function->ir));
 }
 
 // vcc, the XNACK mask and flat_scratch lie behind the last register, in this order.
 static unsigned special_sgpr_count(const Function *function)
 {
-    if (has(function, FEATURE_GFX10_INSTS))
+    if (function_has(function, FEATURE_GFX10_INSTS))
         return 2;
     bool sets_flat_scratch =
         has_flat_scratch(function->subtarget)
             ? amdgpu_function_info(function)->is_entry_function
-            : has(function, FEATURE_FLAT_ADDRESS_SPACE) && has_runtime(function) &&
+            : function_has(function, FEATURE_FLAT_ADDRESS_SPACE) && has_runtime(function) &&
                   amdgpu_is_kernel(function->ir) &&
                   !ir_attribute(function->ir, "amdgpu-no-flat-scratch-init", NULL);
-    if (sets_flat_scratch || has(function, FEATURE_ARCHITECTED_FLAT_SCRATCH))
-        return has(function, FEATURE_GFX8_INSTS) ? 6 : 4;
+    if (sets_flat_scratch || function_has(function, FEATURE_ARCHITECTED_FLAT_SCRATCH))
+        return function_has(function, FEATURE_GFX8_INSTS) ? 6 : 4;
     return may_replay(function->subtarget) ? 4 : 2;
 }
 
@@ -64,13 +45,13 @@ static unsigned special_sgpr_count(const Function *function)
 static unsigned sgpr_share(const Function *function)
 {
     uint64_t waves = attribute_number(function, "amdgpu-waves-per-eu");
-    if (has(function, FEATURE_FIXED_SGPR_SHARE))
+    if (function_has(function, FEATURE_FIXED_SGPR_SHARE))
         return 108;
-    if (waves == 0 || waves > (has(function, FEATURE_GFX90A_INSTS) ? 8 : 10))
+    if (waves == 0 || waves > (function_has(function, FEATURE_GFX90A_INSTS) ? 8 : 10))
         waves = 1;
-    bool is_large = has(function, FEATURE_GFX8_INSTS);
+    bool is_large = function_has(function, FEATURE_GFX8_INSTS);
     unsigned share = (is_large ? 800 : 512) / (unsigned)waves;
-    if (has(function, FEATURE_TRAP_HANDLER))
+    if (function_has(function, FEATURE_TRAP_HANDLER))
         share -= TRAP_SGPRS;
     return is_large ? MIN(share / 16 * 16, 112) : MIN(share / 8 * 8, 104);
 }
@@ -81,7 +62,7 @@ unsigned usable_sgpr_count(const Function *function)
     unsigned special = special_sgpr_count(function);
     uint64_t asked = attribute_number(function, "amdgpu-num-sgpr");
     unsigned count = asked > special + 4 && asked <= share ? (unsigned)asked : share;
-    if (has(function, FEATURE_SGPR_INIT_BUG))
+    if (function_has(function, FEATURE_SGPR_INIT_BUG))
         count = INIT_BUG_SGPRS;
     return MIN(count - special, MIN(share, amdgpu_sgpr_count(function->subtarget)));
 }
@@ -101,7 +82,7 @@ static bool is_live_in(const Function *function, Reg reg)
 
 static Reg free_stack_pointer(const Function *function)
 {
-    Reg reg = amdgpu_sgprs(STACK_POINTER, 1);
+    Reg reg = STACK_POINTER;
     for (unsigned number = 0; is_live_in(function, reg); number++)
         reg = amdgpu_sgprs(number, 1);
     return reg;
@@ -129,7 +110,7 @@ static void choose_stack_registers(const Function *function, FunctionInfo *info)
                                          : highest_sgprs(function, 4);
     info->stack_pointer_reg = free_stack_pointer(function);
     if (needs_frame_pointer(function))
-        info->frame_offset_reg = amdgpu_sgprs(FRAME_POINTER, 1);
+        info->frame_offset_reg = FRAME_POINTER;
 }
 
 static Reg settled_reg(const Function *function, const Operand *operand)
@@ -151,7 +132,7 @@ static Reg settled_reg(const Function *function, const Operand *operand)
     }
 }
 
-static void replace_stand_ins(Instr *instr)
+static void replace_placeholders(Instr *instr)
 {
     for (unsigned i = 0; i < instr->operand_count; i++) {
         if (!operand_is_reg(&instr->operands[i]))
@@ -171,7 +152,7 @@ void settle_registers(Function *function)
 
     FOR_EACH_BLOCK(block, function) {
         FOR_EACH_INSTR(instr, block)
-            replace_stand_ins(instr);
+            replace_placeholders(instr);
     }
     for (uint32_t i = 0; i < function->regs.count; i++) {
         RegClassId reg_class = function->regs.items[i].reg_class;

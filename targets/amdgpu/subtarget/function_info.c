@@ -42,6 +42,11 @@ bool amdgpu_is_shader(const IrValue *function)
            text_starts_with(function->calling_convention, "amdgpu_cs");
 }
 
+bool is_entry_point(const Function *function)
+{
+    return amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir);
+}
+
 uint32_t amdgpu_number_attribute(const IrValue *function, const char *name)
 {
     Text value;
@@ -228,14 +233,12 @@ static void place_caller_inputs(FunctionInfo *info)
 
 static void set_up_callee(FunctionInfo *info, const Function *function)
 {
-    bool uses_scratch_buffer = !has_feature(function->subtarget, FEATURE_ENABLE_FLAT_SCRATCH) &&
-                               !has_feature(function->subtarget, FEATURE_ARCHITECTED_FLAT_SCRATCH);
-    info->frame_offset_reg = amdgpu_sgprs(33, 1);
-    info->stack_pointer_reg = amdgpu_sgprs(32, 1);
+    info->frame_offset_reg = FRAME_POINTER;
+    info->stack_pointer_reg = STACK_POINTER;
     if (!info->is_chain_function &&
         !text_starts_with(function->ir->calling_convention, "amdgpu_gfx"))
         place_caller_inputs(info);
-    if (uses_scratch_buffer || info->is_chain_function) {
+    if (!has_flat_scratch(function->subtarget) || info->is_chain_function) {
         info->scratch_resource_reg = amdgpu_sgprs(info->is_chain_function ? 48 : 0, 4);
         place_input(info, INPUT_PRIVATE_SEGMENT_BUFFER, info->scratch_resource_reg, UINT32_MAX);
     }

@@ -144,7 +144,8 @@ static bool resolve_branch(const MachineCode *code, PackedInstr *packed)
            accept(packed->instr, pack_instr(packed->instr, branch_distance(code, packed), packed));
 }
 
-// GFX10.1 mistakes one distance, so such a branch gets a no-op behind it. True if one more does.
+// GFX10.1 gets a branch of one distance wrong, so that gets a no-op behind it. True if it has
+// padded another branch.
 static bool pad_faulty_branches(MachineCode *code, Map *padded)
 {
     enum { FAULTY_DISTANCE = 0x3f };
@@ -163,8 +164,7 @@ static bool pad_faulty_branches(MachineCode *code, Map *padded)
 
 bool amdgpu_encode(const Function *function, uint64_t section_size, MachineCode *code)
 {
-    uint64_t align =
-        amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir) ? KERNEL_ALIGN : 4;
+    uint64_t align = is_entry_point(function) ? KERNEL_ALIGN : 4;
     *code = (MachineCode){function, round_up(section_size, align), align};
     code->block_offsets = ARENA_ARRAY(function->arena, uint32_t, function->block_count);
     Map padded = {0};

@@ -1,7 +1,6 @@
 // AMDGPU's registers, as the allocator sees them: a unit is half a dword.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/codegen/frame/frame.h"
-#include "targets/amdgpu/select/reserved.h"
 
 enum {
     FILE_UNITS = 2 * 256,
@@ -116,7 +115,7 @@ static void price_units(const Function *function, UnitPrice *prices)
     if (has_stack)
         reserve(prices, amdgpu_sgprs(30, 4));
     if (info->has_accumulators && !function_has(function, FEATURE_GFX90A_INSTS))
-        reserve(prices, go_between_vgpr(function));
+        reserve(prices, agpr_copy_vgpr(function));
     for (unsigned i = 0; i < info->lane_vgprs.count; i++)
         reserve(prices, info->lane_vgprs.items[i]);
 }

@@ -3,11 +3,6 @@
 #include "targets/amdgpu/codegen/frame/frame.h"
 #include "targets/amdgpu/select/reserved.h"
 
-bool is_entry_point(const Function *function)
-{
-    return amdgpu_is_kernel(function->ir) || amdgpu_is_shader(function->ir);
-}
-
 bool returns_to_caller(const Function *function)
 {
     FOR_EACH_BLOCK(block, function)
@@ -69,8 +64,8 @@ unsigned usable_count(const Function *function, RegFile file)
     return MIN(amdgpu_vgpr_budget(function) / (is_shared ? 2 : 1), NAMEABLE);
 }
 
-// One that no call keeps anyway, and that no argument of the usual convention takes.
-Reg go_between_vgpr(const Function *function)
+// It is caller-saved, and the default convention passes no argument in it.
+Reg agpr_copy_vgpr(const Function *function)
 {
     return amdgpu_vgprs(MIN(32, usable_count(function, FILE_VGPR) - 1), 1);
 }

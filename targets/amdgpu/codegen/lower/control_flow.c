@@ -1,5 +1,5 @@
 // Turns structured control flow into changes of exec, the mask of the lanes that run.
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 
 // The instruction moves up, with the copies that it depends on, to behind `*last` or else to the
 // block's start. False if something else in the block computes its source.
@@ -36,18 +36,14 @@ typedef struct {
     bool has_kills;
 } Lowering;
 
-static Reg new_mask(Lowering *lowering)
-{
-    return new_class_reg(&lowering->s, amdgpu_lane_mask_class(lowering->s.function->subtarget));
-}
-
-// Where no `else` needs the other lanes alone, and none can die, it is enough to keep all lanes.
+// The whole of exec is saved, which spares an S_XOR, if no SI_ELSE reads the mask and no lane can
+// be killed.
 static void lower_if(Lowering *lowering, const Instr *instr)
 {
     Selector *s = &lowering->s;
     const Operand *user = reg_only_use(s->function, instr_result(instr));
     bool keeps_all = user && user->parent->opcode == OP_SI_END_CF && !lowering->has_kills;
-    Argument before = keeps_all ? operand_argument(instr->operands[0]) : def(new_mask(lowering));
+    Argument before = keeps_all ? operand_argument(instr->operands[0]) : def(new_mask_reg(s));
     build_loose(s, MASK_OP(s->function, S_AND_SAVEEXEC), before,
                 operand_argument(instr->operands[1]));
     if (!keeps_all)
@@ -80,7 +76,7 @@ static void lower_break(Lowering *lowering, const Instr *instr)
     const Instr *source = reg_def(s->function, instr_reg(instr, 1));
     if (!source || source->block != instr->block || !isa_is(source->opcode, TRAIT_COMPARE) ||
         lowering->has_kills) {
-        Reg active = new_mask(lowering);
+        Reg active = new_mask_reg(s);
         build_loose(s, MASK_OP(s->function, S_AND), def(active), use(lowering->exec), leaving);
         leaving = use(active);
     }
@@ -88,8 +84,8 @@ static void lower_break(Lowering *lowering, const Instr *instr)
                 operand_argument(instr->operands[2]));
 }
 
-// Lanes that rejoin do so before anything else in the block, the copies for its PHIs included.
-// Those that rejoin only to end need not.
+// Lanes rejoin before anything else in the block, the copies for its PHIs included. They need not
+// rejoin just to end the program.
 static void lower_end(Lowering *lowering, const Instr *instr)
 {
     Selector *s = &lowering->s;
@@ -132,11 +128,11 @@ static bool lower_pseudo(Lowering *lowering, Instr *instr)
 }
 
 // A waterfall loop changes exec in terminators. As plain instructions they let spills follow.
-static void release_terminator(Instr *instr)
+static void drop_term_suffix(Instr *instr)
 {
     if (!instr_is(instr, OPCODE_TERMINATOR) || !isa_is(instr->opcode, TRAIT_SALU))
         return;
-    Opcode plain = isa_respelt(instr->opcode, "_term", "");
+    Opcode plain = isa_renamed(instr->opcode, "_term", "");
     if (plain != NO_OPCODE)
         instr_set_opcode(instr, plain);
 }
@@ -145,13 +141,12 @@ void lower_control_flow(Function *function)
 {
     Lowering lowering = {.exec = amdgpu_exec(function->subtarget)};
     FOR_EACH_OLD_INSTR(instr, function)
-        lowering.has_kills |=
-            instr->opcode == OP_SI_KILL_I1_PSEUDO || instr->opcode == OP_SI_DEMOTE_I1;
+        lowering.has_kills |= is_kill(instr);
     FOR_EACH_BLOCK(block, function) {
         lowering.last_hoisted = NULL;
         for (Instr *instr = block->first, *next; instr; instr = next) {
             next = instr->next;
-            release_terminator(instr);
+            drop_term_suffix(instr);
             if (lower_pseudo(&lowering, instr))
                 instr_erase(instr);
         }

@@ -1,6 +1,6 @@
 // The lanes of a pixel shader. Derivatives need all four lanes of a quad, so helper lanes run too
 // (whole-quad mode) up to the last instruction that needs them, except for what has an effect.
-#include "targets/amdgpu/codegen/finish/steps.h"
+#include "targets/amdgpu/codegen/pipeline/steps.h"
 #include "targets/amdgpu/subtarget/address_space.h"
 
 typedef struct {
@@ -12,19 +12,9 @@ typedef struct {
     Block *exit; // for a wave without live lanes
 } Pixels;
 
-static bool is_kill(const Instr *instr)
-{
-    return instr->opcode == OP_SI_KILL_I1_PSEUDO || instr->opcode == OP_SI_DEMOTE_I1;
-}
-
 static bool reads_live_lanes(const Instr *instr)
 {
     return instr->opcode == OP_SI_PS_LIVE || instr->opcode == OP_SI_LIVE_MASK;
-}
-
-static bool loads_parameter(const Instr *instr)
-{
-    return isa_is(instr->opcode, TRAIT_INTERP) && instr_is(instr, OPCODE_LOADS);
 }
 
 // Sampling derives the level of detail, unless it is given one or the derivatives.
@@ -50,11 +40,6 @@ static bool has_effect(const Instr *instr)
     bool is_private = instr->memory_count == 1 && instr->memory[0]->address_space == SPACE_PRIVATE;
     return instr_is(instr, OPCODE_STORES) && !is_private && !needs_helpers(instr) &&
            isa_is(instr->opcode, TRAIT_VECTOR_MEMORY | TRAIT_EXPORT);
-}
-
-static Reg new_mask(Selector *s)
-{
-    return new_class_reg(s, amdgpu_lane_mask_class(s->function->subtarget));
 }
 
 static void build_masking(Selector *s, Opcode opcode, Reg mask, Argument other)
@@ -90,7 +75,7 @@ static void lower_kill(Pixels *pixels, Instr *kill)
 {
     Function *function = pixels->function;
     Selector s = selector_at(kill);
-    Reg dying = new_mask(&s);
+    Reg dying = new_mask_reg(&s);
     build_loose(&s, instr_imm(kill, 1) ? MASK_OP(function, S_AND) : MASK_OP(function, S_ANDN2),
                 def(dying), use(pixels->exec), operand_argument(kill->operands[0]));
     build_masking(&s, MASK_OP(function, S_ANDN2), pixels->live, use(dying));
@@ -104,7 +89,7 @@ static void lower_kill(Pixels *pixels, Instr *kill)
 
     s = selector_at(kill);
     if (kill->opcode == OP_SI_DEMOTE_I1 && pixels->has_helpers) {
-        Reg quads = new_mask(&s);
+        Reg quads = new_mask_reg(&s);
         build_loose(&s, MASK_OP(function, S_WQM), def(quads), use(pixels->live));
         build_masking(&s, MASK_OP(function, S_AND), pixels->exec, use(quads));
     } else {
@@ -116,7 +101,7 @@ static void lower_kill(Pixels *pixels, Instr *kill)
 static void run_without_helpers(const Pixels *pixels, Instr *instr)
 {
     Selector s = selector_at(instr);
-    Reg all = new_mask(&s);
+    Reg all = new_mask_reg(&s);
     build_loose(&s, MASK_OP(s.function, S_AND_SAVEEXEC), def(all), use(pixels->live));
     builder_move_after(&s.builder, instr);
     build_loose(&s, OP_COPY, def(pixels->exec), use(all));
@@ -130,9 +115,9 @@ static bool restores_lanes(const Pixels *pixels, const Instr *instr)
     return false;
 }
 
-// Where helpers can go for good, as no saved mask has them: in the first block, or else in the
-// last.
-static Instr *find_dismissal(const Pixels *pixels)
+// Where whole-quad mode can end, since no saved mask would bring helper lanes back: in the first
+// block, or else in the last.
+static Instr *find_wqm_exit(const Pixels *pixels)
 {
     Block *block = pixels->last_need->block;
     if (block != pixels->function->first_block || block->predecessors.count)
@@ -146,11 +131,11 @@ static Instr *find_dismissal(const Pixels *pixels)
 
 static void lower_instrs(Pixels *pixels, InstrList instrs)
 {
-    Instr *dismissal = pixels->last_need ? find_dismissal(pixels) : NULL;
+    Instr *wqm_exit = pixels->last_need ? find_wqm_exit(pixels) : NULL;
     for (uint32_t i = 0; i < instrs.count; i++) {
         Instr *instr = instrs.items[i];
         Selector s = selector_at(instr);
-        if (instr == dismissal) {
+        if (instr == wqm_exit) {
             build_masking(&s, MASK_OP(s.function, S_AND), pixels->exec, use(pixels->live));
             pixels->has_helpers = false;
         }
@@ -171,7 +156,7 @@ static bool is_supported(const Function *function, const Instr *instr)
 {
     if ((is_kill(instr) || instr->opcode == OP_WQM) && !amdgpu_is_shader(function->ir))
         return refuse(function, instr, "kills and whole-quad mode outside shaders");
-    return !loads_parameter(instr) || instr->block == function->first_block ||
+    return !is_parameter_load(instr) || instr->block == function->first_block ||
            refuse(function, instr, "loads of parameters after the first block");
 }
 
@@ -189,7 +174,7 @@ bool lower_pixel_masks(Function *function)
     }
     Selector s = selector_in(function->first_block, function->first_block->first);
     if (needs_mask) {
-        pixels.live = new_mask(&s);
+        pixels.live = new_mask_reg(&s);
         build_loose(&s, OP_COPY, def(pixels.live), use(pixels.exec));
     }
     pixels.has_helpers = pixels.last_need != NULL;

@@ -1,4 +1,4 @@
-// For lowerings that read intrinsics or emit the target's own instructions.
+// For passes that read intrinsics or emit the target's own instructions.
 #include "targets/amdgpu/legalize/abi/machine.h"
 
 static bool operand_has_shape(const Instr *instr, unsigned index, char shape)
@@ -65,6 +65,12 @@ Instr *build_machine_from(Builder *b, Opcode opcode, const Operand *operands, un
     for (unsigned i = 0; i < count; i++)
         instr_add(instr, operands[i]);
     return instr;
+}
+
+void copy_memory_operands(Instr *to, const Instr *from)
+{
+    for (unsigned i = 0; i < from->memory_count; i++)
+        instr_add_memory(to, from->memory[i]);
 }
 
 Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class)

@@ -1,14 +1,9 @@
-// For lowerings that read intrinsics or emit the target's own instructions.
+// For passes that read intrinsics or emit the target's own instructions.
 #pragma once
 
 #include "legalizer/actions/actions.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "targets/amdgpu/subtarget/function_info.h"
-
-enum { HARDWARE_MODE = 1, HARDWARE_TRAP_STATUS = 3, HARDWARE_STATUS_2 = 28 };
-
-// The operand of s_getreg and s_setreg that names some bits of a hardware register.
-#define HARDWARE_FIELD(reg, offset, bits) ((reg) | (offset) << 6 | ((bits)-1) << 11)
 
 static inline bool builds_for(const Builder *b, FeatureId feature)
 {
@@ -42,6 +37,7 @@ static inline Reg intrinsic_argument(const Instr *instr, unsigned index)
 Instr *build_machine_from(Builder *b, Opcode opcode, const Operand *operands, unsigned count);
 #define build_machine(b, opcode, ...) build_machine_from(b, opcode, OPERANDS(__VA_ARGS__))
 
+void copy_memory_operands(Instr *to, const Instr *from);
 // A new register with both a type and a class.
 Reg new_reg_of_class(Builder *b, Type type, RegClassId reg_class);
 // Tells the user of something that the function cannot do on this target.

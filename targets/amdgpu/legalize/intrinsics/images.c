@@ -1,9 +1,8 @@
 // Image intrinsics keep their operands, but get their address and their data in whole registers.
 // Operands that were packed into an earlier one become $noreg.
 #include "mir/support/bits.h"
+#include "targets/amdgpu/isa/isa.h"
 #include "targets/amdgpu/legalize/abi/abi.h"
-
-enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2, MAX_CHANNELS = 4 };
 
 // The numbers are indices of operands. An address has extras, such as an offset or a bias, then
 // any gradients, and then the coordinates.
@@ -89,7 +88,7 @@ static RegList build_address_words(Builder *b, const Image *image)
     return words;
 }
 
-// How many registers an instruction can name one by one, of an address of `count`.
+// How many registers of an address of `count` the NSA encoding can name one by one.
 static unsigned separate_registers(const Builder *b, const Image *image, unsigned count)
 {
     bool is_gfx12 = builds_for(b, FEATURE_GFX12_INSTS);
@@ -136,15 +135,15 @@ static RegList build_filled(Builder *b, RegList parts, unsigned count)
 // Some processors pack the halves, but still read a register for each.
 static Reg build_overlong_halves(Builder *b, Reg halves)
 {
-    unsigned lanes = type_element_count(type_of(b, halves));
-    Type words = vector_type(lanes, I32);
-    if (lanes == 3) {
+    unsigned count = type_element_count(type_of(b, halves));
+    Type words = vector_type(count, I32);
+    if (count == 3) {
         RegList parts = build_filled(b, build_unmerge(b, I16, halves), 6);
         return build_bitcast(b, words, build_vector(b, vector_type(6, I16), parts));
     }
-    Reg packed = build_bitcast(b, vector_type(lanes / 2, I32), halves);
-    RegList parts = lanes == 2 ? REGS(packed) : build_unmerge(b, I32, packed);
-    return build_vector(b, words, build_filled(b, parts, lanes));
+    Reg packed = build_bitcast(b, vector_type(count / 2, I32), halves);
+    RegList parts = count == 2 ? REGS(packed) : build_unmerge(b, I32, packed);
+    return build_vector(b, words, build_filled(b, parts, count));
 }
 
 static void pack_stored_halves(Builder *b, Instr *store)

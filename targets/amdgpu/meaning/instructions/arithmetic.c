@@ -1,8 +1,6 @@
 // Instructions that have a formula: the modifiers around it.
 #include "targets/amdgpu/meaning/instructions/instructions.h"
 
-enum { SDWA_DWORD = 6, SDWA_PAD = 0, SDWA_SEXT = 1 };
-
 typedef struct {
     Machine *machine;
     const Instr *instr;
@@ -33,7 +31,7 @@ static bool is_mask(const Operand *operand)
     return kind == KIND_BOOL || kind == KIND_BOOL_SOURCE || kind == KIND_MASK;
 }
 
-// They stand just before their source.
+// A source's modifiers stand just before it.
 static int64_t modifiers_of(const Operand *source)
 {
     const char *before =
@@ -43,7 +41,7 @@ static int64_t modifiers_of(const Operand *source)
                : 0;
 }
 
-// On an integer they leave the result undefined.
+// On an integer, these modifiers leave the result undefined.
 static Term with_sign_modifiers(Machine *machine, Term x, bool is_float, bool absolute,
                                 bool negates)
 {

@@ -4,8 +4,6 @@
 
 #include <ctype.h>
 
-enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2, MAX_CHANNELS = 4 };
-
 typedef struct {
     const char *name;
     unsigned coordinates;
@@ -48,7 +46,7 @@ static const Dimension *dimension_named(Text name)
     return NULL;
 }
 
-// The letters of what it does, without the words that say how its operands look.
+// A hash of the operation's name, without the words that say how its operands look.
 static uint64_t operation_of(Text name)
 {
     uint64_t hash = 1;

@@ -1,9 +1,6 @@
 // Calls and the stack, of which a wave has only one.
 #include "mir/support/bits.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
-#include "targets/amdgpu/select/reserved.h"
-
-enum { STACK_ALIGN = 16 };
 
 // With flat scratch the stack pointer counts one lane's bytes, which llc-22 overlooks.
 static unsigned stack_scale_log2(const Function *function)

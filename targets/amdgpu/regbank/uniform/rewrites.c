@@ -1,5 +1,5 @@
-// The rewrites that rules.banks names, but for those of loads. Their operands are converted
-// already.
+// The rewrites of casts, selects, packed operations and bit fields that the rules of
+// amdgpu-regbanklegalize name. Their operands are converted already.
 #include "regbank/repair.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
@@ -125,7 +125,7 @@ bool rewrite_long_sign_extension(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
-static RegPair build_integer_lanes(Builder *b, Opcode extension, Reg packed)
+static RegPair build_integer_elements(Builder *b, Opcode extension, Reg packed)
 {
     if (extension != G_ZEXT)
         return build_unpacked(b, extension, packed);
@@ -136,7 +136,7 @@ static RegPair build_integer_lanes(Builder *b, Opcode extension, Reg packed)
 
 bool rewrite_packed_integers(Builder *b, Mapped *mapped)
 {
-    return unpack_operation(b, mapped->instr, build_integer_lanes);
+    return unpack_operation(b, mapped->instr, build_integer_elements);
 }
 
 bool rewrite_packed_floats(Builder *b, Mapped *mapped)
@@ -155,7 +155,7 @@ bool rewrite_packed_floats(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
-// Copies keep the classes that the instruction asks for to itself.
+// S_BFE gives its registers classes, so copies keep those from the generic instructions around it.
 bool rewrite_uniform_field(Builder *b, Mapped *mapped)
 {
     BitField field;

@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { ADDRESS_IS_16_BIT = 1, GRADIENTS_ARE_16_BIT = 2, REPORTS_FAULT = 1, WARNS_OF_LOD = 2 };
+enum { REPORTS_FAULT = 1, WARNS_OF_LOD = 2 };
 enum { MAX_ADDRESS_REGS = 12, MAX_IMAGE_ARGUMENTS = 32 };
 
 // In the order of the `dim` field.
@@ -126,11 +126,11 @@ static bool read_image(const Selector *s, const Instr *instr, Image *image)
 
 static Text operation_in_opcode(const Selector *s, const Image *image)
 {
-    static const char *const respelt[][2] = {{"getresinfo", "get.resinfo"}, {"getlod", "get.lod"}};
+    static const char *const renamed[][2] = {{"getresinfo", "get.resinfo"}, {"getlod", "get.lod"}};
     Text operation = image->operation;
-    for (size_t i = 0; i < COUNT_OF(respelt); i++)
-        if (text_is(operation, respelt[i][0]))
-            operation = text_of(respelt[i][1]);
+    for (size_t i = 0; i < COUNT_OF(renamed); i++)
+        if (text_is(operation, renamed[i][0]))
+            operation = text_of(renamed[i][1]);
     char *upper = ARENA_ARRAY(s->function->arena, char, operation.size + 1);
     for (size_t i = 0; i < operation.size; i++)
         upper[i] = (char)(operation.data[i] == '.' ? '_' : toupper(operation.data[i]));
@@ -221,8 +221,7 @@ static Instr *build_access(Selector *s, Opcode opcode, const Arguments *argument
                            const Instr *generic)
 {
     Instr *instr = build_constrained(s, opcode, arguments->items, arguments->count);
-    for (unsigned i = 0; i < generic->memory_count; i++)
-        instr_add_memory(instr, generic->memory[i]);
+    copy_memory_operands(instr, generic);
     return instr;
 }
 

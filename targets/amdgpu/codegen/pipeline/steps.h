@@ -1,7 +1,7 @@
-// The steps of amdgpu_finish, in their order, and what they share.
+// The steps of amdgpu_run_codegen, in their order, and what they share.
 #pragma once
 
-#include "targets/amdgpu/codegen/finish/finish.h"
+#include "targets/amdgpu/codegen/pipeline/pipeline.h"
 #include "targets/amdgpu/select/classes.h"
 #include "targets/amdgpu/select/select.h"
 #include "targets/amdgpu/subtarget/function_info.h"
@@ -9,12 +9,12 @@
 // Reports what cannot be encoded, at the instruction if there is one. Always false.
 bool refuse(const Function *function, const Instr *instr, const char *reason);
 
-// In SSA form. Tests often list other successors than a block has, which llc lets pass.
-void correct_successors(Function *function);
+// In SSA form
+
 // An instruction that reads a scalar register whose value would have to differ by lane, or NULL.
 const Instr *find_divergent_scalar(const Function *function);
 void lower_frame_indices(Function *function);
-void even_out_copies(Function *function);
+void equalize_copy_sizes(Function *function);
 void fold_function(Function *function);
 
 // On virtual registers, out of SSA form
@@ -34,7 +34,7 @@ void shrink_instrs(Function *function);
 void arrange_blocks(Function *function);
 void order_memory(Function *function);
 void insert_waits(Function *function);
-void mend_hazards(Function *function);
+void resolve_hazards(Function *function);
 void anchor_relocations(Function *function);
 
 // Moves between physical registers of one size, and of a constant into a register of any kind.
@@ -56,15 +56,6 @@ static inline Selector selector_at(Instr *instr)
     return s;
 }
 
-static inline bool function_has(const Function *function, FeatureId feature)
-{
-    return has_feature(function->subtarget, feature);
-}
-
-// The opcode of a scalar instruction on a lane mask: MASK_OP(function, S_AND).
-#define MASK_OP(function, name) \
-    (function_has(function, FEATURE_WAVEFRONTSIZE32) ? OP_##name##_B32 : OP_##name##_B64)
-
 static inline Reg reg_dword(Reg reg, unsigned index)
 {
     return amdgpu_regs(amdgpu_reg_file(reg), amdgpu_reg_number(reg) + index, 1);
@@ -78,6 +69,16 @@ bool instr_reads(const Instr *instr, Reg reg);
 bool instr_writes(const Instr *instr, Reg reg);
 // Will something read scc before it is written, from this instruction on?
 bool is_scc_live_at(const Instr *instr);
+
+static inline bool is_kill(const Instr *instr)
+{
+    return instr->opcode == OP_SI_KILL_I1_PSEUDO || instr->opcode == OP_SI_DEMOTE_I1;
+}
+
+static inline bool is_parameter_load(const Instr *instr)
+{
+    return isa_is(instr->opcode, TRAIT_INTERP) && instr_is(instr, OPCODE_LOADS);
+}
 
 // The body may erase the instruction, and does not see what it inserts.
 #define FOR_EACH_OLD_INSTR(instr, function)                                              \
