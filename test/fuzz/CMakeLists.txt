@@ -1,5 +1,5 @@
 add_custom_target(fuzzers)
-foreach(name dumps embedded_ir mir_text passes rule_files run_lines)
+foreach(name dumps embedded_ir mir_text passes rule_files run_lines solver_output typed_text)
   add_executable(fuzz_${name} ${name}.c fuzz.c)
   target_link_libraries(fuzz_${name} commands -fsanitize=fuzzer)
   add_dependencies(fuzzers fuzz_${name})

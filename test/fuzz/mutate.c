@@ -28,7 +28,7 @@ static Text take_token(Text *rest)
 
 static bool is_type(Text token)
 {
-    return token.size > 1 && strchr("<sp", *token.data) && isdigit((unsigned char)token.data[1]);
+    return token.size > 1 && strchr("<sifp", *token.data) && isdigit((unsigned char)token.data[1]);
 }
 
 static void put_random_type(Buffer *out, Random *random)

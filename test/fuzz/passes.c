@@ -9,6 +9,11 @@
 enum { MOST_INSTRS = 20000 };
 
 static const char *const pipelines[] = {
+    "amdgpu-prelegalizer-combiner",
+    "amdgpu-postlegalizer-combiner",
+    "amdgpu-regbank-combiner",
+    "localizer",
+    "amdgpu-global-isel-divergence-lowering",
     "regbankselect",
     "instruction-select",
     "amdgpu-regbanklegalize",
@@ -29,6 +34,16 @@ static void encode(Trial *trial, const Job *job, size_t index)
     buffer_release(&object.code);
 }
 
+static void encode_after_all_passes(Trial *trial, const Job *job, size_t index)
+{
+    Pipeline pipeline = trial->pipeline;
+    pipeline.skips_past_stages = true;
+    Job with_passes = *job;
+    with_passes.pipeline = &pipeline;
+    arena_reset(&trial->worker.arena);
+    encode(trial, &with_passes, index);
+}
+
 static void fuzz_function(Trial *trial, const Job *job, size_t index)
 {
     const Function *before = trial_process(trial, job, index, "none");
@@ -45,6 +60,7 @@ static void fuzz_function(Trial *trial, const Job *job, size_t index)
         trial_process(trial, job, index, pipelines[i]);
     }
     encode(trial, job, index);
+    encode_after_all_passes(trial, job, index);
 }
 
 void fuzz(Trial *trial)

@@ -6,6 +6,7 @@ Each target keeps its corpus, its log and any input that broke it in BUILD/fuzz/
 
 import argparse
 import hashlib
+import os
 import re
 import subprocess
 import sys
@@ -32,6 +33,24 @@ def functions() -> Iterator[str]:
         for document in documents:
             if "body:" in document:
                 yield from {document, module + document}
+
+
+def typed_functions() -> Iterator[str]:
+    """The same with kinds, and without what LLVM 23 has dropped."""
+    for text in functions():
+        kind = "f" if "G_F" in text else "i"
+        typed = re.sub(r"(?<=[( ])s(?=(?:16|32|64)[)>])", kind, text)
+        yield re.sub(r".*noSignedZerosFPMath.*\n", "", typed).replace("ZERO_UNDEF", "ZERO_POISON")
+
+
+def both_dialects() -> Iterator[str]:
+    yield from functions()
+    yield from typed_functions()
+
+
+def answers() -> Iterator[str]:
+    yield from ("unsat\n(error \"model is not available\")\n", "unknown\n", "timeout\n")
+    yield "sat\n(" + "".join(f"(t{i} #x{i:08x})\n (t{i} #b1)\n" for i in range(8)) + ")\n"
 
 
 def dumps() -> Iterator[str]:
@@ -68,9 +87,11 @@ SEEDS: dict[str, Callable[[], Iterator[str]]] = {
     "dumps": dumps,
     "embedded_ir": modules,
     "mir_text": functions,
-    "passes": functions,
+    "passes": both_dialects,
     "rule_files": rule_sets,
     "run_lines": short_tests,
+    "solver_output": answers,
+    "typed_text": typed_functions,
 }
 
 
@@ -98,7 +119,8 @@ def main() -> int:
         parser.error("the targets are " + ", ".join(SEEDS))
     subprocess.run(["cmake", "-S", ROOT, "-B", build, "-DCMAKE_C_COMPILER=clang",
                     "-DMIRLAB_FUZZ=ON"], check=True)
-    subprocess.run(["cmake", "--build", build, "--target", "fuzzers"], check=True)
+    subprocess.run(["cmake", "--build", build, "--target", "fuzzers",
+                    "--parallel", str(os.cpu_count())], check=True)
 
     runs = {target: start(build, target, options.seconds) for target in options.targets}
     for target, run in runs.items():
