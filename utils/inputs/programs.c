@@ -1,7 +1,7 @@
 #include "utils/inputs/programs.h"
 
+#include "utils/pipeline/compiler.h"
 #include "utils/pipeline/process.h"
-#include "utils/workbench/judge/verdict.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -87,12 +87,6 @@ static bool find_compilers(Arena *arena, Compilers *compilers, bool needs_clang,
            report_missing("clang", "clang", 0, diagnostics);
 }
 
-static void add_option(Arena *arena, Strings *words, const char *option, Text value)
-{
-    if (value.size > 0)
-        VEC_PUSH(arena, words, text_format(arena, "%s%.*s", option, TEXT_ARG(value)).data);
-}
-
 static void add_words(Arena *arena, Strings *words, Text list)
 {
     while (list.size > 0)
@@ -151,11 +145,8 @@ static Text without_target_attributes(Arena *arena, Text rest)
 static bool run_compiler(Arena *arena, Strings words, Text *text, Diagnostics *diagnostics)
 {
     Buffer command = {0};
-    for (unsigned i = 0; i < words.count; i++) {
-        put_char(&command, ' ');
-        put_shell_word(&command, text_of(words.items[i]));
-    }
-    diagnose(diagnostics, SEVERITY_NOTE, "running%.*s", TEXT_ARG(buffer_text(&command)));
+    put_command(&command, words);
+    diagnose(diagnostics, SEVERITY_NOTE, "running %.*s", TEXT_ARG(buffer_text(&command)));
     buffer_release(&command);
     return process_run(arena, words, *text, 0, text, diagnostics);
 }

@@ -4,10 +4,10 @@
 
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/pipeline/temporaries.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { DEFAULT_SECONDS = 60, COMPILER_SECONDS = 5, COMPILER_MEGABYTES = 4096, TRIALS = 100 };
 
@@ -125,7 +125,7 @@ static bool report_totals(const Hunter *h)
 
 static Status run_rounds(Hunter *h)
 {
-    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0);
+    disable_symbolization();
     catch_interrupts();
     double end = seconds_now() + h->seconds;
     h->progress = progress_start("", 0);

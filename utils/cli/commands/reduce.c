@@ -1,10 +1,9 @@
 // mirlab reduce: shrinks MIR for as long as something goes wrong with it.
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/pipeline/temporaries.h"
 #include "utils/workbench/reduce/reducer.h"
-
-#include <stdlib.h>
 
 enum { DEFAULT_SECONDS = 5, TEST_SECONDS = 60, DEFAULT_MEGABYTES = 4096 };
 
@@ -130,7 +129,7 @@ static Status run_reduce(Call *call)
         !(r.source = call_read_source(call, &examiner->pipeline, call->operands.items[0])))
         return STATUS_FAILED;
 
-    setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0);
+    disable_symbolization();
     unsigned threads = call_threads(call, SIZE_MAX);
     r.reducer = (Reducer){examiner, workers_create(call->arena, rule_files, threads), threads,
                           call->diagnostics, goes_on};

@@ -6,12 +6,12 @@
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/workbench/explain/describe.h"
 #include "utils/workbench/judge/verdict.h"
 #include "utils/workbench/samples/grid.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 
 enum { LINE_WIDTH = 100, TRIALS_PER_SAMPLE = 100 };
 
@@ -46,14 +46,6 @@ typedef struct {
     unsigned known_count;
 } Sweep;
 
-static void put_comment(Buffer *out, Text lines)
-{
-    while (lines.size > 0) {
-        Text line = text_split(&lines, '\n');
-        put_format(out, "# %.*s\n", TEXT_ARG(line));
-    }
-}
-
 static void put_file_name(Buffer *out, const Sweep *sweep, size_t index)
 {
     Query query = sample_query(&sweep->samples.items[index]);
@@ -79,10 +71,8 @@ static bool save_reproducer(const Sweep *sweep, size_t index)
     Strings words =
         compiler_arguments(call->arena, &sweep->pipeline,
                            sweep->options.program ? sweep->options.program : "mirlab-llc");
-    for (unsigned i = 0; i < words.count; i++) {
-        put_shell_word(&command, text_of(words.items[i]));
-        put_string(&command, i + 1 < words.count ? " " : " FILE");
-    }
+    put_command(&command, words);
+    put_string(&command, " FILE");
     put_comment(&text, buffer_text(&command));
     put_comment(&text, sweep->results[index].details);
     put_sample(&text, &sweep->samples.items[index], TEXT("sample"));
@@ -306,8 +296,7 @@ static Status run_sweep(Call *call)
         return STATUS_FAILED;
     if (sweep.options.program) {
         sweep.folder = sweep.folder ? sweep.folder : "sweep-faults";
-        // Naming the functions of a crash's stack takes llc longer than the time limit.
-        setenv("LLVM_DISABLE_SYMBOLIZATION", "1", 0);
+        disable_symbolization();
     }
 
     if (is_atomic)

@@ -1,8 +1,8 @@
 #include "utils/workbench/judge/audit.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/workbench/judge/blame.h"
-#include "utils/workbench/samples/sweep.h"
 
 // The uniform bank selector is two passes, and only their joint result need make sense.
 static bool is_half_done(PassList passes, unsigned index)

@@ -3,6 +3,7 @@
 #include "mir/verify/verify.h"
 #include "targets/amdgpu/meaning/instructions/semantics.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/workbench/judge/blame.h"
 
 bool is_valid_output(const Function *function, Buffer *faults)

@@ -1,24 +1,12 @@
 #include "utils/workbench/judge/wave_state.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/pipeline/compiler.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 // Past this, all lanes are listed.
 enum { MAX_ODD_LANES = 4 };
-
-void put_shell_word(Buffer *out, Text word)
-{
-    bool is_plain = word.size > 0;
-    for (size_t i = 0; i < word.size; i++)
-        is_plain &= isalnum((unsigned char)word.data[i]) ||
-                    (word.data[i] && strchr("_-+./:,=", word.data[i]));
-    put_string(out, is_plain ? "" : "'");
-    for (size_t i = 0; i < word.size; i++)
-        put_text(out, word.data[i] == '\'' ? TEXT("'\\''") : (Text){&word.data[i], 1});
-    put_string(out, is_plain ? "" : "'");
-}
 
 void put_lane_value(Buffer *out, LaneValue value)
 {

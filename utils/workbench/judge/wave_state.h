@@ -9,5 +9,3 @@ void put_lane_value(Buffer *out, LaneValue value);
 void put_address(Buffer *out, unsigned address_space, uint64_t address);
 // The options that set these inputs, each after a space.
 void put_inputs(Buffer *out, const Inputs *start);
-// As a shell takes it for one word.
-void put_shell_word(Buffer *out, Text word);

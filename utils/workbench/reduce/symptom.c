@@ -1,10 +1,10 @@
 #include "utils/workbench/reduce/symptom.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/pipeline/temporaries.h"
 #include "utils/workbench/compare/code.h"
 #include "utils/workbench/judge/known_faults.h"
-#include "utils/workbench/samples/sweep.h"
 
 #include <ctype.h>
 #include <stdatomic.h>
@@ -186,7 +186,7 @@ static Run run_compiler(const Specimen *specimen, Diagnostics *diagnostics)
         return (Run){{SYMPTOM_HANG}};
     if (result.end != PROCESS_SUCCEEDED)
         return (Run){result.end == PROCESS_FAILED ? crash_of(arena, result.errors) : (Symptom){0}};
-    if (text_contains(result.output, "failedISel:      true"))
+    if (output_has_failed_isel(result.output))
         return (Run){stuck_of(arena, result.errors)};
     const Function *function = specimen_read(specimen->worker, examiner, result.output).function;
     if (function)
@@ -296,8 +296,5 @@ void put_symptom(Buffer *out, const Specimen *specimen, const Symptom *symptom)
     if (symptom->kind != SYMPTOM_WRONG)
         put_format(out, "# %s%s%.*s\n", symptom_names[symptom->kind],
                    symptom->pass.size > 0 ? " in " : "", TEXT_ARG(symptom->pass));
-    for (Text rest = symptom->details; rest.size > 0;) {
-        Text line = text_split(&rest, '\n');
-        put_format(out, "# %.*s\n", TEXT_ARG(line));
-    }
+    put_comment(out, symptom->details);
 }

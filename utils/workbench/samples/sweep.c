@@ -1,7 +1,7 @@
 #include "utils/workbench/samples/sweep.h"
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
-#include "utils/cli/options.h"
+#include "utils/pipeline/compiler.h"
 #include "utils/workbench/explain/describe.h"
 #include "utils/workbench/judge/known_faults.h"
 
@@ -55,35 +55,6 @@ static Finding try_own(const Trial *trial, Buffer *details, Diagnostics *diagnos
     return finding == FINDING_OK ? judge(trial, function, details, diagnostics) : finding;
 }
 
-static void add_option(Arena *arena, Strings *words, const char *option, Text value)
-{
-    Strings parts = {(const char *[]){option, text_copy(arena, value).data}, 2};
-    if (value.size > 0)
-        VEC_PUSH(arena, words, strings_join(arena, parts, '='));
-}
-
-Strings compiler_arguments(Arena *arena, const Pipeline *pipeline, const char *program)
-{
-    static const char *const levels[] = {"-O0", "-O1", "-O2", "-O3"};
-    const char *const rest[] = {
-        levels[pipeline->options.opt_level],
-        text_format(arena, "-run-pass=%s", pipeline_pass_names(arena, pipeline)).data,
-        "-global-isel-abort=0",
-        "-x",
-        "mir",
-        "-o",
-        "-"};
-    const Gpu *gpu = &pipeline->gpu;
-    Strings words = {0};
-    VEC_PUSH(arena, &words, program);
-    add_option(arena, &words, "-mtriple", gpu->triple.size > 0 ? gpu->triple : TEXT("amdgcn"));
-    add_option(arena, &words, "-mcpu", gpu->processor);
-    add_option(arena, &words, "-mattr", gpu->features);
-    for (size_t i = 0; i < COUNT_OF(rest); i++)
-        VEC_PUSH(arena, &words, rest[i]);
-    return words;
-}
-
 static Finding try_program(Trial *trial, const SweepOptions *options, Buffer *details,
                            Diagnostics *diagnostics)
 {
@@ -110,7 +81,7 @@ static Finding try_program(Trial *trial, const SweepOptions *options, Buffer *de
     if (after)
         return judge(trial, after, details, diagnostics);
     // What a pass leaves behind when it gives up need not be valid.
-    return text_contains(result.output, "failedISel:      true") ? FINDING_GAP : FINDING_INVALID;
+    return output_has_failed_isel(result.output) ? FINDING_GAP : FINDING_INVALID;
 }
 
 Finding sweep_sample(Worker *worker, const Pipeline *pipeline, const SweepOptions *options,

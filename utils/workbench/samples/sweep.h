@@ -30,5 +30,3 @@ typedef struct {
 // not findings.
 Finding sweep_sample(Worker *worker, const Pipeline *pipeline, const SweepOptions *options,
                      const Sample *sample, Buffer *details, Diagnostics *diagnostics);
-// The arguments that make a compiler run the pipeline's passes on standard input.
-Strings compiler_arguments(Arena *arena, const Pipeline *pipeline, const char *program);
