@@ -3,8 +3,6 @@
 
 #include "utils/cli/options.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 // What a note remembers from the call that wrote it.
 typedef struct {
     bool prints_fixed_stack;

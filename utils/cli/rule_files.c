@@ -53,7 +53,7 @@ static bool read_rule_file(Call *call, Sources *files, const char *path, unsigne
 static const Source *read_rule_folder(Call *call)
 {
     Strings paths = {0};
-    if (!folder_list(call->arena, call->rules_folder, "", true, &paths, call->diagnostics))
+    if (!folder_list(call->arena, call->rules_folder, "", &paths, call->diagnostics))
         return NULL;
     Sources files = {0};
     for (const Source *file = amdgpu_rule_files; file->name; file++)

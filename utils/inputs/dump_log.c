@@ -1,6 +1,7 @@
 // Finds the dumps in a log.
 #include "mir/support/map.h"
 #include "utils/inputs/dump.h"
+#include "utils/pipeline/files.h"
 
 Text dump_take_line(Text *rest)
 {
@@ -83,7 +84,7 @@ DumpLog dump_log_read(Arena *arena, const Source *source)
 {
     Reader r = {arena, {source}};
     Text rest = source->text;
-    text_consume(&rest, "\xef\xbb\xbf");
+    text_consume(&rest, BYTE_ORDER_MARK);
     if (is_mir(rest))
         return r.log;
     for (unsigned number = 1; rest.size > 0; number++) {

@@ -166,7 +166,7 @@ const Source *program_as_mir(Arena *arena, const char *path, Compilers *compiler
                           diagnostics))
             return NULL;
     }
-    text_consume(text, "\xef\xbb\xbf");
+    text_consume(text, BYTE_ORDER_MARK);
     if (pipeline->gpu.overrides_attributes && !text_ends_with(text_of(path), ".bc"))
         *text = without_target_attributes(arena, *text);
     source->is_derived = true;

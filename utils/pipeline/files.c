@@ -21,6 +21,11 @@ static bool report(Diagnostics *diagnostics, const char *action, const char *pat
     return false;
 }
 
+bool is_standard_stream(const char *path)
+{
+    return !path || strcmp(path, "-") == 0;
+}
+
 bool descriptor_read(Arena *arena, int descriptor, Text *text)
 {
     struct stat status;
@@ -42,7 +47,7 @@ bool descriptor_read(Arena *arena, int descriptor, Text *text)
 
 bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics)
 {
-    bool is_standard = strcmp(path, "-") == 0;
+    bool is_standard = is_standard_stream(path);
     *source = (Source){is_standard ? "<stdin>" : path};
     int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     bool is_read = descriptor >= 0 && descriptor_read(arena, descriptor, &source->text);
@@ -62,7 +67,7 @@ static void report_shrunken_file(int signal_number)
 bool file_map(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics)
 {
     struct stat status;
-    if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+    if (is_standard_stream(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_size < MAP_BYTES)
         return file_read(arena, path, source, diagnostics);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -78,10 +83,7 @@ bool file_map(Arena *arena, const char *path, Source *source, Diagnostics *diagn
 
 bool folder_create(const char *path, Diagnostics *diagnostics)
 {
-    if (mkdir(path, 0777) == 0 || errno == EEXIST)
-        return true;
-    diagnose(diagnostics, SEVERITY_ERROR, "cannot create '%s': %s", path, strerror(errno));
-    return false;
+    return mkdir(path, 0777) == 0 || errno == EEXIST || report(diagnostics, "create", path, errno);
 }
 
 bool is_folder(const char *path)
@@ -105,24 +107,21 @@ Text file_identity(Arena *arena, const char *path)
 }
 
 // Links to folders are not followed, as they may form a loop.
-bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with_subfolders,
-                 Strings *paths, Diagnostics *diagnostics)
+bool folder_list(Arena *arena, const char *folder, const char *suffix, Strings *paths,
+                 Diagnostics *diagnostics)
 {
     struct dirent **entries = NULL;
     int count = scandir(folder, &entries, NULL, alphasort);
     bool is_listed = count >= 0 || report(diagnostics, "read", folder, errno);
     for (int i = 0; i < count; i++) {
         const char *name = entries[i]->d_name;
-        size_t size = strlen(folder) + strlen(name) + 2;
-        char *path = arena_alloc(arena, size);
-        snprintf(path, size, "%s%s%s", folder, text_ends_with(text_of(folder), "/") ? "" : "/",
-                 name);
+        const char *separator = text_ends_with(text_of(folder), "/") ? "" : "/";
+        const char *path = text_format(arena, "%s%s%s", folder, separator, name).data;
         struct stat status;
         if (*name != '.' && text_ends_with(text_of(name), suffix) && !is_folder(path))
             VEC_PUSH(arena, paths, path);
-        else if (*name != '.' && with_subfolders && lstat(path, &status) == 0 &&
-                 S_ISDIR(status.st_mode))
-            is_listed &= folder_list(arena, path, suffix, true, paths, diagnostics);
+        else if (*name != '.' && lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+            is_listed &= folder_list(arena, path, suffix, paths, diagnostics);
         free(entries[i]);
     }
     free((void *)entries);
@@ -131,7 +130,7 @@ bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with
 
 Output output_to(const char *path)
 {
-    bool is_standard = !path || strcmp(path, "-") == 0;
+    bool is_standard = is_standard_stream(path);
     return (Output){is_standard ? "<stdout>" : path,
                     .descriptor = is_standard ? STDOUT_FILENO : NOT_OPEN};
 }

@@ -4,6 +4,8 @@
 #include "mir/support/diagnostic.h"
 #include "mir/support/vec.h"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef VEC(const char *) Strings;
 
 bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics);
@@ -13,14 +15,16 @@ bool file_map(Arena *arena, const char *path, Source *source, Diagnostics *diagn
 bool descriptor_read(Arena *arena, int descriptor, Text *text);
 // The same for all paths that lead to one file.
 Text file_identity(Arena *arena, const char *path);
+// "-", or NULL for an output that the call does not name.
+bool is_standard_stream(const char *path);
 bool is_folder(const char *path);
 // A pipe, a device or a socket.
 bool is_special_file(const char *path);
 // One that exists already is fine.
 bool folder_create(const char *path, Diagnostics *diagnostics);
-// Adds the paths of a folder's files that end in `suffix`, sorted by name.
-bool folder_list(Arena *arena, const char *folder, const char *suffix, bool with_subfolders,
-                 Strings *paths, Diagnostics *diagnostics);
+// Adds the paths of the files below a folder that end in `suffix`, sorted by name.
+bool folder_list(Arena *arena, const char *folder, const char *suffix, Strings *paths,
+                 Diagnostics *diagnostics);
 
 // A file is written under another name, and takes its place only when it is complete.
 typedef struct {

@@ -43,7 +43,6 @@ bool job_print(const Job *job, const Source *rule_files, unsigned threads, const
     Arena arena = {0};
     Worker *workers = workers_create(&arena, rule_files, threads);
     Stream stream = {job, workers, output_to(path)};
-    bool is_standard = !path || strcmp(path, "-") == 0;
     diagnostics_flush(diagnostics);
     put_ir_document(&stream.output.pending, &arena, job->file, job->subtarget.triple,
                     job->pipeline->print);
@@ -52,7 +51,7 @@ bool job_print(const Job *job, const Source *rule_files, unsigned threads, const
     workers_release(workers, threads);
     arena_release(&arena);
 
-    if (stream.is_stopped || (stream.error_count > 0 && !is_standard)) {
+    if (stream.is_stopped || (stream.error_count > 0 && !is_standard_stream(path))) {
         output_discard(&stream.output);
         return false;
     }

@@ -15,10 +15,9 @@ void comparison_add_column(const Comparison *comparison, Columns *columns, const
 {
     Arena *arena = comparison->call->arena;
     VEC_PUSH(arena, columns, (Column){label, *pipeline});
-    if (comparison->edited_rule_files) {
-        Strings words = {(const char *[]){label, "edited"}, 2};
-        VEC_PUSH(arena, columns, (Column){strings_join(arena, words, ' '), *pipeline, true});
-    }
+    if (comparison->edited_rule_files)
+        VEC_PUSH(arena, columns,
+                 (Column){text_format(arena, "%s edited", label).data, *pipeline, true});
 }
 
 // `names` has three. Negative after an error.
@@ -83,7 +82,7 @@ static bool compare_files(Comparison *comparison, const Choices *choices)
         const char *path = call->operands.items[i];
         if (!is_folder(path))
             VEC_PUSH(call->arena, &paths, path);
-        else if (!folder_list(call->arena, path, ".mir", true, &paths, call->diagnostics))
+        else if (!folder_list(call->arena, path, ".mir", &paths, call->diagnostics))
             return false;
     }
     if (paths.count == 0)

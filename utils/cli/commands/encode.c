@@ -77,8 +77,7 @@ static Status encode_file(Encoder *encoder, Call *call)
     worker_release(&encoder->worker);
 
     bool has_errors = call->diagnostics->error_count > 0;
-    if (has_errors &&
-        (encoder->format == FORMAT_OBJ || (call->output && strcmp(call->output, "-") != 0))) {
+    if (has_errors && (encoder->format == FORMAT_OBJ || !is_standard_stream(call->output))) {
         output_discard(&encoder->output);
         return STATUS_FAILED;
     }

@@ -256,7 +256,7 @@ static bool save_test(const Draft *draft, Text text)
     Call *call = draft->call;
     Diagnostics unreadable = {0};
     Source old;
-    if (call->output && strcmp(call->output, "-") != 0 && !is_special_file(call->output) &&
+    if (!is_standard_stream(call->output) && !is_special_file(call->output) &&
         file_read(call->arena, call->output, &old, &unreadable) && !text_equal(old.text, text) &&
         !is_own_work(draft, old.text))
         diagnose(call->diagnostics, SEVERITY_WARNING,

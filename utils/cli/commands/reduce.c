@@ -33,7 +33,7 @@ static bool goes_on(Reducer *reducer, bool has_shrunk)
     progress_show(&r->progress, "%u instructions left after %u tries", reducer->instr_count,
                   reducer->tried);
     // So that even a kill leaves the best so far.
-    bool saves = has_shrunk && output && strcmp(output, "-") != 0 && !is_special_file(output);
+    bool saves = has_shrunk && !is_standard_stream(output) && !is_special_file(output);
     return (!saves || write_test(r)) && !is_interrupted();
 }
 

@@ -7,8 +7,7 @@
 
 static const char *path_in(Call *call, const char *folder, size_t file_index)
 {
-    Strings parts = {(const char *[]){folder, amdgpu_rule_files[file_index].name}, 2};
-    return strings_join(call->arena, parts, '/');
+    return text_format(call->arena, "%s/%s", folder, amdgpu_rule_files[file_index].name).data;
 }
 
 // The files that the operands name, or all; `chosen` has an entry for each built-in one.

@@ -56,7 +56,7 @@ static void act_on_update(const Batch *batch, const Test *test, const Source *so
                           Update *update, TaskOutput *output)
 {
     Text text = buffer_text(&update->text);
-    bool is_filter = strcmp(test->path, "-") == 0;
+    bool is_filter = is_standard_stream(test->path);
     if (batch->suggests)
         put_suggestions(&output->text, source, update);
     if (writes_files(batch) && is_filter)
@@ -91,7 +91,7 @@ static void update_test(void *context, unsigned thread, size_t index, TaskOutput
             diagnose(diagnostics, SEVERITY_NOTE, "%s is left as it was", source.name);
         else if (!update.why_skipped)
             act_on_update(batch, test, &source, &update, output);
-        else if (strcmp(test->path, "-") == 0)
+        else if (is_standard_stream(test->path))
             diagnose(diagnostics, SEVERITY_ERROR, "%s: %s", source.name, update.why_skipped);
         else if (test->is_named || (update.runs.count > 0 && !batch->checks))
             diagnose(diagnostics, SEVERITY_NOTE, "%s is passed over: %s", source.name,
@@ -121,7 +121,7 @@ static void find_tests(Call *call, Batch *batch)
         Strings paths = {0};
         if (is_named)
             VEC_PUSH(call->arena, &paths, path);
-        else if (folder_list(call->arena, path, ".mir", true, &paths, call->diagnostics) &&
+        else if (folder_list(call->arena, path, ".mir", &paths, call->diagnostics) &&
                  paths.count == 0)
             diagnose(call->diagnostics, SEVERITY_ERROR, "'%s' holds no .mir file", path);
         for (uint32_t k = 0; k < paths.count; k++) {

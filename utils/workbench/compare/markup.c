@@ -1,5 +1,7 @@
 #include "utils/workbench/compare/markup.h"
 
+#include "utils/pipeline/files.h"
+
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
@@ -32,7 +34,7 @@ void put_html_text(Buffer *out, Text text)
 
 bool is_terminal(const char *path)
 {
-    return (!path || strcmp(path, "-") == 0) && isatty(STDOUT_FILENO);
+    return is_standard_stream(path) && isatty(STDOUT_FILENO);
 }
 
 bool wants_colour(const char *path)

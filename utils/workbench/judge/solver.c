@@ -19,11 +19,9 @@ static void save_query(const Prover *prover, Arena *arena, Text function, Text s
     for (char *c = name; *c; c++)
         *c = isalnum((unsigned char)*c) ? *c : '_';
     Diagnostics diagnostics = {0};
-    Output output = output_to(text_format(arena, "%s/%s-%08" PRIx32 ".smt2", prover->folder, name,
-                                          (uint32_t)hash_text(script))
-                                  .data);
-    put_text(&output.pending, script);
-    output_commit(&output, &diagnostics);
+    Text path = text_format(arena, "%s/%s-%08" PRIx32 ".smt2", prover->folder, name,
+                            (uint32_t)hash_text(script));
+    file_write(path.data, script, &diagnostics);
     diagnostics_flush(&diagnostics);
     buffer_release(&diagnostics.text);
 }
