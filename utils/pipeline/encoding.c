@@ -60,7 +60,6 @@ bool worker_encode_function(Worker *worker, const Pipeline *pipeline, Function *
 bool worker_encode(Worker *worker, const Job *job, size_t index, uint64_t section_size,
                    MachineCode *code, Diagnostics *diagnostics)
 {
-    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
-    Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
+    Function *function = worker_read_at(worker, job, index, diagnostics);
     return function && worker_encode_function(worker, job->pipeline, function, section_size, code);
 }

@@ -172,6 +172,12 @@ Function *worker_read(Worker *worker, const Job *job, const Document *document,
     return function && verify_function(function, function->diagnostics) ? function : NULL;
 }
 
+Function *worker_read_at(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics)
+{
+    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
+    return document ? worker_read(worker, job, document, diagnostics) : NULL;
+}
+
 static void put_failure(Buffer *out, const Function *function, PassFailure failure,
                         bool names_function)
 {
@@ -304,8 +310,7 @@ bool worker_run_passes(Worker *worker, const Pipeline *pipeline, Function *funct
 
 Function *worker_process(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics)
 {
-    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
-    Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
+    Function *function = worker_read_at(worker, job, index, diagnostics);
     return function && worker_run_passes(worker, job->pipeline, function) ? function : NULL;
 }
 

@@ -142,6 +142,8 @@ Rulebook *worker_rules(Worker *worker);
 // Builds the function in the worker's arena, and verifies it. NULL after an error.
 Function *worker_read(Worker *worker, const Job *job, const Document *document,
                       Diagnostics *diagnostics);
+// The same for function `index` of the job's file.
+Function *worker_read_at(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics);
 // False if the run must stop. Other errors are only counted in the function's diagnostics.
 bool worker_run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass,
                      Function *function);

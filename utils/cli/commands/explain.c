@@ -135,10 +135,7 @@ static void put_result(Explanation *e, const Function *function, const LegalizeR
 static bool put_steps(Explanation *e)
 {
     const Job *job = sample_job(e->call->arena, &e->pipeline, &e->sample, e->call->diagnostics);
-    const Document *document =
-        job ? document_read(e->call->arena, job->file, 0, e->call->diagnostics) : NULL;
-    Function *function =
-        document ? worker_read(&e->worker, job, document, e->call->diagnostics) : NULL;
+    Function *function = job ? worker_read_at(&e->worker, job, 0, e->call->diagnostics) : NULL;
     if (!function)
         return false;
     put_string(e->out, "\nSteps, each kind once:\n");
@@ -179,8 +176,7 @@ static bool explain_passes(Explanation *e, const Job *job)
         arena_reset(&e->worker.arena);
         if (job->file->functions.items[i].text.size == 0)
             continue;
-        const Document *document = document_read(&e->worker.arena, job->file, i, diagnostics);
-        Function *function = document ? worker_read(&e->worker, job, document, diagnostics) : NULL;
+        Function *function = worker_read_at(&e->worker, job, i, diagnostics);
         if (!function)
             return false;
         Diagnostics trace = {0};

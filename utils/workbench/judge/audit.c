@@ -92,12 +92,10 @@ static const Function *function_at(const Trial *trial, const CompilerStage *stag
 {
     const FunctionEntry *entry =
         stage->job ? map_get(&stage->entries, trial->document->name) : NULL;
-    const MirFile *file = entry ? stage->job->file : NULL;
-    const Document *document =
-        file ? document_read(&trial->worker->arena, file, (size_t)(entry - file->functions.items),
-                             diagnostics)
-             : NULL;
-    return document ? worker_read(trial->worker, stage->job, document, diagnostics) : NULL;
+    if (!entry)
+        return NULL;
+    size_t index = (size_t)(entry - stage->job->file->functions.items);
+    return worker_read_at(trial->worker, stage->job, index, diagnostics);
 }
 
 static void audit_compiler(const Trial *trial, const Auditor *llc, const Function *before,

@@ -77,8 +77,7 @@ static void put_file(Buffer *out, Arena *arena, const Job *job, const Function *
 Text function_alone(Arena *arena, Worker *worker, const Job *job, size_t index,
                     Diagnostics *diagnostics)
 {
-    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
-    const Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
+    const Function *function = worker_read_at(worker, job, index, diagnostics);
     Buffer whole = {0};
     Buffer alone = {0};
     if (function) {

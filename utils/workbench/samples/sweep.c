@@ -73,8 +73,7 @@ static Finding try_program(Trial *trial, const SweepOptions *options, Buffer *de
     const MirFile *file = mir_file_read(arena, &output, &amdgpu_target, &faults);
     const Job *job =
         file && file->functions.count == 1 ? job_create(arena, pipeline, file, &faults) : NULL;
-    const Document *document = job ? document_read(arena, file, 0, &faults) : NULL;
-    const Function *after = document ? worker_read(trial->worker, job, document, &faults) : NULL;
+    const Function *after = job ? worker_read_at(trial->worker, job, 0, &faults) : NULL;
     put_text(details, after ? TEXT("") : buffer_text(&faults.text));
     buffer_release(&faults.text);
     trial->after_path = output.name;
