@@ -1,25 +1,6 @@
 // Rewrites one line of a dump as MIR. A dump names values and metadata of the IR, which it lacks.
 #include "utils/inputs/dump.h"
-
-#include <ctype.h>
-
-static void skip(Text *rest, size_t size)
-{
-    *rest = (Text){rest->data + size, rest->size - size};
-}
-
-static Text take_name(Text *rest)
-{
-    const char *start = rest->data;
-    if (text_consume(rest, "\"")) {
-        text_split(rest, '"');
-        return text_between(start, rest->data);
-    }
-    while (rest->size > 0 && (isalnum((unsigned char)*rest->data) || *rest->data == '_' ||
-                              *rest->data == '.' || *rest->data == '-' || *rest->data == '$'))
-        skip(rest, 1);
-    return text_between(start, rest->data);
-}
+#include "utils/inputs/ir_names.h"
 
 // "!7", "<0x55ec8c5df998>" or "!DILocation(...)".
 static void skip_metadata(Text *rest)
@@ -27,7 +8,7 @@ static void skip_metadata(Text *rest)
     if (text_consume(rest, "<"))
         text_split(rest, '>');
     else if (text_consume(rest, "!"))
-        take_name(rest);
+        take_ir_name(rest);
     if (text_consume(rest, "("))
         text_split(rest, ')');
 }
@@ -45,7 +26,7 @@ static bool skip_attachment(Text *rest)
     for (size_t i = 0; i < COUNT_OF(keywords); i++)
         is_attachment = is_attachment || text_consume(&after, keywords[i]);
     if (!is_attachment && text_consume(&after, "!"))
-        is_attachment = take_name(&after).size > 0 && text_consume(&after, " ");
+        is_attachment = take_ir_name(&after).size > 0 && text_consume(&after, " ");
     if (is_attachment) {
         skip_metadata(&after);
         *rest = after;
@@ -70,20 +51,20 @@ void put_dump_line(Buffer *out, Text rest)
         if (skip_attachment(&rest))
             continue;
         if (text_consume(&rest, "%ir.")) {
-            take_name(&rest);
+            take_ir_name(&rest);
             put_string(out, "unknown-address");
         } else if (text_consume(&rest, "%stack.")) {
             Text number = text_take_digits(&rest);
             put_format(out, "%%stack.%.*s", TEXT_ARG(number));
-            take_name(&rest);
+            take_ir_name(&rest);
         } else if (text_consume(&rest, "<regmask")) { // cut short, so taken for the usual one
             text_split(&rest, '>');
             put_string(out, "csr_amdgpu");
         } else if (*rest.data == '"') {
-            put_text(out, take_name(&rest));
+            put_text(out, take_ir_name(&rest));
         } else {
             put_char(out, *rest.data);
-            skip(&rest, 1);
+            rest = (Text){rest.data + 1, rest.size - 1};
         }
     }
 }

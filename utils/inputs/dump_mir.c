@@ -1,8 +1,7 @@
 // Writes dumps as MIR: a header for each from its heading, and IR that declares what they name.
 #include "mir/support/map.h"
 #include "utils/inputs/dump.h"
-
-#include <ctype.h>
+#include "utils/inputs/ir_names.h"
 
 typedef struct {
     Arena *arena;
@@ -125,24 +124,13 @@ static void put_document(Writer *w, const Dump *dump)
     put_string(&w->text, "...\n");
 }
 
-static Text take_global_name(Text *rest)
-{
-    const char *start = rest->data;
-    if (text_consume(rest, "\""))
-        text_split(rest, '"');
-    while (rest->size > 0 &&
-           (isalnum((unsigned char)*rest->data) || (*rest->data && strchr("_.$-", *rest->data))))
-        *rest = (Text){rest->data + 1, rest->size - 1};
-    return text_between(start, rest->data);
-}
-
 // The line tells a global's address space, but not its size.
 static void put_globals_of(Writer *w, Text line, Map *declared)
 {
     Text space = number_after(line, text_contains(line, "G_GLOBAL_VALUE") ? "(p" : "addrspace ");
     Text rest = line;
     for (Text before = text_split(&rest, '@'); rest.size > 0; before = text_split(&rest, '@')) {
-        Text name = take_global_name(&rest);
+        Text name = take_ir_name(&rest);
         if (text_ends_with(before, "intrinsic(") || name.size == 0 || map_get(declared, name))
             continue;
         map_put(w->arena, declared, name, w);

@@ -1,8 +1,7 @@
 // Edits of what is not code: the header and the embedded IR.
 #include "mir/support/map.h"
+#include "utils/inputs/ir_names.h"
 #include "utils/workbench/reduce/edits.h"
-
-#include <ctype.h>
 
 static void put_line(Buffer *out, Text line)
 {
@@ -58,11 +57,7 @@ static Text take_reference(Text *rest)
         return *rest;
     const char *start = rest->data;
     *rest = (Text){rest->data + 1, rest->size - 1};
-    if (text_consume(rest, "\""))
-        text_split(rest, '"');
-    while (rest->size > 0 &&
-           (isalnum((unsigned char)*rest->data) || (*rest->data && strchr("_.$-", *rest->data))))
-        *rest = (Text){rest->data + 1, rest->size - 1};
+    take_ir_name(rest);
     return text_between(start, rest->data);
 }
 
