@@ -4,6 +4,7 @@
 
 #include "mir/support/random.h"
 #include "utils/workbench/generate/generate.h"
+#include "utils/workbench/samples/type_filters.h"
 
 typedef struct {
     const char *name; // "%3"
@@ -72,9 +73,6 @@ const char *flags_for(Generator *g, Opcode opcode);
 const char *random_predicate(Generator *g, Opcode comparison);
 
 // types.c
-typedef bool (*TypeFilter)(Type type);
-bool is_integer_type(Type type);
-bool is_float_type(Type type);
 // Mostly that of the last result, so that chains form. `filter` may be NULL.
 Type random_type(Generator *g, TypeFilter filter);
 unsigned random_width(Generator *g);

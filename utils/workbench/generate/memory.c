@@ -1,11 +1,6 @@
 // Addresses, and the operations that access memory.
 #include "utils/workbench/generate/operands.h"
 
-static bool is_wide_scalar(Type type)
-{
-    return type_is_scalar(type) && type_bits(type) > 8;
-}
-
 static bool is_word_or_two(Type type)
 {
     return type_equal(type, S32) || type_equal(type, S64);

@@ -11,29 +11,9 @@ static bool is_small_integer(Type type)
     return is_integer_type(type) && type_element_count(type) <= 4;
 }
 
-static bool has_several_bits(Type type)
-{
-    return is_integer_type(type) && type_element_bits(type) > 1;
-}
-
 static bool can_grow(Type type)
 {
     return is_integer_type(type) && type_element_bits(type) < 128;
-}
-
-static bool has_byte_pairs(Type type)
-{
-    return is_integer_type(type) && type_element_bits(type) % 16 == 0;
-}
-
-static bool is_float_scalar(Type type)
-{
-    return is_float_type(type) && !type_is_vector(type);
-}
-
-static bool is_float_vector(Type type)
-{
-    return is_float_type(type) && type_is_vector(type);
 }
 
 static void add_source(Generator *g, Draft *d, Type type, unsigned constant_share)

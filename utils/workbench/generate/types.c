@@ -51,17 +51,6 @@ const char *random_predicate(Generator *g, Opcode comparison)
         .data;
 }
 
-bool is_integer_type(Type type)
-{
-    return !type_has_pointers(type);
-}
-
-bool is_float_type(Type type)
-{
-    unsigned bits = type_element_bits(type);
-    return is_integer_type(type) && (bits == 16 || bits == 32 || bits == 64);
-}
-
 Type pointer_in(unsigned space)
 {
     return target_pointer_type(&amdgpu_target, space);

@@ -125,11 +125,6 @@ Value float_constant_of(Generator *g, Type type, const char *number)
     return type_is_vector(type) ? emit_list(g, type, "G_BUILD_VECTOR", elements) : element;
 }
 
-static bool fills_registers(unsigned bits)
-{
-    return bits % 32 == 0 && (bits <= 384 || bits == 512 || bits == 1024);
-}
-
 static const char *registers_text(Generator *g, RegFile file, unsigned first, Type type)
 {
     Buffer text = {0};

@@ -4,6 +4,7 @@
 #include "targets/amdgpu/regbank/banks.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/reduce/edits.h"
+#include "utils/workbench/samples/type_filters.h"
 
 enum { VGPR_COUNT = 256, SGPR_COUNT = 96 };
 
@@ -18,11 +19,6 @@ bool is_plumbing(const Instr *instr)
         return is_input(reg_def(instr->function, instr_reg(instr, 1)));
     return instr->opcode == OP_COPY || instr->opcode == OP_S_NOP ||
            instr->opcode == G_IMPLICIT_DEF || instr->opcode == OP_IMPLICIT_DEF;
-}
-
-static bool is_tuple_size(unsigned words)
-{
-    return words <= 12 || words == 16 || words == 32;
 }
 
 // Past those that are read already. When none are left, inputs share registers.
@@ -65,7 +61,7 @@ void build_argument(Function *function, Reg reg, bool is_uniform)
     Type type = reg_type(function, reg);
     Type carrier = carrier_of(function, reg);
     unsigned bits = type_is_valid(carrier) ? type_bits(carrier) : 0;
-    if (bits == 0 || bits % 32 != 0 || !is_tuple_size(bits / 32)) {
+    if (bits == 0 || !fills_registers(bits)) {
         instr_add(build_bare(&b, type_is_valid(type) ? G_IMPLICIT_DEF : OP_IMPLICIT_DEF),
                   def_operand(reg));
         return;

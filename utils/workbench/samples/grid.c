@@ -4,6 +4,7 @@
 #include "targets/amdgpu/subtarget/address_space.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/samples/intrinsics.h"
+#include "utils/workbench/samples/type_filters.h"
 
 static const char *const grid_types[] = {
     "s1",    "s8",     "s16",   "s24",   "s32",   "s48",   "s64",   "s96",   "s128",
@@ -16,45 +17,9 @@ static bool is_any(Type type)
     return type_is_valid(type);
 }
 
-static bool is_integer(Type type)
-{
-    return !type_has_pointers(type);
-}
-
-static bool is_real(Type type)
-{
-    unsigned bits = type_element_bits(type);
-    return is_integer(type) && (bits == 16 || bits == 32 || bits == 64);
-}
-
-static bool is_real_scalar(Type type)
-{
-    return is_real(type) && type_is_scalar(type);
-}
-
-static bool is_real_vector(Type type)
-{
-    return is_real(type) && type_is_vector(type);
-}
-
 static bool is_integer_vector(Type type)
 {
-    return is_integer(type) && type_is_vector(type);
-}
-
-static bool has_several_bits(Type type)
-{
-    return is_integer(type) && type_element_bits(type) > 1;
-}
-
-static bool has_byte_pairs(Type type)
-{
-    return is_integer(type) && type_element_bits(type) % 16 == 0;
-}
-
-static bool is_wide_scalar(Type type)
-{
-    return type_is_scalar(type) && type_bits(type) > 8;
+    return is_integer_type(type) && type_is_vector(type);
 }
 
 static bool is_divisible(Type type)
@@ -67,7 +32,7 @@ static bool halves_into_vectors(Type type)
     return type_element_count(type) >= 4;
 }
 
-static bool has_small_lanes(Type type)
+static bool has_small_elements(Type type)
 {
     return type_is_vector(type) && type_element_bits(type) < 32;
 }
@@ -77,19 +42,19 @@ static bool is_atomic_value(Type type)
     return type_equal(type, S32) || type_equal(type, S64) || type_equal(type, S16);
 }
 
-static bool is_atomic_real(Type type)
+static bool is_atomic_float(Type type)
 {
     return is_atomic_value(type) || type_equal(type, V2S16);
 }
 
-static bool keeps_lanes(Type result, Type source)
+static bool keeps_element_count(Type result, Type source)
 {
     return type_element_count(result) == type_element_count(source);
 }
 
 static bool grows(Type result, Type source)
 {
-    return keeps_lanes(result, source) && type_bits(result) > type_bits(source);
+    return keeps_element_count(result, source) && type_bits(result) > type_bits(source);
 }
 
 static bool shrinks(Type result, Type source)
@@ -110,32 +75,35 @@ static bool changes_space(Type result, Type source)
 // The first that has the opcode counts. With `second`, pairs of types are tried.
 typedef struct {
     OpcodeSet opcodes;
-    bool (*first)(Type type);
-    bool (*second)(Type type);
+    TypeFilter first;
+    TypeFilter second;
     bool (*relates)(Type first, Type second);
 } Domain;
 
 static const Domain domains[] = {
     {{{G_IMPLICIT_DEF, G_PHI}}, is_any},
     {{{G_CONSTANT}}, type_is_scalar},
-    {{{G_FCONSTANT}}, is_real_scalar},
+    {{{G_FCONSTANT}}, is_float_scalar},
     {{{G_FREEZE, G_CONSTANT_FOLD_BARRIER, G_SELECT}}, is_any},
-    {{{G_ANYEXT, G_SEXT, G_ZEXT}}, is_integer, is_integer, grows},
-    {{{G_TRUNC, G_TRUNC_SSAT_S, G_TRUNC_SSAT_U, G_TRUNC_USAT_U}}, is_integer, is_integer, shrinks},
-    {{{G_BITCAST}}, is_integer, is_integer, keeps_size},
-    {{{G_PTRTOINT}}, is_real, type_has_pointers, keeps_lanes},
-    {{{G_INTTOPTR}}, type_has_pointers, is_real, keeps_lanes},
+    {{{G_ANYEXT, G_SEXT, G_ZEXT}}, is_integer_type, is_integer_type, grows},
+    {{{G_TRUNC, G_TRUNC_SSAT_S, G_TRUNC_SSAT_U, G_TRUNC_USAT_U}},
+     is_integer_type,
+     is_integer_type,
+     shrinks},
+    {{{G_BITCAST}}, is_integer_type, is_integer_type, keeps_size},
+    {{{G_PTRTOINT}}, is_float_type, type_has_pointers, keeps_element_count},
+    {{{G_INTTOPTR}}, type_has_pointers, is_float_type, keeps_element_count},
     {{{G_ADDRSPACE_CAST}}, type_is_pointer, type_is_pointer, changes_space},
     {{{G_SEXT_INREG}}, has_several_bits},
     {{{G_EXTRACT, G_INSERT, G_UNMERGE_VALUES}}, is_divisible},
     {{{G_MERGE_VALUES}}, is_wide_scalar},
-    {{{G_BUILD_VECTOR_TRUNC}}, has_small_lanes},
+    {{{G_BUILD_VECTOR_TRUNC}}, has_small_elements},
     {{{G_CONCAT_VECTORS}}, halves_into_vectors},
     {{{G_INSERT_SUBVECTOR, G_EXTRACT_SUBVECTOR}}, halves_into_vectors},
     {{{G_BUILD_VECTOR, G_BUILD_VECTOR_TRUNC, G_CONCAT_VECTORS, G_INSERT_VECTOR_ELT,
        G_EXTRACT_VECTOR_ELT, G_INSERT_SUBVECTOR, G_EXTRACT_SUBVECTOR, G_SHUFFLE_VECTOR}},
      type_is_vector},
-    {{.family = OPCODE_REDUCES | OPCODE_FLOAT}, is_real_vector},
+    {{.family = OPCODE_REDUCES | OPCODE_FLOAT}, is_float_vector},
     {{{G_VECTOR_COMPRESS}, OPCODE_REDUCES}, is_integer_vector},
     {{{G_PTR_ADD, G_PTRMASK}}, type_has_pointers},
     {{{G_SBFX, G_UBFX}}, type_is_scalar},
@@ -144,22 +112,22 @@ static const Domain domains[] = {
        G_UDIVFIXSAT}},
      has_several_bits},
     {{{G_ICMP}}, is_any},
-    {{.family = OPCODE_INTEGER}, is_integer},
-    {{{G_FPOWI}}, is_real_scalar},
-    {{{G_FPEXT}}, is_real, is_real, grows},
-    {{{G_FPTRUNC}}, is_real, is_real, shrinks},
-    {{{G_INTRINSIC_FPTRUNC_ROUND}}, is_real, is_real, shrinks},
-    {{{G_SITOFP, G_UITOFP}}, is_real, is_integer, keeps_lanes},
+    {{.family = OPCODE_INTEGER}, is_integer_type},
+    {{{G_FPOWI}}, is_float_scalar},
+    {{{G_FPEXT}}, is_float_type, is_float_type, grows},
+    {{{G_FPTRUNC}}, is_float_type, is_float_type, shrinks},
+    {{{G_INTRINSIC_FPTRUNC_ROUND}}, is_float_type, is_float_type, shrinks},
+    {{{G_SITOFP, G_UITOFP}}, is_float_type, is_integer_type, keeps_element_count},
     {{{G_FPTOSI, G_FPTOUI, G_FPTOSI_SAT, G_FPTOUI_SAT, G_SITOFP, G_UITOFP, G_LROUND, G_LLROUND,
        G_INTRINSIC_LRINT, G_INTRINSIC_LLRINT}},
-     is_integer,
-     is_real,
-     keeps_lanes},
+     is_integer_type,
+     is_float_type,
+     keeps_element_count},
     {{{G_SEXTLOAD, G_ZEXTLOAD}}, is_wide_scalar},
     {{{G_LOAD, G_SEXTLOAD, G_ZEXTLOAD, G_STORE}}, is_any},
-    {{.family = OPCODE_ATOMIC | OPCODE_FLOAT}, is_atomic_real},
+    {{.family = OPCODE_ATOMIC | OPCODE_FLOAT}, is_atomic_float},
     {{.family = OPCODE_ATOMIC}, is_atomic_value},
-    {{.family = OPCODE_FLOAT}, is_real},
+    {{.family = OPCODE_FLOAT}, is_float_type},
 };
 
 static const Domain *domain_of(Opcode opcode)
@@ -192,7 +160,7 @@ static void add_accesses(Arena *arena, Samples *samples, Sample sample)
         }
         if (!extends)
             add_alignments(arena, samples, sample);
-        for (unsigned bits = 8; bits < type_bits(value) && bits <= 32 && is_real_scalar(value);
+        for (unsigned bits = 8; bits < type_bits(value) && bits <= 32 && is_float_scalar(value);
              bits *= 2) {
             sample.memory_type = scalar_type(bits);
             add_alignments(arena, samples, sample);

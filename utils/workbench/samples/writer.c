@@ -3,6 +3,7 @@
 #include "mir/support/bits.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
 #include "utils/workbench/samples/sample.h"
+#include "utils/workbench/samples/type_filters.h"
 
 enum { VGPR_COUNT = 256, SGPR_COUNT = 96 };
 
@@ -15,21 +16,16 @@ typedef struct {
     unsigned sgpr_count;
 } Writer;
 
-static bool fills_vgprs(unsigned bits)
-{
-    return bits % 32 == 0 && (bits <= 384 || bits == 512 || bits == 1024);
-}
-
 // The type in which a value travels in VGPRs; NO_TYPE if there is none.
 static Type carrier_of(Type type)
 {
     if (type_is_scalable(type))
         return NO_TYPE;
     // The legalizer cannot take a register apart into lanes smaller than its halves.
-    if (fills_vgprs(type_bits(type)) && type_element_bits(type) >= 16)
+    if (fills_registers(type_bits(type)) && type_element_bits(type) >= 16)
         return type;
     Type wider = type_with_element_bits(type, (unsigned)round_up(type_element_bits(type), 32));
-    return fills_vgprs(type_bits(wider)) ? wider : NO_TYPE;
+    return fills_registers(type_bits(wider)) ? wider : NO_TYPE;
 }
 
 static unsigned put_new_reg(Writer *writer, Type type)
