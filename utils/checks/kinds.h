@@ -13,5 +13,5 @@ typedef struct {
 const Instr *infer_kinds(Kinds *kinds, Arena *arena, const Function *function);
 // TYPE_ANY for a pointer, and for a float of a size that no format has.
 TypeKind kind_of_reg(const Kinds *kinds, Reg reg);
-// What the instruction needs there. Where it is not the register's kind, a bitcast is due.
+// What the instruction needs there. Where it is not the register's kind, it needs a bitcast.
 TypeKind kind_for_operand(const Kinds *kinds, const Instr *instr, unsigned index);

@@ -157,7 +157,7 @@ bool producer_print(const Producer *producer, Worker *worker, const Document *do
     if (!job)
         return find_printed(producer, document->name, printed, diagnostics) &&
                (!producer->verification || verify_printed(producer, worker, document, diagnostics));
-    Diagnostics own = {0}; // warnings are the test's business
+    Diagnostics own = {0}; // shown only if the run fails
     Function *function = worker_read(worker, job, document, &own);
     bool has_run =
         function && worker_run_passes(worker, job->pipeline, function) && own.error_count == 0;

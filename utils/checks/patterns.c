@@ -135,7 +135,7 @@ static void put_pattern(Namer *namer, Text line)
         if (variable)
             put_variable(namer->out, variable, at < results_end);
         else
-            put_format(namer->out, "{{\\%c\\%c}}", *at, *at); // FileCheck would take it for its own
+            put_format(namer->out, "{{\\%c\\%c}}", *at, *at); // escapes [[ and {{
         at += variable ? digits.size : 1;
         copied = at + 1;
     }

@@ -26,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Buffer text;             // the caller releases it
-    const char *why_skipped; // NULL unless the test is none to update, and then `text` is void
+    const char *why_skipped; // set if the test is left alone; `text` then means nothing
     RunLines runs;
     VEC(Agreement) agreements;
 } Update;

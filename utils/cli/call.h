@@ -25,7 +25,7 @@ struct Call {
     Strings words; // after the command's name
     Arena *arena;
     Diagnostics *diagnostics; // printed when the command returns
-    DescribeOptions describe; // if set, the command only has this write to `description`
+    DescribeOptions describe; // if set, call_parse only lists the options in `description`
     Buffer *description;
     bool is_run_line; // the words come from a test, not from the user
 
@@ -74,7 +74,7 @@ bool call_gpus(Call *call, GpuList *gpus);
 bool call_gpu(Call *call, Gpu *gpu);
 // For work without a file.
 unsigned call_release(const Call *call);
-// Both report a word that is none, and set the status.
+// Both report a word that they cannot parse, and set the status.
 bool call_opcode(Call *call, const char *word, Opcode *opcode);
 bool call_type(Call *call, Text word, Type *type);
 // Adds the passes of --pipeline, up to the named one. NULL stands for the legalizer, or for

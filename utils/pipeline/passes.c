@@ -141,7 +141,7 @@ static void set_banks_assigned(FunctionProperties *properties)
     properties->reg_bank_selected = true;
 }
 
-// A waterfall loop may bring one.
+// A waterfall loop may add a PHI.
 static void allow_phis(FunctionProperties *properties)
 {
     properties->no_phis = false;

@@ -53,7 +53,7 @@ typedef struct {
     bool skips_past_stages;   // those whose property a function has already
     bool needs_lane_masks;    // even the plain pipeline lowers divergent conditions
     BankSelector bank_selector;
-    const Pass *named_bank_pass; // by -start-* or -stop-*, so that its selector must be the one
+    const Pass *named_bank_pass; // by -start-* or -stop-*; it must be of the chosen selector
     BankMode bank_mode;
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL

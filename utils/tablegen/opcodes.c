@@ -12,9 +12,9 @@ static const Kind *find_kind(const Table *table, const Line *line, Text name)
 // f32 has 32 bits, and so has v2f16.
 unsigned type_size(const Line *line, Text type)
 {
-    uint64_t lanes = text_consume(&type, "v") ? parse_number(line, take_until(&type, "bif")) : 1;
+    uint64_t elements = text_consume(&type, "v") ? parse_number(line, take_until(&type, "bif")) : 1;
     take_until(&type, "0123456789");
-    return (unsigned)(lanes * parse_number(line, type));
+    return (unsigned)(elements * parse_number(line, type));
 }
 
 static Text class_of_size(Arena *arena, const Line *line, const Kind *kind, unsigned bits)

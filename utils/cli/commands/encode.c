@@ -45,7 +45,7 @@ static void add_function(Encoder *encoder, Arena *arena, const MachineCode *code
     encoder->section_size = code->start + code->size.bytes;
 }
 
-// Where a block is aligned depends on all the code before it, so functions take turns.
+// A block's padding depends on all the code before it, so functions are encoded on one thread.
 static void encode_functions(Encoder *encoder, Call *call)
 {
     const MirFile *file = encoder->job->file;

@@ -65,19 +65,19 @@ static bool report(Hunt *hunt, Reducer *reducer)
     return is_saved && !is_interrupted() && (!h->most_faults || h->new_count < h->most_faults);
 }
 
-static bool add_ground(Hunter *h, Gpu gpu, const char *last_pass)
+static bool add_configuration(Hunter *h, Gpu gpu, const char *last_pass)
 {
-    Ground ground = {h->model, VEC_LAST(&h->steerings)};
-    ground.examiner.pipeline.gpu = gpu;
+    Configuration configuration = {h->model, VEC_LAST(&h->steerings)};
+    configuration.examiner.pipeline.gpu = gpu;
     if (!call_passes_until(h->call, last_pass ? last_pass : "instruction-select",
-                           &ground.examiner.pipeline))
+                           &configuration.examiner.pipeline))
         return false;
-    VEC_PUSH(h->call->arena, &h->hunt.grounds, ground);
+    VEC_PUSH(h->call->arena, &h->hunt.configurations, configuration);
     return true;
 }
 
 // What the user leaves open is tried each way.
-static bool add_grounds(Hunter *h, Gpu gpu, const char *last_pass)
+static bool add_configurations(Hunter *h, Gpu gpu, const char *last_pass)
 {
     static const struct {
         const char *pipeline;
@@ -95,7 +95,7 @@ static bool add_grounds(Hunter *h, Gpu gpu, const char *last_pass)
     for (size_t i = 0; i < COUNT_OF(ways) && is_added; i++) {
         call->pipeline = pipeline ? pipeline : ways[i].pipeline;
         call->bank_selector = selector ? selector : ways[i].selector;
-        is_added = add_ground(h, gpu, last_pass);
+        is_added = add_configuration(h, gpu, last_pass);
     }
     call->pipeline = pipeline;
     call->bank_selector = selector;
@@ -108,10 +108,10 @@ static bool report_totals(const Hunter *h)
     unsigned fired = 0;
     for (unsigned i = 0; i < h->steerings.count; i++) {
         for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++) {
-            const Quarries *quarries = &h->steerings.items[i]->by_kind[kind];
-            rules += quarries->count;
-            for (unsigned k = 0; k < quarries->count; k++)
-                fired += quarries->items[k].has_fired;
+            const RuleCoverages *coverages = &h->steerings.items[i]->by_kind[kind];
+            rules += coverages->count;
+            for (unsigned k = 0; k < coverages->count; k++)
+                fired += coverages->items[k].has_fired;
         }
     }
     return file_write(
@@ -173,7 +173,7 @@ static Status run_hunt(Call *call)
                     call->diagnostics, report};
     bool is_ready = true;
     for (unsigned i = 0; i < gpus.count && is_ready; i++)
-        is_ready = add_grounds(&h, gpus.items[i], last_pass);
+        is_ready = add_configurations(&h, gpus.items[i], last_pass);
     Status status = is_ready ? run_rounds(&h) : call->status ? call->status : STATUS_FAILED;
     workers_release(h.hunt.workers, 2 * threads);
     return status;

@@ -81,7 +81,7 @@ static void update_test(void *context, unsigned thread, size_t index, TaskOutput
     Source source;
     Update update = {0};
     Diagnostics *diagnostics = &output->diagnostics;
-    // Opening a pipe waits for a writer. Those that a shell makes have one.
+    // Opening a named pipe would wait for a writer. Those of a shell's <(...), in /dev, have one.
     if (is_special_file(test->path) &&
         (writes_files(batch) || !text_starts_with(text_of(test->path), "/dev/"))) {
         diagnose(diagnostics, test->is_named ? SEVERITY_ERROR : SEVERITY_NOTE,

@@ -7,7 +7,7 @@
 typedef struct {
     const char *label;
     Pipeline pipeline;
-    bool has_edited_rules; // it is compared only with the column before it, which has not
+    bool has_edited_rules; // then the column before it is the same with the built-in rules
 } Column;
 
 typedef VEC(Column) Columns;
@@ -28,13 +28,13 @@ typedef struct {
     Buffer *out;
 } Comparison;
 
-// Also adds its twin where edited rules are compared.
+// Where edited rules are compared, it adds a second column that uses them.
 void comparison_add_column(const Comparison *comparison, Columns *columns, const char *label,
                            const Pipeline *pipeline);
 
 // Is the column compared with the one before it?
-static inline bool column_has_rival(const Comparison *comparison, const Columns *columns,
-                                    unsigned index)
+static inline bool column_has_baseline(const Comparison *comparison, const Columns *columns,
+                                       unsigned index)
 {
     return comparison->edited_rule_files ? columns->items[index].has_edited_rules : index > 0;
 }

@@ -10,22 +10,22 @@ typedef struct {
     RuleContext context;
     Pipeline pipeline;
     Worker worker;
-} Judge;
+} ColumnState;
 
-static Judge *create_judges(const Comparison *comparison)
+static ColumnState *create_states(const Comparison *comparison)
 {
     Call *call = comparison->call;
-    Judge *judges = ARENA_ARRAY(call->arena, Judge, comparison->columns.count);
+    ColumnState *states = ARENA_ARRAY(call->arena, ColumnState, comparison->columns.count);
     for (unsigned i = 0; i < comparison->columns.count; i++) {
         const Column *column = &comparison->columns.items[i];
-        judges[i].context = (RuleContext){&judges[i].subtarget, &column->pipeline.options};
-        judges[i].pipeline = column->pipeline;
-        judges[i].worker.rule_files =
+        states[i].context = (RuleContext){&states[i].subtarget, &column->pipeline.options};
+        states[i].pipeline = column->pipeline;
+        states[i].worker.rule_files =
             column->has_edited_rules ? comparison->edited_rule_files : comparison->rule_files;
-        if (!gpu_subtarget(&column->pipeline.gpu, &judges[i].subtarget, call->diagnostics))
+        if (!gpu_subtarget(&column->pipeline.gpu, &states[i].subtarget, call->diagnostics))
             return NULL;
     }
-    return judges;
+    return states;
 }
 
 static void add_features(Arena *arena, FeatureList *list, FeatureList more)
@@ -49,10 +49,10 @@ static void put_rule_line(Buffer *out, RuleOrigin origin, unsigned depth)
 }
 
 // The line of the opcode's block, and then those within shorthands, down to the one that decided.
-static Text deciding_lines(Arena *arena, Judge *judge, const Query *query)
+static Text deciding_lines(Arena *arena, ColumnState *state, const Query *query)
 {
     RuleTrials trials =
-        rulebook_trials(arena, worker_rules(&judge->worker), &judge->context, query);
+        rulebook_trials(arena, worker_rules(&state->worker), &state->context, query);
     Buffer lines = {0};
     for (unsigned i = 0; i < trials.count; i++)
         if (trials.items[i].fired)
@@ -81,22 +81,22 @@ static void list_applied_rules(Arena *arena, History history, const char *pass, 
     cell->rules = buffer_keep(arena, &lines);
 }
 
-static void find_outcome(const Comparison *comparison, Arena *arena, Judge *judge,
+static void find_outcome(const Comparison *comparison, Arena *arena, ColumnState *state,
                          const Sample *sample, Cell *cell)
 {
-    Worker *worker = &judge->worker;
+    Worker *worker = &state->worker;
     Diagnostics unwanted = {0};
     History history = {0};
-    const char *only = judge->pipeline.trace.only = sample_name(sample).data;
+    const char *only = state->pipeline.trace.only = sample_name(sample).data;
     worker->history = comparison->is_past_legality ? &history : NULL;
-    const Job *job = sample_job(&worker->arena, &judge->pipeline, sample, &unwanted);
+    const Job *job = sample_job(&worker->arena, &state->pipeline, sample, &unwanted);
     const Function *function = job ? worker_process(worker, job, 0, &unwanted) : NULL;
     cell->gave_up = !function || function->properties.failed_isel;
     cell->outcome = cell->gave_up ? TEXT("gives up") : outcome_of_line(arena, function, only);
     if (!cell->gave_up && comparison->edited_rule_files)
         cell->code = code_of(arena, function).text;
     if (comparison->is_past_legality)
-        list_applied_rules(arena, history, VEC_LAST(&judge->pipeline.passes)->name, cell);
+        list_applied_rules(arena, history, VEC_LAST(&state->pipeline.passes)->name, cell);
     worker->history = NULL;
     buffer_release(&unwanted.text);
     arena_reset(&worker->arena);
@@ -107,19 +107,19 @@ static bool decisions_differ(const Comparison *comparison, const Decision *a, co
     return comparison->is_detailed ? !decisions_agree(a, b) : a->action != b->action;
 }
 
-static MatrixRow decide_row(const Comparison *comparison, Arena *arena, Judge *judges,
+static MatrixRow decide_row(const Comparison *comparison, Arena *arena, ColumnState *states,
                             const Sample *sample)
 {
     Cell *cells = ARENA_ARRAY(arena, Cell, comparison->columns.count);
     MatrixRow row = {*sample, sample_query(sample), cells};
     for (unsigned i = 0; i < comparison->columns.count; i++) {
-        Rulebook *book = worker_rules(&judges[i].worker);
-        cells[i].decision = rulebook_decide(book, &judges[i].context, &row.query);
+        Rulebook *book = worker_rules(&states[i].worker);
+        cells[i].decision = rulebook_decide(book, &states[i].context, &row.query);
         if (comparison->format == FORMAT_HTML)
-            cells[i].rules = deciding_lines(arena, &judges[i], &row.query);
+            cells[i].rules = deciding_lines(arena, &states[i], &row.query);
         if (comparison->shows_outcomes && sample_can_be_written(sample))
-            find_outcome(comparison, arena, &judges[i], sample, &cells[i]);
-        if (!column_has_rival(comparison, &comparison->columns, i))
+            find_outcome(comparison, arena, &states[i], sample, &cells[i]);
+        if (!column_has_baseline(comparison, &comparison->columns, i))
             continue;
         row.differs |= !text_equal(cells[i - 1].outcome, cells[i].outcome) ||
                        !text_equal(cells[i - 1].code, cells[i].code);
@@ -128,19 +128,19 @@ static MatrixRow decide_row(const Comparison *comparison, Arena *arena, Judge *j
             continue;
         row.differs = true;
         add_features(arena, &row.features,
-                     rulebook_features_between(arena, book, &judges[i - 1].context,
-                                               &judges[i].context, &row.query));
+                     rulebook_features_between(arena, book, &states[i - 1].context,
+                                               &states[i].context, &row.query));
     }
     return row;
 }
 
-static MatrixRows decide_rows(const Comparison *comparison, Arena *arena, Judge *judges,
+static MatrixRows decide_rows(const Comparison *comparison, Arena *arena, ColumnState *states,
                               Sample operation)
 {
     Samples samples = grid_samples(arena, operation, comparison->is_past_legality);
     MatrixRows rows = {0};
     for (unsigned i = 0; i < samples.count; i++) {
-        MatrixRow row = decide_row(comparison, arena, judges, &samples.items[i]);
+        MatrixRow row = decide_row(comparison, arena, states, &samples.items[i]);
         if (row.differs || comparison->shows_all)
             VEC_PUSH(arena, &rows, row);
     }
@@ -153,8 +153,8 @@ bool compare_rules(const Comparison *comparison, Samples operations)
                                     unsigned) = {[FORMAT_TEXT] = put_matrix_text,
                                                  [FORMAT_JSON] = put_matrix_json,
                                                  [FORMAT_HTML] = put_matrix_html};
-    Judge *judges = create_judges(comparison);
-    if (!judges)
+    ColumnState *states = create_states(comparison);
+    if (!states)
         return false;
 
     if (comparison->format == FORMAT_HTML)
@@ -163,7 +163,7 @@ bool compare_rules(const Comparison *comparison, Samples operations)
     Arena arena = {0};
     unsigned printed = 0;
     for (unsigned i = 0; i < operations.count; i++) {
-        MatrixRows rows = decide_rows(comparison, &arena, judges, operations.items[i]);
+        MatrixRows rows = decide_rows(comparison, &arena, states, operations.items[i]);
         if (rows.count > 0)
             printers[comparison->format](comparison, &arena, rows, printed);
         printed += rows.count;
@@ -171,7 +171,7 @@ bool compare_rules(const Comparison *comparison, Samples operations)
     }
     arena_release(&arena);
     for (unsigned i = 0; i < comparison->columns.count; i++)
-        worker_release(&judges[i].worker);
+        worker_release(&states[i].worker);
 
     if (comparison->format == FORMAT_HTML)
         put_page_end(comparison, PAGE_OF_RULES);

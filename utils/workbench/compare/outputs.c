@@ -124,7 +124,7 @@ static bool compare_function(Comparer *comparer, Columns columns, const Job **jo
             return false;
         while (!same_output(&outputs[outputs[i].same_as], &outputs[i]))
             outputs[i].same_as++;
-        if (column_has_rival(comparison, &columns, i))
+        if (column_has_baseline(comparison, &columns, i))
             function.differs |= outputs[i].same_as != outputs[i - 1].same_as;
     }
     comparer->compared++;

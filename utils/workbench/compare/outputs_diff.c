@@ -130,7 +130,7 @@ void put_diffs(const Comparison *comparison, const FunctionOutputs *function)
     for (unsigned i = 1; i < function->columns.count; i++) {
         const ColumnOutput *old = &function->outputs[i - 1];
         const ColumnOutput *new = &function->outputs[i];
-        if (!column_has_rival(comparison, &function->columns, i) || old->same_as == new->same_as)
+        if (!column_has_baseline(comparison, &function->columns, i) || old->same_as == new->same_as)
             continue;
         put_format(out, "\n  --- %s\n  +++ %s\n", function->columns.items[i - 1].label,
                    function->columns.items[i].label);

@@ -52,7 +52,8 @@ static bool begin_step(Trace *trace, Instr *instr)
     return trace->instr != NULL;
 }
 
-// In the order of their making, but the step's own instruction stands in its place among them.
+// In the order of their creation. An instruction that was changed in place goes where its block has
+// it.
 static InstrList made_instrs(const Trace *trace, bool has_changed)
 {
     Arena *arena = trace->function->arena;
@@ -134,7 +135,8 @@ static void before_legalizing(LegalizeListener *listener, Instr *instr, const De
     }
 }
 
-// That the legalizer's own instructions are legal, or do not combine, is no news.
+// Two common steps are left out: a new instruction that is legal, and an artifact that does not
+// combine.
 static void after_legalizing(LegalizeListener *listener, Instr *instr, Outcome outcome)
 {
     Trace *trace = CONTAINER_OF(listener, Trace, of_legalizer);
@@ -178,7 +180,7 @@ static bool is_first_refusal(Trace *trace)
 static void after_rule(RuleListener *listener, const Rule *rule)
 {
     Trace *trace = CONTAINER_OF(listener, Trace, of_rules);
-    // That no combine applies is news only to one who asks why, and then only once.
+    // Only `explain` reports that no combine applies, and once for each instruction.
     if (!trace->instr || (!rule && trace->kind == RULES_COMBINE && !is_first_refusal(trace)))
         return;
     if (!rule) {

@@ -1,4 +1,4 @@
-// Words why rules did not match.
+// Says why rules did not match.
 #pragma once
 
 #include "legalizer/rules/explain.h"

@@ -29,8 +29,8 @@ static Edge edge_from_here(Generator *g, const Region *region)
     return edge;
 }
 
-// What a branch of executable code depends on must not be divergent unless it is marked.
-static Value steering_word(Generator *g, const Region *region)
+// In executable code, only a branch that is marked as divergent may depend on a VGPR.
+static Value branch_input(Generator *g, const Region *region)
 {
     if (!g->recipe->is_executable)
         return value_of(g, S32, 8);
@@ -75,7 +75,7 @@ static void add_diamond(Generator *g, const Region *region)
     unsigned then = g->block_count;
     unsigned join = then + 1 + has_else;
     g->block_count = join + 1;
-    Value word = steering_word(g, region);
+    Value word = branch_input(g, region);
     Value limit = g->recipe->is_executable ? constant_of(g, S32, 2) : value_of(g, S32, 50);
     Value condition = emit(g, S1, "G_ICMP intpred(ult), %s, %s", word.name, limit.name);
     Value mask = {0};
@@ -133,7 +133,7 @@ static void close_divergent_loop(Generator *g, Scope outer, Value left, unsigned
 static void add_loop(Generator *g, const Region *region)
 {
     Edge entry = edge_from_here(g, region);
-    Value rounds = steering_word(g, region);
+    Value rounds = branch_input(g, region);
     Value zero = constant_of(g, S32, 0);
     Value none = region->is_divergent ? constant_of(g, region->mask, 0) : zero;
     Scope outer = g->scope;

@@ -119,13 +119,13 @@ static void add_conditional_branch(Graph *graph, GraphBlock *block)
         add_line(g, "G_BRCOND %s, %%bb.%u", condition, block->successors[0]);
         return;
     }
-    unsigned lanes = g->recipe->wave_size;
-    const char *mask = lanes == 32 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
+    unsigned wave_size = g->recipe->wave_size;
+    const char *mask = wave_size == 32 ? "sreg_32_xm0_xexec" : "sreg_64_xexec";
     const char *copy = new_value(g, S1).name;
     add_line(g, "%s:%s(s1) = COPY %s", copy, mask, condition);
     add_line(
         g, "%s:%s(s%u) = SI_IF %s, %%bb.%u, implicit-def $exec, implicit-def $scc, implicit $exec",
-        new_value(g, scalar_type(lanes)).name, mask, lanes, copy, block->successors[0]);
+        new_value(g, scalar_type(wave_size)).name, mask, wave_size, copy, block->successors[0]);
 }
 
 static void fill_block(Graph *graph, GraphBlock *block)

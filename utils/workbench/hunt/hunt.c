@@ -1,4 +1,4 @@
-// A batch is a file of functions for one ground, so that another compiler starts once for them all.
+// Functions of one configuration share a file, so that another compiler starts once for them all.
 #include "utils/workbench/hunt/hunt.h"
 
 #include "mir/support/tasks.h"
@@ -10,7 +10,7 @@
 enum { BATCHES_PER_ROUND = 6, BATCH_SIZE = 24 };
 
 typedef struct {
-    const Ground *ground;
+    const Configuration *configuration;
     Recipe recipes[BATCH_SIZE];
     Text functions[BATCH_SIZE]; // empty where what came out is not valid
     Symptom symptoms[BATCH_SIZE];
@@ -24,15 +24,17 @@ typedef struct {
     Batch batches[BATCHES_PER_ROUND];
 } Round;
 
-// Combiners take apart what patterns look for, so each kind of rule has its ground.
-static Recipe choose_recipe(Hunt *hunt, const Ground *ground)
+// Combiners rewrite the code that selection patterns look for, so only pipelines without them aim
+// at those patterns.
+static Recipe choose_recipe(Hunt *hunt, const Configuration *configuration)
 {
-    const Pipeline *pipeline = &ground->examiner.pipeline;
-    const Subtarget *subtarget = &ground->steering->subtarget;
+    const Pipeline *pipeline = &configuration->examiner.pipeline;
+    const Subtarget *subtarget = &configuration->steering->subtarget;
     bool combines = pipeline->kind == PIPELINE_LLC || VEC_LAST(&pipeline->passes)->is_optional;
     bool is_uniform = pipeline_bank_selector(pipeline, subtarget) == BANK_SELECTOR_UNIFORM;
-    Recipe recipe = {GENERATE_OPERATIONS, random_word(&hunt->random), amdgpu_wave_size(subtarget),
-                     subtarget->release, .is_executable = true, .may_diverge = pipeline->kind == PIPELINE_LLC};
+    Recipe recipe = {GENERATE_OPERATIONS,         random_word(&hunt->random),
+                     amdgpu_wave_size(subtarget), subtarget->release,
+                     .is_executable = true,       .may_diverge = pipeline->kind == PIPELINE_LLC};
     unsigned draw = random_below(&hunt->random, 100);
     RuleKind banks = is_uniform ? RULES_UNIFORM_BANKS : RULES_BANKS;
     if (draw < 15)
@@ -40,9 +42,9 @@ static Recipe choose_recipe(Hunt *hunt, const Ground *ground)
     if (combines && draw < 50)
         recipe.kind = GENERATE_IDIOMS;
     else if (combines)
-        steer(ground->steering, draw < 80 ? RULES_COMBINE : banks, &hunt->random, &recipe);
+        steer(configuration->steering, draw < 80 ? RULES_COMBINE : banks, &hunt->random, &recipe);
     else
-        steer(ground->steering,
+        steer(configuration->steering,
               draw < 25   ? RULES_LEGALITY
               : draw < 40 ? RULES_LOWERING
               : draw < 60 ? banks
@@ -55,7 +57,8 @@ static Text generate_batch(Batch *batch, Worker *worker)
 {
     Buffer file = {0};
     for (unsigned i = 0; i < BATCH_SIZE; i++) {
-        Text function = supply_function(worker, &batch->ground->examiner, i, &batch->recipes[i]);
+        Text function =
+            supply_function(worker, &batch->configuration->examiner, i, &batch->recipes[i]);
         batch->functions[i] = text_copy(&batch->arena, function);
         batch->generated += function.size > 0;
         put_text(&file, function);
@@ -105,7 +108,7 @@ static void run_batch(void *context, unsigned thread, size_t task, TaskOutput *o
     Round *round = context;
     Batch *batch = &round->batches[task];
     Worker *worker = &round->hunt->workers[thread];
-    const Examiner *examiner = &batch->ground->examiner;
+    const Examiner *examiner = &batch->configuration->examiner;
     Source source = {"<batch>", generate_batch(batch, worker)};
     Auditor llc = {examiner->llc, examiner->limits};
     if (examiner->llc) {
@@ -176,8 +179,8 @@ static bool follow_up(Hunt *hunt, Batch *batch, unsigned index)
     Text identity = identity_of(&batch->arena, symptom);
     if (!symptom->kind || is_seen(hunt, identity))
         return true;
-    Reducer reducer = {&batch->ground->examiner, hunt->workers + hunt->threads, hunt->threads,
-                       hunt->diagnostics};
+    Reducer reducer = {&batch->configuration->examiner, hunt->workers + hunt->threads,
+                       hunt->threads, hunt->diagnostics};
     reduce(&reducer, batch->functions[index], *symptom);
     Text reduced = identity_after_reducing(hunt, &reducer);
     bool goes_on = hunt->diagnostics->error_count == 0 &&
@@ -192,15 +195,16 @@ bool hunt_round(Hunt *hunt)
     Round *round = heap_resize(NULL, sizeof *round);
     *round = (Round){hunt};
     for (Batch *batch = round->batches; batch < round->batches + BATCHES_PER_ROUND; batch++) {
-        batch->ground = &hunt->grounds.items[hunt->batches++ % hunt->grounds.count];
+        batch->configuration =
+            &hunt->configurations.items[hunt->batches++ % hunt->configurations.count];
         for (unsigned i = 0; i < BATCH_SIZE; i++)
-            batch->recipes[i] = choose_recipe(hunt, batch->ground);
+            batch->recipes[i] = choose_recipe(hunt, batch->configuration);
     }
     tasks_run(&(Tasks){BATCHES_PER_ROUND, hunt->threads, round, run_batch, count_batch});
 
     bool goes_on = hunt->diagnostics->error_count == 0;
     for (Batch *batch = round->batches; batch < round->batches + BATCHES_PER_ROUND; batch++) {
-        steering_update(batch->ground->steering, hunt->workers, hunt->threads);
+        steering_update(batch->configuration->steering, hunt->workers, hunt->threads);
         for (unsigned i = 0; i < BATCH_SIZE && goes_on; i++)
             goes_on = follow_up(hunt, batch, i);
         arena_release(&batch->arena);

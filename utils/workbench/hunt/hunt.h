@@ -8,11 +8,11 @@
 typedef struct {
     Examiner examiner;
     Steering *steering;
-} Ground;
+} Configuration;
 
 typedef struct Hunt {
     Arena *arena;
-    VEC(Ground) grounds;
+    VEC(Configuration) configurations;
     Random random;
     unsigned threads;
     Worker *workers; // twice `threads`; the second half reduces

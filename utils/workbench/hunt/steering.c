@@ -2,7 +2,7 @@
 
 #include "targets/amdgpu/subtarget/amdgpu.h"
 
-enum { RIVALS = 12, FIRED_PENALTY = 3, BUILT_IN_PENALTY = 16 };
+enum { CANDIDATES = 12, FIRED_PENALTY = 3, BUILT_IN_PENALTY = 16 };
 
 static RuleList rules_of(const Steering *steering, Worker *worker, RuleKind kind, Opcode opcode,
                          IntrinsicId intrinsic)
@@ -18,7 +18,7 @@ static void add_rules(Steering *steering, Arena *arena, Worker *worker, Opcode o
         RuleList rules = rules_of(steering, worker, kind, opcode, intrinsic);
         for (unsigned i = 0; i < rules.count; i++)
             VEC_PUSH(arena, &steering->by_kind[kind],
-                     (Quarry){rules.items[i], opcode, intrinsic, i});
+                     (RuleCoverage){rules.items[i], opcode, intrinsic, i});
     }
 }
 
@@ -34,30 +34,30 @@ void steering_update(Steering *steering, Worker *workers, unsigned count)
 {
     for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++) {
         for (unsigned i = 0; i < steering->by_kind[kind].count; i++) {
-            Quarry *quarry = &steering->by_kind[kind].items[i];
-            for (unsigned k = 0; k < count && !quarry->has_fired; k++)
-                quarry->has_fired =
-                    *rules_of(steering, &workers[k], kind, quarry->opcode, quarry->intrinsic)
-                         .items[quarry->index]
+            RuleCoverage *coverage = &steering->by_kind[kind].items[i];
+            for (unsigned k = 0; k < count && !coverage->has_fired; k++)
+                coverage->has_fired =
+                    *rules_of(steering, &workers[k], kind, coverage->opcode, coverage->intrinsic)
+                         .items[coverage->index]
                          ->has_fired;
         }
     }
 }
 
-// A rule that cannot be made to fire loses its lead as it is tried.
-static unsigned cost_of(const Quarry *quarry)
+// The cheapest rule is aimed at. Each try costs, so one that cannot fire does not take every turn.
+static unsigned cost_of(const RuleCoverage *coverage)
 {
-    return (quarry->tries + 1) * (quarry->has_fired ? FIRED_PENALTY : 1) *
-           (quarry->rule->is_edited ? 1 : BUILT_IN_PENALTY);
+    return (coverage->tries + 1) * (coverage->has_fired ? FIRED_PENALTY : 1) *
+           (coverage->rule->is_edited ? 1 : BUILT_IN_PENALTY);
 }
 
 void steer(Steering *steering, RuleKind kind, Random *random, Recipe *recipe)
 {
-    const Quarries *quarries = &steering->by_kind[kind];
-    Quarry *best = NULL;
-    for (unsigned i = 0; i < RIVALS && quarries->count > 0; i++) {
-        Quarry *rival = &quarries->items[random_below(random, quarries->count)];
-        best = !best || cost_of(rival) < cost_of(best) ? rival : best;
+    const RuleCoverages *coverages = &steering->by_kind[kind];
+    RuleCoverage *best = NULL;
+    for (unsigned i = 0; i < CANDIDATES && coverages->count > 0; i++) {
+        RuleCoverage *candidate = &coverages->items[random_below(random, coverages->count)];
+        best = !best || cost_of(candidate) < cost_of(best) ? candidate : best;
     }
     if (!best)
         return;

@@ -7,7 +7,7 @@
 enum { MAX_INSTRS_RERUN = 1 << 20 };
 
 typedef struct {
-    Trace trace; // only its listeners, which are ours
+    Trace trace; // passes take a Trace, but only its listeners are used
     const Verdict *verdict;
     const Function *before;
     const Function *function;

@@ -12,8 +12,8 @@ static bool has_same_stage(const Trial *trial, const FunctionProperties *done)
            before->properties.reg_bank_selected == done->reg_bank_selected && !done->selected;
 }
 
-// Of another compiler's output we know only how far it has come. Within one stage, that is a
-// combiner.
+// Guesses the passes behind another compiler's output from its properties. If those have not
+// changed, the pass was a combiner.
 static Pipeline own_pipeline(const Trial *trial, const Function *after)
 {
     Pipeline pipeline = *trial->job->pipeline;

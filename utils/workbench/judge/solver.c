@@ -41,7 +41,8 @@ static Text ask_z3(const Solver *solver, Arena *arena, Text function, Text scrip
         prover->is_missing = true;
         return TEXT("");
     }
-    // It fails after `unsat` too, when asked for values. A case must be whole.
+    // Z3 also fails after `unsat`, as the script then asks for values that do not exist. After any
+    // other failure the counterexample may be cut off.
     return text_starts_with(result.output, "unsat") || result.end == PROCESS_SUCCEEDED
                ? result.output
                : TEXT("unknown");

@@ -28,7 +28,8 @@ typedef struct {
             .string = &(prover)->folder                                           \
     }
 
-// NULL if no proof is wanted. False, after an error, if the folder cannot be made.
+// Sets `*solver`, to NULL if no proof is wanted. False, after an error, if the folder cannot be
+// made.
 bool prover_start(Prover *prover, unsigned threads, const Solver **solver,
                   Diagnostics *diagnostics);
 // Says how to get z3, if it was missed.

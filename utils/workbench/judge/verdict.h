@@ -1,4 +1,4 @@
-// Checks one function, and words the verdict.
+// Checks one function, and prints the verdict.
 #pragma once
 
 #include "mir/meaning/check/check.h"

@@ -37,7 +37,7 @@ static void remove_unreachable_blocks(Function *function)
             unlink_block(block);
 }
 
-// The instruction that makes a branch divergent gives a mask too. What restores it goes as well.
+// An intrinsic such as amdgcn.if also defines a mask. The amdgcn.end.cf that uses it is erased too.
 static void erase_with_mask_users(Instr *instr)
 {
     Function *function = instr->function;

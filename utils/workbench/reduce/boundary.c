@@ -13,7 +13,7 @@ static bool is_input(const Instr *instr)
     return instr && instr->opcode == OP_COPY && !reg_is_virtual(instr_reg(instr, 1));
 }
 
-bool is_plumbing(const Instr *instr)
+bool is_boundary_instr(const Instr *instr)
 {
     if (instr->opcode == G_TRUNC)
         return is_input(reg_def(instr->function, instr_reg(instr, 1)));

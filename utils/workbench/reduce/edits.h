@@ -1,5 +1,5 @@
 // The ways to make a function smaller. Each walks its sites in a fixed order, and changes those
-// that are chosen. What it leaves need not be valid, or smaller: the reducer sees to both.
+// that are chosen. What it leaves need not be valid, or smaller: the reducer checks both.
 #pragma once
 
 #include "mir/build/ops.h"
@@ -43,7 +43,7 @@ void put_with_one_definition(Buffer *out, Text mir);
 void drop_ir(Buffer *out, Text mir, Sites *sites);
 
 // Is it there only to bring a value in or out?
-bool is_plumbing(const Instr *instr);
+bool is_boundary_instr(const Instr *instr);
 // Defines the register at the function's start, from physical registers where it fits them.
 void build_argument(Function *function, Reg reg, bool is_uniform);
 // A use before `position` that keeps the register alive, and that checks compare.

@@ -17,13 +17,13 @@ static bool steers_branch(const Instr *instr)
     return false;
 }
 
-static InstrList choose_instrs(Function *function, Sites *sites, bool with_plumbing)
+static InstrList choose_instrs(Function *function, Sites *sites, bool with_boundary)
 {
     InstrList chosen = {0};
     FOR_EACH_BLOCK(block, function)
         FOR_EACH_INSTR(instr, block)
             if (!instr_is(instr, OPCODE_TERMINATOR) && !steers_branch(instr) &&
-                (with_plumbing || !is_plumbing(instr)) && site_is_chosen(sites))
+                (with_boundary || !is_boundary_instr(instr)) && site_is_chosen(sites))
                 VEC_PUSH(function->arena, &chosen, instr);
     return chosen;
 }
@@ -31,7 +31,7 @@ static InstrList choose_instrs(Function *function, Sites *sites, bool with_plumb
 static bool would_die(const Function *function, Reg reg, const bool *is_removed, uint32_t id_count)
 {
     const Instr *def = reg_def(function, reg);
-    if (!def || is_removed[def->id] || is_plumbing(def) || def->operand_count < 2 ||
+    if (!def || is_removed[def->id] || is_boundary_instr(def) || def->operand_count < 2 ||
         def->opcode == G_CONSTANT || def->opcode == G_FCONSTANT)
         return false;
     FOR_EACH_USE(use, function, reg)

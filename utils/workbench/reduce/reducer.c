@@ -59,7 +59,7 @@ static Size size_of(const Function *function, Text mir)
     FOR_EACH_BLOCK(block, function) {
         size.instrs_and_blocks++;
         FOR_EACH_INSTR(instr, block) {
-            size.operations += !is_plumbing(instr) && !ends_function(instr);
+            size.operations += !is_boundary_instr(instr) && !ends_function(instr);
             size.instrs_and_blocks++;
             if (instr_result_count(instr) > 0 && type_is_valid(instr_type(instr, 0)))
                 size.bits += type_bits(instr_type(instr, 0));

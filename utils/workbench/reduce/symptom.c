@@ -77,7 +77,7 @@ static Symptom examine_meaning(const Specimen *specimen, Diagnostics *diagnostic
                      buffer_keep(&specimen->worker->arena, &details)};
 }
 
-// What is left of a message without its numbers and names is the same from case to case.
+// Drops a message's numbers and register names, which change as the function shrinks.
 static Text gist_of(Arena *arena, Text message)
 {
     Buffer gist = {0};

@@ -20,7 +20,8 @@ static Type changed_type(Change change, Type type)
                : type;
 }
 
-// The ways in and out are made anew, as their registers are of one size.
+// Removes the copies from and to physical registers, whose size would no longer fit. Gives the
+// inputs, which need new definitions.
 static RegList detach_boundary(Function *function, Change change)
 {
     RegList inputs = {0};
@@ -28,7 +29,8 @@ static RegList detach_boundary(Function *function, Change change)
         for (Instr *instr = block->first, *next; instr; instr = next) {
             next = instr->next;
             bool is_output = instr->opcode == OP_COPY && !reg_is_virtual(instr_result(instr));
-            if (!is_plumbing(instr) || instr_result_count(instr) == 0 || instr->operand_count < 2 ||
+            if (!is_boundary_instr(instr) || instr_result_count(instr) == 0 ||
+                instr->operand_count < 2 ||
                 (instr->opcode == OP_COPY && !is_output && reg_is_virtual(instr_reg(instr, 1))))
                 continue;
             Reg reg = instr_reg(instr, is_output);

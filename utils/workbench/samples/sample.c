@@ -12,7 +12,7 @@ typedef enum {
     UNKNOWN,
     BIT,
     WORD,
-    BITS,  // one for each lane
+    BITS,  // one for each element
     WORDS, // likewise
     ELEMENT,
     NARROWER,

@@ -21,7 +21,7 @@ static Type carrier_of(Type type)
 {
     if (type_is_scalable(type))
         return NO_TYPE;
-    // The legalizer cannot take a register apart into lanes smaller than its halves.
+    // The legalizer cannot take a register apart into elements smaller than its halves.
     if (fills_registers(type_bits(type)) && type_element_bits(type) >= 16)
         return type;
     Type wider = type_with_element_bits(type, (unsigned)round_up(type_element_bits(type), 32));
@@ -107,9 +107,9 @@ static void put_constant(Buffer *out, const Sample *sample)
     } else if (sample->opcode == G_FCONSTANT) {
         put_format(out, "%s 1.0", bits == 16 ? "half" : bits == 32 ? "float" : "double");
     } else if (sample->opcode == G_SHUFFLE_VECTOR) { // interleaves the sources
-        unsigned lanes = type_element_count(sample->types[1]);
+        unsigned count = type_element_count(sample->types[1]);
         for (unsigned i = 0; i < type_element_count(sample->types[0]); i++)
-            put_format(out, "%s%u", i > 0 ? ", " : "shufflemask(", i / 2 % lanes + i % 2 * lanes);
+            put_format(out, "%s%u", i > 0 ? ", " : "shufflemask(", i / 2 % count + i % 2 * count);
         put_char(out, ')');
     } else {
         put_string(out, sample_constant(sample));
