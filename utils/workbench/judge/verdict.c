@@ -57,6 +57,8 @@ static void put_target_options(Buffer *out, const Trial *trial)
     put_option(out, "-mcpu", gpu->processor);
     put_option(out, "-mtriple", gpu->triple);
     put_option(out, "-mattr", gpu->features);
+    if (gpu->release)
+        put_format(out, " --llvm=%u", gpu->release);
 }
 
 static void put_run_command(Buffer *out, const Trial *trial, const char *path,
@@ -73,13 +75,17 @@ static void put_run_command(Buffer *out, const Trial *trial, const char *path,
     put_char(out, '\n');
 }
 
-static void put_pass_options(Buffer *out, const Pipeline *pipeline)
+static void put_pass_options(Buffer *out, const Job *job)
 {
+    const Pipeline *pipeline = job->pipeline;
     const char *last = pipeline->passes.count > 0 ? VEC_LAST(&pipeline->passes)->name : "";
     if (pipeline->skips_past_stages)
         put_string(out, " --pipeline=llc");
     if (pipeline->bank_selector == BANK_SELECTOR_UNIFORM)
         put_string(out, " --new-reg-bank-select");
+    else if (pipeline->bank_selector == BANK_SELECTOR_CLASSIC && job->subtarget.release >= 23)
+        put_string(out, " --new-reg-bank-select=0");
+    put_option(out, "--fix", text_of(pipeline->options.fixes ? pipeline->options.fixes : ""));
     if (pipeline->skips_past_stages || strcmp(last, "legalizer") != 0)
         put_option(out, "--stop-after", text_of(last));
 }
@@ -95,7 +101,7 @@ static void put_commands(Buffer *out, const Trial *trial, const Verdict *verdict
         put_target_options(out, trial);
         put_string(out, pipeline->options.opt_level == 0 ? " -O0" : "");
         put_option(out, "--rules", text_of(trial->rules_folder ? trial->rules_folder : ""));
-        put_pass_options(out, pipeline);
+        put_pass_options(out, trial->job);
         put_char(out, ' ');
         put_shell_word(out, text_of(trial->path));
         put_string(out, " | ");
