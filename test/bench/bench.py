@@ -104,21 +104,23 @@ def main() -> None:
     parser.add_argument("--gpu", default="tahiti")
     parser.add_argument("--passes", default="legalizer")
     parser.add_argument("--limit", type=int, default=30, help="seconds for each run")
-    args = parser.parse_args()
-    if unknown := set(args.directions) - set(DIRECTIONS):
+    options = parser.parse_args()
+    if unknown := set(options.directions) - set(DIRECTIONS):
         parser.error(f"unknown direction: {', '.join(unknown)}")
-    programs = {"mirlab": [args.mirlab, "llc", "-j1"], **({"llc": [args.llc]} if args.llc else {})}
-    options = ["-mtriple=amdgcn", f"-mcpu={args.gpu}", f"-run-pass={args.passes}",
-               "-global-isel-abort=0", "-o", "-"]
+    programs = {"mirlab": [options.mirlab, "llc", "-j1"]}
+    if options.llc:
+        programs["llc"] = [options.llc]
+    flags = ["-mtriple=amdgcn", f"-mcpu={options.gpu}", f"-run-pass={options.passes}",
+             "-global-isel-abort=0", "-o", "-"]
 
     print(f"{'':20}" + "".join(f"{name:>20}" for name in programs))
     with tempfile.TemporaryDirectory() as scratch:
         path = Path(scratch) / "input.mir"
-        for name in args.directions or DIRECTIONS:
+        for name in options.directions or DIRECTIONS:
             generate, usual = DIRECTIONS[name]
             for size in (usual, 10 * usual):
                 path.write_text(generate(size))
-                costs = (measure([*program, *options, str(path)], args.limit)
+                costs = (measure([*program, *flags, str(path)], options.limit)
                          for program in programs.values())
                 print(f"{name:13}{size:7}" + "".join(f"  {cell(cost)}" for cost in costs))
 

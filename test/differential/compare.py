@@ -96,7 +96,7 @@ def report(name: str, source: str, ours: str, theirs: str, options: argparse.Nam
 
 
 def with_unselectable_start(document: str) -> str:
-    """Selection goes upwards, so it gives up last of all, and shows the types that it gave."""
+    """Selection works upwards and so fails at the very end, when registers still show types."""
     lines = ["%top:_(s64) = G_IMPLICIT_DEF",
              "%sine:_(s64) = G_INTRINSIC intrinsic(@llvm.amdgcn.sin), %top",
              "S_NOP 0, implicit %sine"]

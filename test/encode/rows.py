@@ -51,10 +51,10 @@ def main() -> int:
     parser.add_argument("--rows", required=True, help="the program built from rows.c")
     parser.add_argument("--mirlab", required=True)
     parser.add_argument("gpus", nargs="*", default=GPUS, metavar="GPU[:FEATURES]")
-    args = parser.parse_args()
+    options = parser.parse_args()
     status = 0
-    for gpu in args.gpus:
-        count, faults = differences(args.rows, args.mirlab, gpu)
+    for gpu in options.gpus:
+        count, faults = differences(options.rows, options.mirlab, gpu)
         print(f"{gpu}: {count} instructions, {len(faults)} faults")
         for fault in faults:
             print(f"  {fault}")

@@ -8,9 +8,9 @@ import random
 import struct
 import subprocess
 import sys
-from typing import Callable
+from collections.abc import Callable
 
-LANES = 500
+ELEMENTS = 500
 POISON = None
 Results = tuple[int | None, ...]
 
@@ -114,18 +114,18 @@ class Mpfr:
 
 def interpret(mirlab: str, opcode: str, widths: list[int], result_widths: list[int],
               cases: list[list[int]]) -> list[Results]:
-    """Each operand and each result is a vector in memory, with lanes of `size` bytes."""
+    """Each operand and each result is a vector in memory, with elements of `size` bytes."""
     size = max(widths + result_widths) // 8 + 1
-    stored = f"<{LANES} x s{8 * size}>"
+    stored = f"<{ELEMENTS} x s{8 * size}>"
     lines, options = [], []
     for i in range(len(widths) + len(result_widths)):
         lines.append(f"%p{i}:_(p1) = G_CONSTANT i64 {i << 20}")
     for i, width in enumerate(widths):
         lines += [f"%m{i}:_({stored}) = G_LOAD %p{i} :: (load ({stored}), align 1, addrspace 1)",
-                  f"%x{i}:_(<{LANES} x s{width}>) = G_TRUNC %m{i}"]
+                  f"%x{i}:_(<{ELEMENTS} x s{width}>) = G_TRUNC %m{i}"]
         memory = b"".join(case[i].to_bytes(size, "little") for case in cases)
         options.append(f"--memory=p1:{i << 20}={memory.hex()}")
-    results = ", ".join(f"%r{i}:_(<{LANES} x s{w}>)" for i, w in enumerate(result_widths))
+    results = ", ".join(f"%r{i}:_(<{ELEMENTS} x s{w}>)" for i, w in enumerate(result_widths))
     lines.append(f"{results} = {opcode} {', '.join(f'%x{i}' for i in range(len(widths)))}")
     for i in range(len(result_widths)):
         lines += [f"%z{i}:_({stored}) = G_ZEXT %r{i}",
@@ -136,7 +136,7 @@ def interpret(mirlab: str, opcode: str, widths: list[int], result_widths: list[i
     digits = [byte for line in output.splitlines() for byte in line.split()[2:]]
     values = [POISON if digits[i] == "poison" else int("".join(digits[i:i + size][::-1]), 16)
               for i in range(0, len(digits), size)]
-    return [tuple(values[lane::LANES]) for lane in range(LANES)]
+    return [tuple(values[index::ELEMENTS]) for index in range(ELEMENTS)]
 
 
 def some_bits(rng: random.Random, bits: int) -> int:
@@ -156,7 +156,7 @@ def integer_case(rng: random.Random, opcode: str, kinds: str, bits: int) -> list
 def integer_faults(mirlab: str, rng: random.Random, opcode: str) -> list[str]:
     kinds, reference = INTEGER[opcode]
     bits = rng.choice([3, 7, 8, 16, 31, 32, 33, 64, 65, 128, 200])
-    cases = [integer_case(rng, opcode, kinds, bits) for _ in range(LANES)]
+    cases = [integer_case(rng, opcode, kinds, bits) for _ in range(ELEMENTS)]
     expected = [reference(*(signed(x, bits) if kind == "s" else x for kind, x in zip(kinds, case)),
                           bits) for case in cases]
     result_widths = [bits, bits if "DIVREM" in opcode else 1][:len(expected[0])]
@@ -184,7 +184,7 @@ def float_faults(mirlab: str, rng: random.Random, opcode: str, mpfr: Mpfr) -> li
     bits = rng.choice([16, 32] if opcode == "G_FPTRUNC" else [16, 32, 64])
     source_bits = 64 if function == "set" else bits
     draw = some_bits if opcode == "G_SITOFP" else some_float
-    cases = [[draw(rng, source_bits) for _ in range(count)] for _ in range(LANES)]
+    cases = [[draw(rng, source_bits) for _ in range(count)] for _ in range(ELEMENTS)]
     faults = []
     results = interpret(mirlab, opcode, [source_bits] * count, [bits], cases)
     for case, (ours,) in zip(cases, results):
@@ -206,7 +206,7 @@ def main() -> int:
     rng, mpfr = random.Random(options.seed), Mpfr()
     opcodes = [*INTEGER, *FLOAT, *FLOAT]
     faults = []
-    for batch in range(options.cases // LANES):
+    for batch in range(options.cases // ELEMENTS):
         opcode = opcodes[batch % len(opcodes)]
         faults += (integer_faults(options.mirlab, rng, opcode) if opcode in INTEGER else
                    float_faults(options.mirlab, rng, opcode, mpfr))

@@ -35,7 +35,7 @@ class Section:
     def oracle(self, options: argparse.Namespace) -> str:
         return str(options.llc_23 if LLVM_23 in self.options else options.llc)
 
-    def run(self, program: list[str], text: str) -> "subprocess.CompletedProcess[str]":
+    def run(self, program: list[str], text: str) -> subprocess.CompletedProcess[str]:
         seconds = 1 + text.count("\nname: ") // 100
         options = [word for word in self.options.split() if word != LLVM_23 or "llc" in program[1:]]
         command = ["prlimit", f"--cpu={seconds}:{seconds + 1}", "--core=0", *program, "-x", "mir",
@@ -79,10 +79,11 @@ def output_of(section: Section, program: list[str], text: str) -> str:
 
 
 def expected_output(section: Section, text: str, options: argparse.Namespace) -> str:
-    key = hashlib.sha256(f"{options.llc} {section.options} {text}".encode()).hexdigest()
+    oracle = section.oracle(options)
+    key = hashlib.sha256(f"{oracle} {section.options} {text}".encode()).hexdigest()
     if options.cache and (options.cache / key).exists():
         return str((options.cache / key).read_text())
-    output = output_of(section, [section.oracle(options)], text)
+    output = output_of(section, [oracle], text)
     if options.cache:
         options.cache.mkdir(parents=True, exist_ok=True)
         (options.cache / key).write_text(output)

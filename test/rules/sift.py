@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Prints those functions of a file in the net's notation that the net lacks.
+"""Prints those functions of a file in the net's notation that would add to the net.
 
-It lacks one if a rule fires there on an opcode, or selects one, that it does nowhere in the net.
+A function does if it pairs a rule with an opcode, matched or selected, as nothing in the net does.
 Where mirlab's output is not llc's, the function goes to standard error instead.
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from net import NET, Lines, Section, read_sections, split_documents
 
 BATCH_SIZE = 64
+GAVE_UP = "failedISel:      true"
 OPCODE = re.compile(r"@llvm\.[\w.]+|\b[A-Z]\w+(?! intrinsic)\b")
 STEP = re.compile(r"^  (\S.*)\n((?:    [^+].*\n)+)((?:    \+ .*\n)*)", re.M)
 RULE = re.compile(r"[\w.-]+\.rules:\d+")
@@ -63,14 +64,14 @@ def sift(section: Section, known: Firings, options: argparse.Namespace) -> list[
     ours = traced(section, options.mirlab)
     kept = []
     for _ in range(3):
-        hoped, chosen = set(known), {}
-        for name in sorted(ours, key=lambda name: "failedISel:      true" in ours[name][0]):
+        covered, chosen = set(known), {}
+        for name in sorted(ours, key=lambda name: GAVE_UP in ours[name][0]):
             text, firings = ours[name]
-            news = firings - hoped
-            if news and "failedISel:      true" in text:
-                news = {each for each in news if all(each[0] != rule for rule, _ in hoped)}
-            if news:
-                hoped |= firings
+            new = firings - covered
+            if new and GAVE_UP in text:
+                new = {each for each in new if all(each[0] != rule for rule, _ in covered)}
+            if new:
+                covered |= firings
                 chosen[name] = section.lines[name]
         theirs = run_each(section, [section.oracle(options)], chosen)[0] if chosen else {}
         for name, line in chosen.items():
@@ -84,7 +85,7 @@ def sift(section: Section, known: Firings, options: argparse.Namespace) -> list[
     return kept
 
 
-def factored(group: "re.Match[str]") -> str:
+def factored(group: re.Match[str]) -> str:
     """`{G_ADD|G_SUB}` becomes `G_{ADD|SUB}`."""
     words = group[1].split("|")
     prefix = re.sub(r"[^_.]*$", "", os.path.commonprefix(words))

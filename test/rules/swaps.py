@@ -36,7 +36,7 @@ def with_swap(text: str, line: int) -> tuple[str, str] | None:
 
 
 def swaps(rules: list[Rule], mirlab: str, folder: Path) -> Iterator[tuple[Rule, str]]:
-    """Has each swap in the folder in turn. One that is no valid rule would show nothing."""
+    """Writes each swap to the folder in turn, but for those that give no valid rule."""
     subprocess.run([mirlab, "rules", "--export", folder], check=True)
     for rule in rules:
         name, line = rule.place.split(":")
@@ -50,7 +50,7 @@ def swaps(rules: list[Rule], mirlab: str, folder: Path) -> Iterator[tuple[Rule, 
 
 
 def is_noticed(section: Section, mirlab: str, folder: Path) -> bool:
-    """The net holds the built-in rules to llc's output, so any change of theirs fails it."""
+    """The built-in rules give llc's output here, so any other output would fail the net."""
     text = section.text(section.lines)
     usual = section.run([mirlab, "llc"], text)
     changed = section.run([mirlab, "llc", f"--rules={folder}"], text)
