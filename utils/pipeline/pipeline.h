@@ -53,7 +53,7 @@ typedef struct {
     bool skips_past_stages;   // those whose property a function has already
     bool needs_lane_masks;    // even the plain pipeline lowers divergent conditions
     BankSelector bank_selector;
-    const Pass *named_bank_pass; // by -start-* or -stop-*, so that its selector must be the one
+    const Pass *named_bank_pass; // by -start-* or -stop-*; it must be of the chosen selector
     BankMode bank_mode;
     FailurePolicy on_failure;
     const regex_t *remarks; // of the passes whose failures get a remark; may be NULL
@@ -142,6 +142,8 @@ Rulebook *worker_rules(Worker *worker);
 // Builds the function in the worker's arena, and verifies it. NULL after an error.
 Function *worker_read(Worker *worker, const Job *job, const Document *document,
                       Diagnostics *diagnostics);
+// The same for function `index` of the job's file.
+Function *worker_read_at(Worker *worker, const Job *job, size_t index, Diagnostics *diagnostics);
 // False if the run must stop. Other errors are only counted in the function's diagnostics.
 bool worker_run_pass(Worker *worker, const Pipeline *pipeline, const Pass *pass,
                      Function *function);

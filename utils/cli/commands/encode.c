@@ -45,7 +45,7 @@ static void add_function(Encoder *encoder, Arena *arena, const MachineCode *code
     encoder->section_size = code->start + code->size.bytes;
 }
 
-// Where a block is aligned depends on all the code before it, so functions take turns.
+// A block's padding depends on all the code before it, so functions are encoded on one thread.
 static void encode_functions(Encoder *encoder, Call *call)
 {
     const MirFile *file = encoder->job->file;
@@ -77,8 +77,7 @@ static Status encode_file(Encoder *encoder, Call *call)
     worker_release(&encoder->worker);
 
     bool has_errors = call->diagnostics->error_count > 0;
-    if (has_errors &&
-        (encoder->format == FORMAT_OBJ || (call->output && strcmp(call->output, "-") != 0))) {
+    if (has_errors && (encoder->format == FORMAT_OBJ || !is_standard_stream(call->output))) {
         output_discard(&encoder->output);
         return STATUS_FAILED;
     }

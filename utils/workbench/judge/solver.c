@@ -19,11 +19,9 @@ static void save_query(const Prover *prover, Arena *arena, Text function, Text s
     for (char *c = name; *c; c++)
         *c = isalnum((unsigned char)*c) ? *c : '_';
     Diagnostics diagnostics = {0};
-    Output output = output_to(text_format(arena, "%s/%s-%08" PRIx32 ".smt2", prover->folder, name,
-                                          (uint32_t)hash_text(script))
-                                  .data);
-    put_text(&output.pending, script);
-    output_commit(&output, &diagnostics);
+    Text path = text_format(arena, "%s/%s-%08" PRIx32 ".smt2", prover->folder, name,
+                            (uint32_t)hash_text(script));
+    file_write(path.data, script, &diagnostics);
     diagnostics_flush(&diagnostics);
     buffer_release(&diagnostics.text);
 }
@@ -43,7 +41,8 @@ static Text ask_z3(const Solver *solver, Arena *arena, Text function, Text scrip
         prover->is_missing = true;
         return TEXT("");
     }
-    // It fails after `unsat` too, when asked for values. A case must be whole.
+    // Z3 also fails after `unsat`, as the script then asks for values that do not exist. After any
+    // other failure the counterexample may be cut off.
     return text_starts_with(result.output, "unsat") || result.end == PROCESS_SUCCEEDED
                ? result.output
                : TEXT("unknown");

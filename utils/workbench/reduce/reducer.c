@@ -59,7 +59,7 @@ static Size size_of(const Function *function, Text mir)
     FOR_EACH_BLOCK(block, function) {
         size.instrs_and_blocks++;
         FOR_EACH_INSTR(instr, block) {
-            size.operations += !is_plumbing(instr) && !ends_function(instr);
+            size.operations += !is_boundary_instr(instr) && !ends_function(instr);
             size.instrs_and_blocks++;
             if (instr_result_count(instr) > 0 && type_is_valid(instr_type(instr, 0)))
                 size.bits += type_bits(instr_type(instr, 0));
@@ -77,8 +77,7 @@ static void put_file(Buffer *out, Arena *arena, const Job *job, const Function *
 Text function_alone(Arena *arena, Worker *worker, const Job *job, size_t index,
                     Diagnostics *diagnostics)
 {
-    const Document *document = document_read(&worker->arena, job->file, index, diagnostics);
-    const Function *function = document ? worker_read(worker, job, document, diagnostics) : NULL;
+    const Function *function = worker_read_at(worker, job, index, diagnostics);
     Buffer whole = {0};
     Buffer alone = {0};
     if (function) {
