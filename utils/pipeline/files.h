@@ -4,8 +4,6 @@
 #include "mir/support/diagnostic.h"
 #include "mir/support/vec.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 typedef VEC(const char *) Strings;
 
 bool file_read(Arena *arena, const char *path, Source *source, Diagnostics *diagnostics);
