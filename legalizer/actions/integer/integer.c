@@ -9,6 +9,8 @@ const ActionRow *const integer_actions[] = {
 void drop_flags_of_high_bits(Instr *instr)
 {
     InstrFlags promises = FLAG_NUW | FLAG_NSW | FLAG_DISJOINT;
+    if (instr->opcode == G_SELECT)
+        promises |= FLAG_NNAN | FLAG_NINF;
     if ((instr->flags & promises) && !reproduces_fault(instr, "widened_add_keeps_nuw"))
         instr_set_flags(instr, instr->flags & ~promises);
 }

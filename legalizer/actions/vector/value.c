@@ -1,5 +1,6 @@
 // Operations that pass a value on without looking at it: undefined values, freezes, selects and
 // bit casts.
+#include "legalizer/actions/integer/integer.h"
 #include "legalizer/actions/vector/vector.h"
 
 static Outcome widen_value(Builder *b, Instr *instr, unsigned type_index, Type type)
@@ -55,8 +56,10 @@ static Outcome retype_select(Builder *b, Instr *select, Type type, Opcode there,
 
 static Outcome widen_select(Builder *b, Instr *select, unsigned type_index, Type type)
 {
-    if (type_index == 0)
+    if (type_index == 0) {
+        drop_flags_of_high_bits(select);
         return retype_select(b, select, type, G_ANYEXT, G_TRUNC);
+    }
     convert_source(b, select, 1, G_ZEXT, type);
     return OUTCOME_CHANGED;
 }

@@ -105,6 +105,14 @@ static void run_trials(const Question *q, Bench *bench, Verdict *verdict)
     }
 }
 
+// Such as arithmetic on floats of no known format, which a pass may rewrite by its algebra.
+static bool is_plain_operation(const Instr *instr)
+{
+    return instr->opcode < FIRST_TARGET_OPCODE && instr_is(instr, OPCODE_GENERIC) &&
+           !instr_intrinsic(instr) &&
+           !instr_is(instr, OPCODE_LOADS | OPCODE_STORES | OPCODE_SIDE_EFFECTS);
+}
+
 static const Instr *unmatched_opaque(const Machine *machine, const Machine *other)
 {
     for (unsigned i = 0; i < machine->opaque_instrs.count; i++) {
@@ -112,8 +120,9 @@ static const Instr *unmatched_opaque(const Machine *machine, const Machine *othe
         while (k < other->opaque_instrs.count &&
                other->opaque_instrs.items[k].name != machine->opaque_instrs.items[i].name)
             k++;
-        if (k == other->opaque_instrs.count)
-            return machine->opaque_instrs.items[i].instr;
+        const Instr *instr = machine->opaque_instrs.items[i].instr;
+        if (k == other->opaque_instrs.count || is_plain_operation(instr))
+            return instr;
     }
     return NULL;
 }

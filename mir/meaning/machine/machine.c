@@ -197,6 +197,15 @@ static void run_phi(Machine *machine, const Instr *phi)
                     value_assuming(machine->incoming[reg_index(result)], when), when);
 }
 
+static bool has_wide_mask(Machine *machine, const Instr *instr)
+{
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        if (type_bits(instr_type(instr, i)) > 1 &&
+            machine_holding(machine, instr_reg(instr, i)) == HELD_AS_MASK)
+            return true;
+    return false;
+}
+
 static void execute(Machine *machine, const Instr *instr)
 {
     machine->instr = instr;
@@ -205,6 +214,8 @@ static void execute(Machine *machine, const Instr *instr)
         return;
     if (!has_sized_operands(machine, instr))
         machine_refuse(machine, "a register has no known size");
+    else if (has_wide_mask(machine, instr))
+        machine_refuse(machine, "a lane mask has a type of more than one bit");
     else if (machine->pool->count > MAX_TERMS && !machine->pool->is_concrete)
         machine_refuse(machine, "it is too large");
     else if (instr_is(instr, OPCODE_PHI))

@@ -16,9 +16,12 @@ static void add_rules(Steering *steering, Arena *arena, Worker *worker, Opcode o
     for (RuleKind kind = 0; kind < RULE_KIND_COUNT && generator_has_operation(opcode, intrinsic);
          kind++) {
         RuleList rules = rules_of(steering, worker, kind, opcode, intrinsic);
-        for (unsigned i = 0; i < rules.count; i++)
+        for (unsigned i = 0; i < rules.count; i++) {
+            if (rules.items[i]->is_edited)
+                VEC_PUSH(arena, &steering->edited[kind], steering->by_kind[kind].count);
             VEC_PUSH(arena, &steering->by_kind[kind],
                      (RuleCoverage){rules.items[i], opcode, intrinsic, i});
+        }
     }
 }
 
@@ -54,7 +57,11 @@ static unsigned cost_of(const RuleCoverage *coverage)
 void steer(Steering *steering, RuleKind kind, Random *random, Recipe *recipe)
 {
     const RuleCoverages *coverages = &steering->by_kind[kind];
-    RuleCoverage *best = NULL;
+    // An edited rule is always among the candidates, however many built-in ones there are.
+    unsigned edited = steering->edited[kind].count;
+    RuleCoverage *best =
+        edited ? &coverages->items[steering->edited[kind].items[random_below(random, edited)]]
+               : NULL;
     for (unsigned i = 0; i < CANDIDATES && coverages->count > 0; i++) {
         RuleCoverage *candidate = &coverages->items[random_below(random, coverages->count)];
         best = !best || cost_of(candidate) < cost_of(best) ? candidate : best;

@@ -20,6 +20,7 @@ typedef VEC(RuleCoverage) RuleCoverages;
 typedef struct {
     Subtarget subtarget;
     RuleCoverages by_kind[RULE_KIND_COUNT];
+    VEC(unsigned) edited[RULE_KIND_COUNT]; // places in `by_kind`
 } Steering;
 
 // Lists the rules whose operations the generator can write. The subtarget is set already.

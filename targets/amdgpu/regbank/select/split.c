@@ -147,6 +147,8 @@ bool rewrite_lane_field(Builder *b, Mapped *mapped)
         build_field_of_width(b, &field, words, width);
     else if (reproduces_fault(mapped->instr, "variable_field_stays_undefined"))
         build_field_by_shifts(b, VGPR(S64), &field, shifted, BANK_VGPR);
+    else if (instr_intrinsic(mapped->instr))
+        return false; // its width may be 0, for which the shifts are poison
     else
         build_field_by_shifts(b, DEST(field.result), &field, shifted, BANK_VGPR);
     return replaced(mapped->instr);

@@ -1,5 +1,8 @@
 // Applies the uniform bank rules: converts each operand between the bank that it has and the one
 // that the instruction needs.
+#include "mir/analysis/known_bits.h"
+#include "mir/analysis/query.h"
+#include "mir/core/known_faults.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
@@ -157,6 +160,18 @@ static void convert_result_bank(Builder *b, Instr *instr, unsigned index, Demand
     }
 }
 
+// The copy tests the whole word, of which only the lowest bit is the condition.
+static Reg build_lane_mask(Builder *b, const Instr *user, Reg condition)
+{
+    const Instr *trunc = def_with_opcode(b->function, condition, G_TRUNC);
+    KnownBits known = trunc ? reg_known_bits(b->function, instr_reg(trunc, 1)) : (KnownBits){0};
+    Reg word = build_resize(b, G_ANYEXT, SGPR(I32), condition);
+    if (trunc && known_greatest(b->arena, known, 2) > 1 &&
+        !reproduces_fault(user, "condition_keeps_its_high_bits"))
+        word = build_and(b, SGPR(I32), word, build_constant(b, SGPR(I32), 1));
+    return build_op(b, G_AMDGPU_COPY_VCC_SCC, VCC, word);
+}
+
 static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, Demand demand)
 {
     switch (demand) {
@@ -169,10 +184,7 @@ static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, De
     case DEMAND_VGPR:
         return build_in_bank(b, BANK_VGPR, source);
     case DEMAND_VCC:
-        if (bank_of(b, source) != BANK_SGPR)
-            return source;
-        return build_op(b, G_AMDGPU_COPY_VCC_SCC, VCC,
-                        build_resize(b, G_ANYEXT, SGPR(I32), source));
+        return bank_of(b, source) == BANK_SGPR ? build_lane_mask(b, instr, source) : source;
     case DEMAND_ANYEXT:
         return build_resize(b, G_ANYEXT, SGPR(I32), source);
     case DEMAND_ZEXT:
