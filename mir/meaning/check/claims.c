@@ -3,7 +3,7 @@
 // bits instead, since marks are imprecise and would cause false reports.
 #include "mir/meaning/check/claims.h"
 
-enum { MAX_CLAIM_TERMS = 1 << 20 };
+enum { MAX_CLAIM_TERMS = 1 << 20, MAX_EVENT_PAIRS = 1 << 16 };
 
 static void add_claim(Refinement *r, Claim claim)
 {
@@ -87,12 +87,16 @@ static Value operands_like(Refinement *r, const Event *event, const Event *other
     return machine_resize(&r->candidate, G_ANYEXT, value, event->operands.bits->bits);
 }
 
-static void claim_event(Refinement *r, const Event *event)
+// The search starts at the event's own place, where its partner mostly is. Gives its length.
+static unsigned claim_event(Refinement *r, unsigned place)
 {
+    const Event *event = &r->reference.events.items[place];
+    unsigned count = r->candidate.events.count;
+    unsigned tried = 0;
     Term found = term_like(event->when, 0);
     Value actual = {0};
-    for (unsigned i = 0; i < r->candidate.events.count && found != event->when; i++) {
-        const Event *other = &r->candidate.events.items[i];
+    for (; tried < count && found != event->when; tried++) {
+        const Event *other = &r->candidate.events.items[(place + tried) % count];
         if (other->name != event->name ||
             (event->name && other->operands.bits->bits != event->operands.bits->bits))
             continue;
@@ -109,12 +113,17 @@ static void claim_event(Refinement *r, const Event *event)
         add_claim(
             r,
             (Claim){{IN_EVENT, .instr = event->instr}, NULL, event->when, event->operands, actual});
+    return tried;
 }
 
 static void claim_events(Refinement *r)
 {
-    for (unsigned i = 0; i < r->reference.events.count && !r->reference.obstacle; i++)
-        claim_event(r, &r->reference.events.items[i]);
+    uint64_t pairs = 0;
+    for (unsigned i = 0; i < r->reference.events.count && !r->reference.obstacle; i++) {
+        pairs += claim_event(r, i);
+        if (pairs > MAX_EVENT_PAIRS + i)
+            machine_refuse(&r->reference, "it has too many implicit uses, calls or other effects");
+    }
     for (unsigned i = 0; i < r->candidate.events.count; i++) {
         const Event *event = &r->candidate.events.items[i];
         Term count = term_assuming(r->reference.event_count, event->when);
