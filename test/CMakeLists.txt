@@ -37,7 +37,12 @@ add_differential_test(uniformity --passes amdgpu-regbankselect --kind graphs --g
 # Merges may differ in a cycle with several entries; see docs/differences.md.
 add_differential_test(lane-masks --passes amdgpu-global-isel-divergence-lowering --kind graphs
                       --gpus gfx1030 --at-least 99)
-foreach(name net coverage swaps)
+# The other two judge the net, not the code, so sanitizers have nothing to add to them.
+set(rule_tests net)
+if(NOT MIRLAB_SANITIZE)
+  list(APPEND rule_tests coverage swaps)
+endif()
+foreach(name ${rule_tests})
   add_test(NAME rules/${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/${name}.py --mirlab ${mirlab})
 endforeach()
 
