@@ -22,10 +22,9 @@ void add_value(Draft *d, Value value)
 Value finish_draft(Generator *g, Draft *d)
 {
     Opcode opcode = d->operation.opcode;
-    d->operation.text =
-        text_format(g->arena, "%s%s%.*s%s%s", d->flags ? d->flags : flags_for(g, opcode),
-                    name_of(g, opcode), TEXT_ARG(buffer_text(&d->operands)),
-                    d->memory ? " :: " : "", d->memory ? d->memory : "");
+    d->operation.text = text_format(
+        g->arena, "%s%s%.*s%s%s", d->flags ? d->flags : flags_for(g, opcode), name_of(g, opcode),
+        TEXT_ARG(buffer_text(&d->operands)), d->memory ? " :: " : "", d->memory ? d->memory : "");
     buffer_release(&d->operands);
     return emit_operation(g, d->operation);
 }
