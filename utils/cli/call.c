@@ -5,6 +5,7 @@
 #include "mir/support/bits.h"
 #include "mir/support/tasks.h"
 #include "targets/amdgpu/subtarget/amdgpu.h"
+#include "utils/pipeline/encoding.h"
 
 enum { BYTES_PER_THREAD = 128 << 10 }; // less work does not repay starting a thread
 
@@ -316,6 +317,17 @@ bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline)
     pipeline->bank_selector = call->bank_selector;
     pipeline->skips_past_stages = is_whole;
     pipeline_add_until(call->arena, pipeline, last, is_whole ? PIPELINE_LLC : PIPELINE_PLAIN);
+    return true;
+}
+
+bool call_passes_or_encoding_until(Call *call, const char *last_pass, Pipeline *pipeline)
+{
+    if (!last_pass || strcmp(last_pass, encoding_pass.name) != 0)
+        return call_passes_until(call, last_pass, pipeline);
+    pipeline->needs_lane_masks = true;
+    if (!call_passes_until(call, "instruction-select", pipeline))
+        return false;
+    VEC_PUSH(call->arena, &pipeline->passes, &encoding_pass);
     return true;
 }
 

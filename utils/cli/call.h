@@ -80,6 +80,8 @@ bool call_type(Call *call, Text word, Type *type);
 // Adds the passes of --pipeline, up to the named one. NULL stands for the legalizer, or for
 // selection with --pipeline=llc. False after an error.
 bool call_passes_until(Call *call, const char *last_pass, Pipeline *pipeline);
+// The same, where the last pass may also be `encode`.
+bool call_passes_or_encoding_until(Call *call, const char *last_pass, Pipeline *pipeline);
 // The built-in rule files, with those of --rules in their place or after them, and checked. It
 // checks the names of --fix too. NULL after an error.
 const Source *call_rule_files(Call *call);

@@ -16,6 +16,19 @@ static bool is_selected(const Function *function)
     return true;
 }
 
+static PassFailure run_codegen(Worker *worker, const Pipeline *pipeline, Function *function,
+                               Trace *trace)
+{
+    (void)pipeline;
+    (void)trace;
+    bool is_done = amdgpu_is_allocated(function) ||
+                   amdgpu_run_codegen(function, worker_rules(worker), &amdgpu_allocator);
+    return (PassFailure){is_done ? NULL : "cannot encode", NULL, true};
+}
+
+const Pass encoding_pass = {"encode", "Folding and allocation", STAGE_ENCODE, run_codegen,
+                            .rule_kind = RULES_FOLD};
+
 // A refusal by name says more than the failure of a pass would, so it comes first.
 static bool run_missing_passes(Worker *worker, const Pipeline *given, Function *function)
 {

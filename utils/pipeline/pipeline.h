@@ -41,8 +41,8 @@ typedef enum {
     PIPELINE_PLAIN, // only what selection cannot do without, and the last pass
 } PipelineKind;
 
-// Each ends with the pass that sets a property: legalized, regBankSelected, selected.
-typedef enum { STAGE_LEGALIZE, STAGE_BANKS, STAGE_SELECT } Stage;
+// The first three end with the pass that sets a property: legalized, regBankSelected, selected.
+typedef enum { STAGE_LEGALIZE, STAGE_BANKS, STAGE_SELECT, STAGE_ENCODE } Stage;
 
 typedef struct {
     Gpu gpu;

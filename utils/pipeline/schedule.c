@@ -55,7 +55,8 @@ BankSelector pipeline_bank_selector(const Pipeline *pipeline, const Subtarget *s
 
 static bool is_past(const FunctionProperties *done, Stage stage)
 {
-    return done->selected || (stage <= STAGE_BANKS && done->reg_bank_selected) ||
+    return (stage <= STAGE_SELECT && done->selected) ||
+           (stage <= STAGE_BANKS && done->reg_bank_selected) ||
            (stage == STAGE_LEGALIZE && done->legalized);
 }
 

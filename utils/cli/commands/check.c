@@ -3,6 +3,7 @@
 #include "mir/support/tasks.h"
 #include "utils/cli/commands/commands.h"
 #include "utils/cli/progress.h"
+#include "utils/pipeline/encoding.h"
 #include "utils/workbench/judge/audit_log.h"
 #include "utils/workbench/judge/known_faults.h"
 #include "utils/workbench/judge/solver.h"
@@ -169,7 +170,8 @@ static Status run_checker(Call *call, Checker *checker, Option own)
         {"trials", "N", "how many random inputs to try on each function",
          .number = &checker->model.options.trials},
         {"seed", "N", "for those inputs", .number = &seed},
-        {"stop-after", "PASS", "with one file: the last pass to run", .string = &last_pass},
+        {"stop-after", "PASS", "with one file: the last pass to run, or encode",
+         .string = &last_pass},
         PROOF_OPTIONS(&checker->prover),
         {"time-limit", "SECONDS", "with --prove: for each function",
          .number = &checker->prover.seconds},
@@ -185,7 +187,9 @@ static Status run_checker(Call *call, Checker *checker, Option own)
             call, checker->audits
                       ? "name one MIR file"
                       : "name a MIR file, or one from before a compiler and one from after");
-    if (call->operands.count == 1 && !call_passes_until(call, last_pass, &pipeline))
+    if (checker->llc.program && last_pass && strcmp(last_pass, encoding_pass.name) == 0)
+        return call_refuse(call, "--stop-after=encode is for mirlab's own code, not that of --llc");
+    if (call->operands.count == 1 && !call_passes_or_encoding_until(call, last_pass, &pipeline))
         return call->status;
 
     pipeline.options = call->options;

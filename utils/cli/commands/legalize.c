@@ -16,7 +16,7 @@ static Status run_legalize(Call *call)
         {0},
     };
     if (!call_parse(call, options) || !call_gpu(call, &pipeline.gpu) ||
-        !call_passes_until(call, last_pass, &pipeline))
+        !call_passes_or_encoding_until(call, last_pass, &pipeline))
         return call->status;
     if (call->operands.count == 0)
         return call_refuse(call, "name a MIR file, or - for standard input");

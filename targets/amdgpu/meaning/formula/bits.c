@@ -217,6 +217,15 @@ static Term hint(const Step *step)
                                                                       : event(step);
 }
 
+// Allocated code has changes of exec in its place.
+static Term discard(const Step *step)
+{
+    Machine *machine = step->scope->machine;
+    if (machine->world->has_two_frames)
+        machine_refuse(machine, "kills and demotes are not followed into allocated code");
+    return event(step);
+}
+
 const Primitive bit_primitives[] = {
     {"piece", 2, piece},
     {"join", -1, join},
@@ -244,5 +253,6 @@ const Primitive bit_primitives[] = {
     {"unknown", -1, unknown},
     {"event", -1, event},
     {"hint", -1, hint},
+    {"discard", -1, discard},
     {0},
 };
