@@ -12,6 +12,10 @@ static bool observe(Machine *machine, const Instr *instr)
 // Frame lowering adds the address to return to, and registers that it has restored.
 static bool run_return(Machine *machine, const Instr *instr)
 {
+    // The caller goes on with the lanes that it had.
+    if (machine->world->has_two_frames &&
+        !amdgpu_function_info(machine->function)->is_entry_function)
+        VEC_PUSH(machine->arena, &machine->returns, amdgpu_exec(machine->function->subtarget));
     if (machine->world->has_two_frames && machine->side == SIDE_CANDIDATE)
         machine_return(machine);
     else

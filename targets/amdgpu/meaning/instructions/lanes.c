@@ -27,7 +27,8 @@ Term whole_source(Machine *machine, const Instr *instr, unsigned index)
 Term other_lane(Machine *machine, Term x, Term lane)
 {
     Term value = term_read_lane(x, lane);
-    return machine->has_virtual_regs && x->flags & TERM_VARIES
+    // In allocated code, a copy of a uniform value reaches the active lanes only.
+    return machine->has_virtual_regs && (x->flags & TERM_VARIES || machine->world->has_two_frames)
                ? machine_open(machine, value, term_not(is_active(machine, lane)))
                : value;
 }
