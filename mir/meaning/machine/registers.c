@@ -138,6 +138,21 @@ void machine_write_reg(Machine *machine, Reg reg, Value value, Term when)
     }
 }
 
+// Undefined bits stay so when they are moved: two uses need not agree on them.
+static Term with_new_undefined_bits(Machine *machine, Term x)
+{
+    if (!(x->flags & TERM_MARKED))
+        return x;
+    if ((x->op == TERM_EXTRACT ? x->args[0] : x)->op == TERM_UNDEFINED)
+        return machine_undefined(machine, x->bits);
+    if (x->op != TERM_CONCAT)
+        return x;
+    Term *pieces = ARENA_ARRAY(machine->arena, Term, x->count);
+    for (unsigned i = 0; i < x->count; i++)
+        pieces[i] = with_new_undefined_bits(machine, x->args[i]);
+    return term_concat(pieces, x->count);
+}
+
 static Value read_operand(Machine *machine, const Operand *operand, Term assuming)
 {
     if (!operand_is_reg(operand) || !reg_is_valid(operand->reg))
@@ -157,6 +172,8 @@ static Value read_operand(Machine *machine, const Operand *operand, Term assumin
     if (is_undefined)
         return exact(machine_undefined(machine, bits));
     value = value_assuming(value, assuming);
+    if (machine->side == SIDE_REFERENCE && !machine->world->is_literal)
+        value.bits = with_new_undefined_bits(machine, value.bits);
     return value_extract(machine_resize(machine, G_ANYEXT, value, low + bits), low, bits);
 }
 

@@ -153,13 +153,20 @@ static void add_intrinsic_operands(Instance *in, Draft *d, const PatternNode *no
 {
     const IntrinsicShape *shape = intrinsic_shape(node->intrinsic);
     Sample sample = sample_of_intrinsic(node->intrinsic);
-    sample.types[0] = type_is_valid(result)
-                          ? result
+    Text arguments = text_of(shape->operands);
+    Text results = text_split(&arguments, '=');
+    // All operands that the shape calls T must agree.
+    Type common = result;
+    Text rest = arguments;
+    for (unsigned i = 0; rest.size > 0 && !type_is_valid(common); i++)
+        if (text_is(text_split(&rest, ','), "T"))
+            common = listed_type(in->g, source_node(in, node, i));
+    sample.types[0] = type_is_valid(common)
+                          ? common
                           : type_from_spelling(&amdgpu_target, random_word_of(in->g, shape->types));
     d->operation.opcode = sample.opcode;
     add_operand(d, "intrinsic(@%s)", amdgpu_target.intrinsics[node->intrinsic].name);
-    Text arguments = text_of(shape->operands);
-    for (Text results = text_split(&arguments, '='); results.size > 0;)
+    while (results.size > 0)
         add_result(d, shape_type(&sample, text_split(&results, ',')));
     for (unsigned i = 0; arguments.size > 0; i++) {
         Text word = text_split(&arguments, ',');

@@ -1,5 +1,6 @@
 // Applies the uniform bank rules: converts each operand between the bank that it has and the one
 // that the instruction needs.
+#include "mir/core/known_faults.h"
 #include "targets/amdgpu/regbank/regbank.h"
 #include "targets/amdgpu/regbank/select/rewrites.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
@@ -187,6 +188,14 @@ static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, De
     }
 }
 
+// Any bits may stand above a source that is extended so.
+static void drop_flags_of_high_bits(Instr *instr)
+{
+    InstrFlags promises = FLAG_NUW | FLAG_NSW | FLAG_DISJOINT;
+    if ((instr->flags & promises) && !reproduces_fault(instr, "widened_add_keeps_nuw"))
+        instr_set_flags(instr, instr->flags & ~promises);
+}
+
 static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
 {
     unsigned results = instr_result_count(instr);
@@ -200,6 +209,8 @@ static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
         Demand demand = mapping_demand(rule->action, instr, i);
         if (operand_is_implicit(&instr->operands[i]))
             continue;
+        if (demand == DEMAND_ANYEXT)
+            drop_flags_of_high_bits(instr);
         if (demand == DEMAND_IMAGE)
             demand = is_descriptor(instr, i) ? DEMAND_WATERFALL : DEMAND_VGPR;
         if (demand == DEMAND_WATERFALL && operand_bank(instr, i) != BANK_SGPR) {

@@ -1,5 +1,7 @@
 // The rewrites of casts, selects, packed operations and bit fields that the rules of
 // amdgpu-regbanklegalize name. Their operands are converted already.
+#include "mir/analysis/query.h"
+#include "mir/core/known_faults.h"
 #include "regbank/repair.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
@@ -171,11 +173,39 @@ bool rewrite_uniform_field(Builder *b, Mapped *mapped)
     return replaced(mapped->instr);
 }
 
+static bool is_constant_within(const Builder *b, Reg reg, uint64_t low, uint64_t high)
+{
+    WideInt value;
+    return reg_constant_through_casts(b->function, reg, &value) && wide_word(value, 0) >= low &&
+           wide_word(value, 0) <= high;
+}
+
+// The intrinsics take offset and width modulo 64. Each way takes two shifts, since a width of 0
+// needs 64 bits in all.
+static void build_any_field(Builder *b, BitField field)
+{
+    Opcode down = field.is_signed ? G_ASHR : G_LSHR;
+    Reg mask = build_constant(b, VGPR(I32), 63);
+    Reg one = build_constant(b, VGPR(I32), 1);
+    Reg spare = build_sub(b, VGPR(I32), mask, build_and(b, VGPR(I32), field.width, mask));
+    field.offset = build_and(b, VGPR(I32), field.offset, mask);
+    Reg top = build_shl(b, VGPR(I64), build_shifted_field(b, &field), one);
+    top = build_shl(b, VGPR(I64), top, spare);
+    build_op(b, down, field.result, build_op(b, down, VGPR(I64), top, spare), one);
+}
+
 bool rewrite_divergent_field(Builder *b, Mapped *mapped)
 {
     BitField field;
     if (!read_bit_field(mapped->instr, &field))
         return false;
+    bool is_in_range =
+        is_constant_within(b, field.offset, 0, 63) && is_constant_within(b, field.width, 1, 63);
+    if (instr_intrinsic(mapped->instr) && !is_in_range &&
+        !reproduces_fault(mapped->instr, "wide_field_of_no_bits_is_whole")) {
+        build_any_field(b, field);
+        return replaced(mapped->instr);
+    }
     Reg shifted = build_shifted_field(b, &field);
     uint64_t width;
     if (has_constant_width(b, &field, &width))
