@@ -62,6 +62,32 @@ static bool quiets_since_23(Opcode opcode)
     return false;
 }
 
+// LLVM 23 follows through these that a value is no NaN at all, but not that it is quiet.
+static bool gives_number_since_23(Search *search, const Instr *def)
+{
+    switch (def->opcode) {
+    case G_SITOFP:
+    case G_UITOFP:
+        return true;
+    case G_FNEG:
+    case G_FABS:
+    case G_FCOPYSIGN:
+    case G_FPEXT:
+    case G_FPTRUNC:
+    case G_FCANONICALIZE:
+    case G_FFLOOR:
+    case G_FCEIL:
+    case G_INTRINSIC_TRUNC:
+    case G_INTRINSIC_ROUNDEVEN:
+        return is_never_nan(search, instr_reg(def, 1), false);
+    case G_SELECT:
+        return is_never_nan(search, instr_reg(def, 2), false) &&
+               is_never_nan(search, instr_reg(def, 3), false);
+    default:
+        return false;
+    }
+}
+
 static bool is_never_nan(Search *search, Reg reg, bool signaling_only)
 {
     const Instr *def = reg_def(search->function, reg);
@@ -73,6 +99,8 @@ static bool is_never_nan(Search *search, Reg reg, bool signaling_only)
     Float value;
     if (reg_float_constant(search->function, reg, &value))
         return signaling_only ? !float_is_signaling(value) : !float_is_nan(value);
+    if (is_since_23(search->function) && gives_number_since_23(search, def))
+        return true;
 
     switch (def->opcode) {
     case OP_COPY:

@@ -238,7 +238,9 @@ Reg ssa_value_at_start(SsaUpdater *ssa, Block *block)
     if (!reg_is_valid(state->value))
         return value_at_end(ssa, state);
     if (block->predecessors.count == 0)
-        return insert_definition(ssa, OP_IMPLICIT_DEF, block, block_first_terminator(block));
+        return insert_definition(ssa, OP_IMPLICIT_DEF, block,
+                                 is_since_23(ssa->function) ? block_first_non_phi(block)
+                                                            : block_first_terminator(block));
     Reg first = value_at_end(ssa, predecessor(ssa, state, 0));
     bool are_equal = true;
     for (unsigned i = 1; i < block->predecessors.count; i++)

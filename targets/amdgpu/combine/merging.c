@@ -150,7 +150,8 @@ static Outcome merge_loads(Combiner *c, Instr *root)
         latest = instr_comes_before(latest, pieces[i].load) ? pieces[i].load : latest;
     }
     const Instr *lowest = pieces[swaps ? leaves.count - 1 : 0].load;
-    const MemoryOperand *memory = resized_access(b->arena, lowest->memory[0], type);
+    const MemoryOperand *memory =
+        resized_access(b->arena, lowest->memory[0], type_with_kind(type, TYPE_ANY));
     if (!can_move_load(earliest, latest) ||
         !is_allowed(c, load_query(G_LOAD, type, lowest, type)) || !is_fast(c, memory) ||
         (type_bits(lowest->memory[0]->type) > 8 && !reproduces_fault(root, "merged_loads_overlap")))

@@ -10,6 +10,7 @@ typedef struct {
     Divergence divergence;
     SsaUpdater ssa;
     RegClassId mask_class; // of new masks; those made for a PHI have its class
+    Type mask_type;        // and its type
 } MaskLowering;
 
 Reg new_lane_mask(MaskLowering *l);

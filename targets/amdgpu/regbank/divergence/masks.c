@@ -5,7 +5,7 @@
 
 Reg new_lane_mask(MaskLowering *l)
 {
-    return new_reg_of_class(&l->builder, S1, l->mask_class);
+    return new_reg_of_class(&l->builder, l->mask_type, l->mask_class);
 }
 
 void define_undefined_mask(MaskLowering *l, Block *block)

@@ -191,7 +191,7 @@ static void define_incoming(PhiLowering *p, Incoming *incoming, bool is_in_loop)
     MaskLowering *l = p->lowering;
     Block *block = incoming->block;
     bool merges = is_in_loop || (block != p->phi->block && follows_region(p, block));
-    Reg mask = new_reg_of_class(&l->builder, S1, merges ? l->mask_class : p->wave_class);
+    Reg mask = merges ? new_lane_mask(l) : new_reg_of_class(&l->builder, S1, p->wave_class);
     if (merges) {
         incoming->merged = mask;
     } else {
@@ -209,6 +209,7 @@ static void lower_phi(PhiLowering *p)
     RegClassId own = reg_info(block->function, result)->reg_class;
     RegClassId common = own ? amdgpu_target.common_subclass(own, p->wave_class) : 0;
     l->mask_class = common ? common : p->wave_class;
+    l->mask_type = reg_type(block->function, result);
     reg_set_class(block->function, result, l->mask_class);
     collect_incoming(p);
     ssa_begin_variable(&l->ssa, result);
@@ -221,6 +222,9 @@ static void lower_phi(PhiLowering *p)
     }
     for (uint32_t i = 0; i < p->incoming.count; i++)
         define_incoming(p, &p->incoming.items[i], is_in_loop);
+    // LLVM 23 places the PHIs before it merges anything.
+    if (is_since_23(block->function))
+        ssa_value_at_start(&l->ssa, block);
     for (uint32_t i = 0; i < p->incoming.count; i++) {
         const Incoming *incoming = &p->incoming.items[i];
         if (reg_is_valid(incoming->merged))

@@ -105,7 +105,7 @@ void amdgpu_lower_divergence(Function *function)
 {
     bool is_short = has_feature(function->subtarget, FEATURE_WAVEFRONTSIZE32);
     MaskLowering l = {plain_builder(function), find_divergence(function, &amdgpu_uniformity),
-                      ssa_updater(function), is_short ? CLASS_SREG_32 : CLASS_SREG_64};
+                      ssa_updater(function), is_short ? CLASS_SREG_32 : CLASS_SREG_64, S1};
     if (l.divergence.temporal_uses.count > 0) {
         Reg *stand_ins = ARENA_ARRAY(function->arena, Reg, function->regs.count);
         keep_uniform_values(&l, stand_ins);

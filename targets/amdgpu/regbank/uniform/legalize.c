@@ -105,10 +105,11 @@ static const RuleProcedure rewrites[] = {
     BANK_REWRITE(rewrite_mask_extension, "G_{ZEXT, SEXT, ANYEXT}"),
     BANK_REWRITE(rewrite_mask_truncation, "G_TRUNC"),
     BANK_REWRITE(rewrite_packed_floats,
-                 "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, FNEG, FABS}"),
+                 "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, STRICT_FMA, FNEG, FABS}"),
     BANK_REWRITE(rewrite_packed_integers,
                  "G_{ADD, SUB, ABS, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX}"),
     BANK_REWRITE(rewrite_uniform_field, "G_SBFX G_UBFX llvm.amdgcn.{s, u}bfe"),
+    BANK_REWRITE(rewrite_uniform_halves, "G_UNMERGE_VALUES"),
     {0},
 };
 

@@ -127,6 +127,24 @@ bool rewrite_long_sign_extension(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
+// No SGPR holds half a word, so the halves are shifted out of whole ones.
+bool rewrite_uniform_halves(Builder *b, Mapped *mapped)
+{
+    Instr *instr = mapped->instr;
+    unsigned count = instr_result_count(instr);
+    Reg whole = instr_source(instr, 0);
+    if (count % 2 != 0)
+        return false;
+    RegList words = count == 2 ? REGS(whole) : build_pieces_in_bank(b, BANK_SGPR, V2S16, whole);
+    for (unsigned i = 0; i < words.count; i++) {
+        Reg word = build_op(b, G_BITCAST, SGPR(I32), words.items[i]);
+        Reg high = build_lshr(b, SGPR(I32), word, build_constant(b, SGPR(I32), 16));
+        build_trunc(b, instr_reg(instr, 2 * i), word);
+        build_trunc(b, instr_reg(instr, 2 * i + 1), high);
+    }
+    return replaced(instr);
+}
+
 static RegPair build_integer_elements(Builder *b, Opcode extension, Reg packed)
 {
     if (extension != G_ZEXT)
@@ -146,13 +164,14 @@ bool rewrite_packed_floats(Builder *b, Mapped *mapped)
     Instr *instr = mapped->instr;
     RegList lows = {0};
     RegList highs = {0};
+    Dest half = SGPR(type_element(instr_type(instr, 0)));
     for (unsigned i = 1; i < instr_explicit_count(instr); i++) {
         RegPair words = build_unpacked(b, G_ANYEXT, instr_reg(instr, i));
-        VEC_PUSH(b->arena, &lows, build_trunc(b, SGPR(I16), words.first));
-        VEC_PUSH(b->arena, &highs, build_trunc(b, SGPR(I16), words.second));
+        VEC_PUSH(b->arena, &lows, build_trunc(b, half, words.first));
+        VEC_PUSH(b->arena, &highs, build_trunc(b, half, words.second));
     }
-    Reg low = build_single(b, instr->opcode, SGPR(I16), instr->flags, lows);
-    Reg high = build_single(b, instr->opcode, SGPR(I16), instr->flags, highs);
+    Reg low = build_single(b, instr->opcode, half, instr->flags, lows);
+    Reg high = build_single(b, instr->opcode, half, instr->flags, highs);
     build_vector(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }

@@ -24,6 +24,7 @@ bool rewrite_bit_constant(Builder *b, Mapped *mapped);
 bool rewrite_bit_phi(Builder *b, Mapped *mapped);
 bool rewrite_in_halves(Builder *b, Mapped *mapped);
 bool rewrite_long_sign_extension(Builder *b, Mapped *mapped);
+bool rewrite_uniform_halves(Builder *b, Mapped *mapped);
 bool rewrite_packed_integers(Builder *b, Mapped *mapped);
 bool rewrite_packed_floats(Builder *b, Mapped *mapped);
 bool rewrite_uniform_field(Builder *b, Mapped *mapped);

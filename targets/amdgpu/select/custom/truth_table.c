@@ -128,7 +128,8 @@ bool select_truth_table(Selector *s, Instr *instr)
     if (!pays || inputs.count == 0)
         return false;
     if (logic.table != true_table(s->function, &inputs, instr_result(instr), 0) &&
-        !reproduces_fault(instr, "truth_table_forgets_a_shared_value"))
+        (is_since_23(s->function) ||
+         !reproduces_fault(instr, "truth_table_forgets_a_shared_value")))
         return false;
 
     unsigned room = isa_constant_bus_limit(s->function->subtarget, OP_V_BITOP3_B32_e64);
