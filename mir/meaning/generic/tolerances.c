@@ -82,6 +82,7 @@ static bool may_fuse(const Instr *instr, InstrFlags flag, unsigned depth)
             return true;
         if (def &&
             (def->opcode == G_FNEG || def->opcode == G_FPEXT || def->opcode == OP_COPY ||
+             def->opcode == G_FCANONICALIZE ||
              (instr->flags & FLAG_REASSOC && (def->opcode == G_FMA || def->opcode == G_FMAD))) &&
             may_fuse(def, flag, depth - 1))
             return true;
@@ -99,7 +100,8 @@ Term with_contraction(Element *e, Term result)
     unsigned bits = result->bits;
     for (unsigned i = 1; i < 3; i++) {
         const Instr *def = reg_def(instr->function, instr_reg(instr, i));
-        while (def && (def->opcode == G_FNEG || def->opcode == OP_COPY))
+        while (def &&
+               (def->opcode == G_FNEG || def->opcode == G_FCANONICALIZE || def->opcode == OP_COPY))
             def = reg_def(instr->function, instr_reg(def, 1));
         if (def && (def->opcode == G_FPEXT || def->opcode == G_FMA || def->opcode == G_FMAD))
             bits = 16;

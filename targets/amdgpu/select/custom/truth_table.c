@@ -105,6 +105,15 @@ static int true_table(const Function *function, const Inputs *inputs, Reg reg, u
                                           : x ^ y;
 }
 
+// The rows that can occur: where a register is two of the inputs, those agree.
+static int possible_rows(const Inputs *inputs)
+{
+    int rows = UINT8_MAX;
+    for (unsigned i = 0; i < inputs->count; i++)
+        rows &= ~(input_tables[i] ^ table_of_input(inputs, inputs->regs[i]));
+    return rows;
+}
+
 // llc leaves these trees to the patterns for XOR3, OR3 and AND_OR.
 static bool has_own_instruction(const Instr *instr)
 {
@@ -127,7 +136,8 @@ bool select_truth_table(Selector *s, Instr *instr)
                                            : logic.operation_count > 3;
     if (!pays || inputs.count == 0)
         return false;
-    if (logic.table != true_table(s->function, &inputs, instr_result(instr), 0) &&
+    int truth = true_table(s->function, &inputs, instr_result(instr), 0);
+    if ((truth == NO_TABLE || ((logic.table ^ truth) & possible_rows(&inputs))) &&
         (is_since_23(s->function) ||
          !reproduces_fault(instr, "truth_table_forgets_a_shared_value")))
         return false;

@@ -146,6 +146,9 @@ static Reg through_bitcast(const Function *function, Reg reg)
 static Reg dword_above(const Function *function, Reg half)
 {
     const Instr *instr = reg_def(function, half);
+    if (instr && instr->opcode == G_UNMERGE_VALUES && instr->operand_count == 3 &&
+        reg_equal(instr_reg(instr, 1), half) && is_since_23(function))
+        return instr_reg(instr, 2);
     if (!instr || instr->opcode != G_TRUNC)
         return NO_REG;
     const Instr *shift = def_with_opcode(function, instr_reg(instr, 1), G_LSHR);
