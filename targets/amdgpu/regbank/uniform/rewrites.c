@@ -52,6 +52,9 @@ bool rewrite_long_extension(Builder *b, Mapped *mapped)
 bool rewrite_mask_truncation(Builder *b, Mapped *mapped)
 {
     Reg value = instr_source(mapped->instr, 0);
+    if (type_equal(type_of(b, value), S16) && is_since_23(b->function) &&
+        !builds_for(b, FEATURE_16_BIT_INSTS))
+        value = build_anyext(b, VGPR(I32), value);
     Type type = type_of(b, value);
     Reg bit = dest_reg(b, VGPR(type));
     if (type_equal(type, S64)) {

@@ -1,7 +1,7 @@
 // Where divergence starts on AMDGPU, and where it ends.
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
-// Of names after "llvm.amdgcn.". Both lists end in NULL.
+// Of names after "llvm.amdgcn.". All lists end in NULL.
 static const char *const uniform_prefixes[] = {
     "readfirstlane", "readlane", "icmp",      "fcmp",          "ballot", "if.break",
     "s.getpc",       "s.getreg", "s.memtime", "s.memrealtime", NULL};
@@ -40,6 +40,14 @@ static const char *const divergent_prefixes[] = {"workitem.id.",
                                                  "loop",
                                                  NULL};
 
+static const char *const uniform_since_23[] = {"s.quadmask", "s.wqm", NULL};
+static const char *const divergent_since_23[] = {"permlane64",
+                                                 "set.inactive",
+                                                 "ds.add.gs.reg.rtn",
+                                                 "ds.sub.gs.reg.rtn",
+                                                 "ds.atomic.barrier.arrive.rtn",
+                                                 NULL};
+
 static bool starts_with_any(Text name, const char *const *prefixes)
 {
     while (*prefixes && !text_starts_with(name, *prefixes))
@@ -53,6 +61,10 @@ static Uniformity uniformity_of_intrinsic(const Instr *instr)
     text_consume(&name, "llvm.amdgcn.");
     if (starts_with_any(name, uniform_prefixes))
         return UNIFORM_ALWAYS;
+    if (is_since_23(instr->function) && starts_with_any(name, uniform_since_23))
+        return UNIFORM_ALWAYS;
+    if (is_since_23(instr->function) && starts_with_any(name, divergent_since_23))
+        return UNIFORM_NEVER;
     if (text_contains(name, ".rtz."))
         return UNIFORM_WITH_SOURCES;
     return starts_with_any(name, divergent_prefixes) || text_contains(name, "buffer.atomic.")
