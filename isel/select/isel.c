@@ -62,7 +62,8 @@ static bool is_redundant_copy(const Function *function, const Instr *instr)
     return reg_is_virtual(to) && reg_is_virtual(from) &&
            reg_info(function, to)->reg_class == reg_info(function, from)->reg_class &&
            (!instr->operands[1].sub_reg ||
-            reproduces_fault(instr, "copy_of_a_high_half_counts_as_idle"));
+            (!is_since_23(function) &&
+             reproduces_fault(instr, "copy_of_a_high_half_counts_as_idle")));
 }
 
 static void clean_block(Function *function, Block *block, bool is_reached)

@@ -34,6 +34,8 @@ bool rewrite_in_short_loads(Builder *b, Mapped *mapped)
     for (unsigned offset = 0; offset < type_bits(type); offset += step) {
         Type part =
             type_with_bits(step == 64 ? plain(type) : type, MIN(step, type_bits(type) - offset));
+        if (step == 128 && type_is_scalar(part))
+            part = integer_type(128);
         Reg address = base;
         if (offset > 0)
             address = build_flagged(b, G_PTR_ADD, bank_dest(address_bank, type_of(b, base)),

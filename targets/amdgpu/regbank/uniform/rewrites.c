@@ -44,7 +44,8 @@ bool rewrite_long_extension(Builder *b, Mapped *mapped)
     Reg low = instr_source(instr, 0);
     if (!type_equal(type_of(b, low), S32))
         low = build_op(b, instr->opcode, bank_dest(bank, I32), low);
-    Reg high = build_high_word(b, bank_dest(bank, I32), instr->opcode, low, bank);
+    Type word = instr->opcode == G_SEXT ? type_of(b, low) : I32;
+    Reg high = build_high_word(b, bank_dest(bank, word), instr->opcode, low, bank);
     build_merge(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }
