@@ -81,9 +81,33 @@ static void clean_block(Function *function, Block *block, bool is_reached)
     }
 }
 
+static bool computes_with_bfloats(const Instr *instr)
+{
+    if (!instr_is(instr, OPCODE_FLOAT) || instr_is(instr, OPCODE_STORES) ||
+        instr->opcode == G_FNEG || instr->opcode == G_FABS || instr->opcode == G_FCOPYSIGN)
+        return false;
+    for (unsigned i = 0; i < instr->operand_count; i++)
+        if (operand_is_reg(&instr->operands[i]) && type_kind(instr_type(instr, i)) == TYPE_BFLOAT)
+            return true;
+    return false;
+}
+
+// A pattern for 16-bit floats would take a bf16 for a half, even in an instruction that it folds.
+static Instr *first_with_bfloats(const Function *function)
+{
+    FOR_EACH_BLOCK(block, function)
+        FOR_EACH_INSTR(instr, block)
+            if (computes_with_bfloats(instr))
+                return instr;
+    return NULL;
+}
+
 Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target,
                        RuleListener *listener)
 {
+    Instr *refused = is_since_23(function) ? first_with_bfloats(function) : NULL;
+    if (refused)
+        return refused;
     function->rules = rules;
     Selector selector = {plain_builder(function), function, target};
     BlockList order = function_reverse_post_order(function);

@@ -53,6 +53,7 @@ RULE_FUNCTION(integer_of, type, type_with_kind(make_scalar(given[0].number), TYP
 RULE_FUNCTION(resized, type, make_resized(given[0].type, given[1].number))
 RULE_FUNCTION(has_integers, number, type_kind(given[0].type) == TYPE_INTEGER)
 RULE_FUNCTION(has_floats, number, type_kind(given[0].type) >= TYPE_FLOAT)
+RULE_FUNCTION(has_bfloats, number, type_kind(given[0].type) == TYPE_BFLOAT)
 RULE_FUNCTION(vector_of, type, make_vector(given[0].number, given[1].type))
 RULE_FUNCTION(is_power, number, is_pow2((uint64_t)given[0].number))
 RULE_FUNCTION(power_above, number, (int64_t)pow2_ceil((uint64_t)given[0].number))
@@ -92,6 +93,7 @@ const RuleFunction builtin_functions[] = {
     {"resized", "t=tn", resized},
     {"has_integers", "c=t", has_integers},
     {"has_floats", "c=t", has_floats},
+    {"has_bfloats", "c=t", has_bfloats},
     {"vector_of", "t=nt", vector_of},
     {"pow2", "c=n", is_power},
     {"pow2_ceil", "n=n", power_above},

@@ -131,7 +131,8 @@ static Outcome narrow_load(Combiner *c, Instr *root, Opcode opcode, unsigned bit
         return OUTCOME_UNABLE;
     builder_at(b, load);
     build_load_to(b, opcode, reg_dest(instr_result(root)), instr_reg(load, 1),
-                  resized_access(b->arena, memory, scalar_type(bits)));
+                  resized_access(b->arena, memory,
+                                 is_simple_access(memory) ? scalar_type(bits) : memory->type));
     if (is_since_23(b->function))
         replace_uses(b, instr_result(load), instr_result(root));
     instr_erase(load);
