@@ -107,10 +107,11 @@ static const RuleProcedure rewrites[] = {
     BANK_REWRITE(rewrite_mask_extension, "G_{ZEXT, SEXT, ANYEXT}"),
     BANK_REWRITE(rewrite_mask_truncation, "G_TRUNC"),
     BANK_REWRITE(rewrite_packed_floats,
-                 "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, FNEG, FABS}"),
+                 "G_{FADD, FMUL, STRICT_FADD, STRICT_FMUL, FMA, STRICT_FMA, FNEG, FABS}"),
     BANK_REWRITE(rewrite_packed_integers,
                  "G_{ADD, SUB, ABS, SHL, LSHR, ASHR, SMIN, SMAX, UMIN, UMAX}"),
     BANK_REWRITE(rewrite_uniform_field, "G_SBFX G_UBFX llvm.amdgcn.{s, u}bfe"),
+    BANK_REWRITE(rewrite_uniform_halves, "G_UNMERGE_VALUES"),
     {0},
 };
 
@@ -199,6 +200,14 @@ static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, De
     }
 }
 
+// Any bits may stand above a source that is extended so.
+static void drop_flags_of_high_bits(Instr *instr)
+{
+    InstrFlags promises = FLAG_NUW | FLAG_NSW | FLAG_DISJOINT;
+    if ((instr->flags & promises) && !reproduces_fault(instr, "widened_add_keeps_nuw"))
+        instr_set_flags(instr, instr->flags & ~promises);
+}
+
 static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
 {
     unsigned results = instr_result_count(instr);
@@ -212,6 +221,8 @@ static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
         Demand demand = mapping_demand(rule->action, instr, i);
         if (operand_is_implicit(&instr->operands[i]))
             continue;
+        if (demand == DEMAND_ANYEXT)
+            drop_flags_of_high_bits(instr);
         if (demand == DEMAND_IMAGE)
             demand = is_descriptor(instr, i) ? DEMAND_WATERFALL : DEMAND_VGPR;
         if (demand == DEMAND_WATERFALL && operand_bank(instr, i) != BANK_SGPR) {

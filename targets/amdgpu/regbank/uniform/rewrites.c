@@ -1,5 +1,7 @@
 // The rewrites of casts, selects, packed operations and bit fields that the rules of
 // amdgpu-regbanklegalize name. Their operands are converted already.
+#include "mir/analysis/query.h"
+#include "mir/core/known_faults.h"
 #include "regbank/repair.h"
 #include "targets/amdgpu/regbank/uniform/uniform.h"
 
@@ -42,7 +44,8 @@ bool rewrite_long_extension(Builder *b, Mapped *mapped)
     Reg low = instr_source(instr, 0);
     if (!type_equal(type_of(b, low), S32))
         low = build_op(b, instr->opcode, bank_dest(bank, I32), low);
-    Reg high = build_high_word(b, bank_dest(bank, I32), instr->opcode, low, bank);
+    Type word = instr->opcode == G_SEXT ? type_of(b, low) : I32;
+    Reg high = build_high_word(b, bank_dest(bank, word), instr->opcode, low, bank);
     build_merge(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }
@@ -50,6 +53,9 @@ bool rewrite_long_extension(Builder *b, Mapped *mapped)
 bool rewrite_mask_truncation(Builder *b, Mapped *mapped)
 {
     Reg value = instr_source(mapped->instr, 0);
+    if (type_equal(type_of(b, value), S16) && is_since_23(b->function) &&
+        !builds_for(b, FEATURE_16_BIT_INSTS))
+        value = build_anyext(b, VGPR(I32), value);
     Type type = type_of(b, value);
     Reg bit = dest_reg(b, VGPR(type));
     if (type_equal(type, S64)) {
@@ -125,6 +131,24 @@ bool rewrite_long_sign_extension(Builder *b, Mapped *mapped)
     return replaced(instr);
 }
 
+// No SGPR holds half a word, so the halves are shifted out of whole ones.
+bool rewrite_uniform_halves(Builder *b, Mapped *mapped)
+{
+    Instr *instr = mapped->instr;
+    unsigned count = instr_result_count(instr);
+    Reg whole = instr_source(instr, 0);
+    if (count % 2 != 0)
+        return false;
+    RegList words = count == 2 ? REGS(whole) : build_pieces_in_bank(b, BANK_SGPR, V2S16, whole);
+    for (unsigned i = 0; i < words.count; i++) {
+        Reg word = build_op(b, G_BITCAST, SGPR(I32), words.items[i]);
+        Reg high = build_lshr(b, SGPR(I32), word, build_constant(b, SGPR(I32), 16));
+        build_trunc(b, instr_reg(instr, 2 * i), word);
+        build_trunc(b, instr_reg(instr, 2 * i + 1), high);
+    }
+    return replaced(instr);
+}
+
 static RegPair build_integer_elements(Builder *b, Opcode extension, Reg packed)
 {
     if (extension != G_ZEXT)
@@ -144,13 +168,14 @@ bool rewrite_packed_floats(Builder *b, Mapped *mapped)
     Instr *instr = mapped->instr;
     RegList lows = {0};
     RegList highs = {0};
+    Dest half = SGPR(type_element(instr_type(instr, 0)));
     for (unsigned i = 1; i < instr_explicit_count(instr); i++) {
         RegPair words = build_unpacked(b, G_ANYEXT, instr_reg(instr, i));
-        VEC_PUSH(b->arena, &lows, build_trunc(b, SGPR(I16), words.first));
-        VEC_PUSH(b->arena, &highs, build_trunc(b, SGPR(I16), words.second));
+        VEC_PUSH(b->arena, &lows, build_trunc(b, half, words.first));
+        VEC_PUSH(b->arena, &highs, build_trunc(b, half, words.second));
     }
-    Reg low = build_single(b, instr->opcode, SGPR(I16), instr->flags, lows);
-    Reg high = build_single(b, instr->opcode, SGPR(I16), instr->flags, highs);
+    Reg low = build_single(b, instr->opcode, half, instr->flags, lows);
+    Reg high = build_single(b, instr->opcode, half, instr->flags, highs);
     build_vector(b, instr_result(instr), REGS(low, high));
     return replaced(instr);
 }
@@ -171,11 +196,39 @@ bool rewrite_uniform_field(Builder *b, Mapped *mapped)
     return replaced(mapped->instr);
 }
 
+static bool is_constant_within(const Builder *b, Reg reg, uint64_t low, uint64_t high)
+{
+    WideInt value;
+    return reg_constant_through_casts(b->function, reg, &value) && wide_word(value, 0) >= low &&
+           wide_word(value, 0) <= high;
+}
+
+// The intrinsics take offset and width modulo 64. Each way takes two shifts, since a width of 0
+// needs 64 bits in all.
+static void build_any_field(Builder *b, BitField field)
+{
+    Opcode down = field.is_signed ? G_ASHR : G_LSHR;
+    Reg mask = build_constant(b, VGPR(I32), 63);
+    Reg one = build_constant(b, VGPR(I32), 1);
+    Reg spare = build_sub(b, VGPR(I32), mask, build_and(b, VGPR(I32), field.width, mask));
+    field.offset = build_and(b, VGPR(I32), field.offset, mask);
+    Reg top = build_shl(b, VGPR(I64), build_shifted_field(b, &field), one);
+    top = build_shl(b, VGPR(I64), top, spare);
+    build_op(b, down, field.result, build_op(b, down, VGPR(I64), top, spare), one);
+}
+
 bool rewrite_divergent_field(Builder *b, Mapped *mapped)
 {
     BitField field;
     if (!read_bit_field(mapped->instr, &field))
         return false;
+    bool is_in_range =
+        is_constant_within(b, field.offset, 0, 63) && is_constant_within(b, field.width, 1, 63);
+    if (instr_intrinsic(mapped->instr) && !is_in_range &&
+        !reproduces_fault(mapped->instr, "wide_field_of_no_bits_is_whole")) {
+        build_any_field(b, field);
+        return replaced(mapped->instr);
+    }
     Reg shifted = build_shifted_field(b, &field);
     uint64_t width;
     if (has_constant_width(b, &field, &width))
