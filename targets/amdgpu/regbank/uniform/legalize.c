@@ -1,5 +1,6 @@
 // Applies the uniform bank rules: converts each operand between the bank that it has and the one
 // that the instruction needs.
+#include "legalizer/actions/integer/integer.h"
 #include "mir/analysis/known_bits.h"
 #include "mir/analysis/query.h"
 #include "mir/core/known_faults.h"
@@ -198,14 +199,6 @@ static Reg build_converted_source(Builder *b, const Instr *instr, Reg source, De
     default:
         return source;
     }
-}
-
-// Any bits may stand above a source that is extended so.
-static void drop_flags_of_high_bits(Instr *instr)
-{
-    InstrFlags promises = FLAG_NUW | FLAG_NSW | FLAG_DISJOINT;
-    if ((instr->flags & promises) && !reproduces_fault(instr, "widened_add_keeps_nuw"))
-        instr_set_flags(instr, instr->flags & ~promises);
 }
 
 static bool apply_rule(Builder *b, Instr *instr, const Rule *rule)
