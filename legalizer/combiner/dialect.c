@@ -29,7 +29,7 @@ static bool constrain_like(Function *function, Reg to, Reg from)
 
 static void redirect_uses(Function *function, Reg from, Reg to)
 {
-    for (Operand *use = NULL; (use = reg_first_use(function, from));)
+    for (Operand *use = NULL; !reg_equal(from, to) && (use = reg_first_use(function, from));)
         instr_set_reg(use->parent, operand_index(use), to);
 }
 
@@ -45,6 +45,9 @@ void replace_uses(Builder *b, Reg from, Reg to)
 
 Outcome replace_result(Combiner *c, Reg value)
 {
+    // Like llc's, the verifier can let an instruction read its own result.
+    if (reg_equal(value, instr_result(c->match.root)))
+        return OUTCOME_UNABLE;
     replace_uses(&c->builder, instr_result(c->match.root), value);
     return OUTCOME_REPLACED;
 }
