@@ -27,7 +27,8 @@ add_differential_test(patterns --passes legalizer,regbankselect,instruction-sele
 add_differential_test(stuck --passes legalizer,regbankselect,instruction-select --kind patterns --stuck
                       --exact --gpus tahiti --count 100)
 add_test(NAME differential/verifier
-         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/mutants.py --mirlab ${mirlab})
+         COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/differential/mutants.py --mirlab ${mirlab}
+                 $<$<BOOL:${MIRLAB_SANITIZE}>:--count=100> COMMAND_EXPAND_LISTS)
 
 add_differential_test(combiner --passes amdgpu-prelegalizer-combiner --kind idioms --gpus gfx900 --count 1000
                       --at-least 99.8)
@@ -46,11 +47,13 @@ foreach(name ${rule_tests})
   add_test(NAME rules/${name} COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/rules/${name}.py --mirlab ${mirlab})
 endforeach()
 
+# Under the sanitizers, three GPUs reach all the code.
 add_executable(encode_rows encode/rows.c)
 target_link_libraries(encode_rows amdgpu)
 set_target_properties(encode_rows PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_test(NAME encode/rows COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/rows.py
-                                  --rows $<TARGET_FILE:encode_rows> --mirlab ${mirlab})
+                                  --rows $<TARGET_FILE:encode_rows> --mirlab ${mirlab}
+                                  "$<$<BOOL:${MIRLAB_SANITIZE}>:tahiti;gfx942;gfx1200>" COMMAND_EXPAND_LISTS)
 add_test(NAME encode/finished COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/encode/finished.py
                                       --mirlab ${mirlab})
 

@@ -105,10 +105,10 @@ static Instr *first_with_bfloats(const Function *function)
 Instr *select_function(Function *function, Rulebook *rules, const SelectorTarget *target,
                        RuleListener *listener)
 {
+    function->rules = rules;
     Instr *refused = is_since_23(function) ? first_with_bfloats(function) : NULL;
     if (refused)
         return refused;
-    function->rules = rules;
     Selector selector = {plain_builder(function), function, target};
     BlockList order = function_reverse_post_order(function);
     bool *is_reached = ARENA_ARRAY(function->arena, bool, function->block_count);
