@@ -85,10 +85,11 @@ static bool check_shelf(Rulebook *book, RuleKind kind, bool only_edited)
     return shelf != NULL;
 }
 
+// Legality rules come last: a faulty lowering would show as a fault of those that name it too.
 bool rulebook_check(Rulebook *book)
 {
     book->is_checking = true;
-    for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++)
+    for (RuleKind kind = RULE_KIND_COUNT; kind-- > 0;)
         if (!check_shelf(book, kind, false))
             return false;
     return true;
@@ -106,7 +107,7 @@ static bool has_edited_file(const Rulebook *book, RuleKind kind)
 bool rulebook_check_edited(Rulebook *book)
 {
     book->is_checking = true;
-    for (RuleKind kind = 0; kind < RULE_KIND_COUNT; kind++) {
+    for (RuleKind kind = RULE_KIND_COUNT; kind-- > 0;) {
         bool affects_all = has_edited_file(book, kind) ||
                            (kind == RULES_LEGALITY && has_edited_file(book, RULES_LOWERING));
         if ((affects_all || book->shelves[kind].entries.count > 0) &&
