@@ -9,7 +9,7 @@ typedef struct {
     const char *reason;
 } Mismatch;
 
-// Parses the guards and result of a rule that has an `unread` part.
+// Parses the `unread` part of a rule.
 void read_rest_of_rule(const Rule *rule);
 bool meets_features(const Rule *rule, const Subtarget *subtarget);
 // Given a `mismatch`, only the pattern counts. Otherwise the guard is asked for each way in which

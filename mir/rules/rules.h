@@ -56,7 +56,7 @@ struct Rule {
     Text name;               // of its block, if that has one
     VEC(FeatureId) features; // those that `guard` asks for in any case, for a quick test
     const Pattern *pattern;  // NULL in a block of opcodes
-    RuleRest *unread;        // what follows the pattern, until read_rest_of_rule has parsed it
+    RuleRest *unread;        // what follows the pattern, or a shorthand's body, until it is parsed
     const Node *guard;       // NULL for none
     const Node *result;      // NULL where there is no pattern
     const RuleProcedure *procedure;

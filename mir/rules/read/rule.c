@@ -4,7 +4,23 @@
 
 enum { MAX_TYPE_NAMES = 4 };
 
-static RuleList parse_lines(Parser *p);
+// Where the parser stands after a rule's pattern, or after its use of a shorthand.
+struct RuleRest {
+    Rule *rule;
+    Parser parser;
+    Definition *shorthand;
+    Text use;
+    NodeList arguments;
+};
+
+// Most rules are never reached. Built-in ones can wait until then, as the build has checked them.
+static void defer_rest(RuleRest rest)
+{
+    const Rulebook *book = rest.parser.compilation->book;
+    rest.rule->unread = arena_copy(book->arena, &rest, sizeof rest);
+    if (book->is_edited || book->is_checking)
+        read_rest_of_rule(rest.rule);
+}
 
 bool at_guards(const Parser *p)
 {
@@ -107,10 +123,10 @@ void parse_shorthand(Parser *p, Rule *rule, Text name, const char *const *action
         VEC_PUSH(p->arena, &arguments, argument);
         parser_accept(p, "..");
     }
-    Parser inner = parser_enter(p, shorthand, name, arguments);
     rule->is_shorthand = true;
-    rule->body = parse_lines(&inner);
-    parser_leave(&inner, shorthand);
+    defer_rest((RuleRest){rule, *p, shorthand, name, arguments});
+    if (p->compilation->has_failed)
+        p->kind = TOKEN_EOF;
 }
 
 static Rule *make_rule(const Parser *p)
@@ -168,32 +184,35 @@ static void parse_heading(Parser *p)
     parser_expect(p, ")");
 }
 
-// False if no pass reads such rules.
-static bool begin_compilation(Compilation *compilation, Rulebook *book, const RuleEntry *entry)
+// NULL if no pass reads such rules.
+static Compilation *begin_compilation(Rulebook *book, const RuleEntry *entry)
 {
     const RuleLanguage *language = book->language;
-    *compilation = (Compilation){book, entry, language->dialects[entry->kind], language->target,
-                                 ++book->compilations};
-    if (!compilation->dialect)
+    if (!language->dialects[entry->kind]) {
         diagnose_rule(book->diagnostics, SEVERITY_ERROR, entry->origin,
                       "the target has no such pass");
-    return compilation->dialect != NULL;
+        return NULL;
+    }
+    Compilation *compilation = ARENA_NEW(book->arena, Compilation);
+    *compilation = (Compilation){book, entry, language->dialects[entry->kind], language->target,
+                                 ++book->compilations};
+    return compilation;
 }
 
 bool parse_block(Rulebook *book, RuleEntry *block)
 {
-    Compilation compilation;
     if (block->is_parsed)
         return true;
-    if (!find_roots(book, block) || !begin_compilation(&compilation, book, block))
+    Compilation *compilation = find_roots(book, block) ? begin_compilation(book, block) : NULL;
+    if (!compilation)
         return false;
-    compilation.roots = block->roots;
+    compilation->roots = block->roots;
     Text text = block->origin.text;
     Parser p =
-        parser_for(&compilation, block->file, text_between(block->after_roots, text_end(text)));
+        parser_for(compilation, block->file, text_between(block->after_roots, text_end(text)));
     parse_heading(&p);
     block->rules = parse_lines(&p);
-    block->is_parsed = !compilation.has_failed;
+    block->is_parsed = !compilation->has_failed;
     return block->is_parsed;
 }
 
@@ -217,41 +236,36 @@ static void parse_result(Parser *p, Rule *rule)
         parser_fail(p, p->token, "expected the end of the rule");
 }
 
-// Where the parser stands after a rule's pattern.
-struct RuleRest {
-    Rule *rule;
-    Compilation compilation;
-    Parser parser;
-};
-
 void read_rest_of_rule(const Rule *rule)
 {
     RuleRest *rest = rule->unread;
     rest->rule->unread = NULL;
-    parse_clauses(&rest->parser, rest->rule);
-    parse_result(&rest->parser, rest->rule);
+    if (rest->shorthand) {
+        Parser inner = parser_enter(&rest->parser, rest->shorthand, rest->use, rest->arguments);
+        rest->rule->body = parse_lines(&inner);
+        parser_leave(&inner, rest->shorthand);
+    } else {
+        parse_clauses(&rest->parser, rest->rule);
+        parse_result(&rest->parser, rest->rule);
+    }
 }
 
 const Rule *parse_pattern_rule(Rulebook *book, RuleEntry *entry, Text instance)
 {
-    RuleRest *rest = ARENA_NEW(book->arena, RuleRest);
-    Compilation *compilation = &rest->compilation;
-    if (!begin_compilation(compilation, book, entry))
+    Compilation *compilation = begin_compilation(book, entry);
+    if (!compilation)
         return NULL;
-    rest->parser = parser_for(compilation, entry->file, instance);
-    Rule *rule = rest->rule = make_rule(&rest->parser);
+    Parser p = parser_for(compilation, entry->file, instance);
+    Rule *rule = make_rule(&p);
     rule->origin = (RuleOrigin){entry->origin.file, instance, entry->origin.offset};
     rule->has_fired = &entry->has_fired;
-    rule->pattern = parse_pattern(&rest->parser);
+    rule->pattern = parse_pattern(&p);
     rule->sieve = pattern_sieve(rule->pattern);
     if (compilation->has_failed)
         return NULL;
     const PatternNode *root = rule->pattern->nodes;
     VEC_PUSH(book->arena, &compilation->roots,
              rule_root_name(compilation->target, root->opcode, root->intrinsic));
-    rule->unread = rest;
-    // Most patterns never match. The rest can wait if it is built in, as the build has checked it.
-    if (book->is_edited || book->is_checking)
-        read_rest_of_rule(rule);
+    defer_rest((RuleRest){rule, p});
     return compilation->has_failed ? NULL : rule;
 }
