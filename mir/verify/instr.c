@@ -1,5 +1,6 @@
 // Checks one instruction: its operands against its signature, its registers, and the opcodes that
 // copy registers or their parts.
+#include "mir/text/inline_asm.h"
 #include "mir/verify/faults.h"
 #include "mir/verify/verify.h"
 
@@ -238,6 +239,26 @@ static const char *find_insertion_fault(const Instr *instr)
                                                    : NULL;
 }
 
+static const char *find_inline_asm_fault(const Instr *instr)
+{
+    const Operand *operands = instr->operands;
+    unsigned count = instr->operand_count;
+    if (count < ASM_FIRST_GROUP || operands[0].kind != OPERAND_EXTERNAL ||
+        operands[1].kind != OPERAND_IMM)
+        return "inline assembly starts with its text and its effects";
+    if (operands[1].imm & ~ASM_ALL_EFFECTS)
+        return "inline assembly has no such effects";
+    unsigned at = ASM_FIRST_GROUP;
+    while (at < count && operands[at].kind == OPERAND_IMM)
+        at += 1 + asm_group_size(operands[at].imm);
+    if (at > count)
+        return "the last group has too few operands";
+    for (at += at < count && operands[at].kind == OPERAND_METADATA; at < count; at++)
+        if (!operand_is_implicit(&operands[at]))
+            return describe_fault(instr, "operand %u is in no group, so it must be implicit", at);
+    return NULL;
+}
+
 static const char *find_standard_fault(const Instr *instr)
 {
     switch (instr->opcode) {
@@ -251,6 +272,9 @@ static const char *find_standard_fault(const Instr *instr)
         return find_insertion_fault(instr);
     case OP_SUBREG_TO_REG:
         return find_part_fault(instr, 0, 3);
+    case OP_INLINEASM:
+    case OP_INLINEASM_BR:
+        return find_inline_asm_fault(instr);
     default:
         return NULL;
     }

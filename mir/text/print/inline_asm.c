@@ -46,7 +46,7 @@ static bool begins_group(const Instr *instr, unsigned index)
 {
     unsigned at = 2;
     while (at < index && instr->operands[at].kind == OPERAND_IMM)
-        at += 1 + (((uint32_t)instr_imm(instr, at) >> ASM_SIZE_SHIFT) & 0x1fff);
+        at += 1 + asm_group_size(instr_imm(instr, at));
     return at == index;
 }
 

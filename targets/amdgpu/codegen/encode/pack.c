@@ -37,8 +37,7 @@ bool has_no_code(const Instr *instr)
 {
     Opcode opcode = instr->opcode;
     if (opcode == OP_INLINEASM)
-        return instr->operands[0].kind == OPERAND_EXTERNAL &&
-               is_only_comments(text_of(instr->operands[0].symbol));
+        return is_only_comments(text_of(instr->operands[0].symbol));
     bool is_token = opcode >= OP_CONVERGENCECTRL_ENTRY && opcode <= OP_CONVERGENCECTRL_GLUE;
     return is_token || opcode == OP_IMPLICIT_DEF || opcode == OP_KILL || opcode == OP_BUNDLE ||
            opcode == OP_MEMBARRIER || instr_is(instr, OPCODE_DEBUG | OPCODE_LABEL) ||

@@ -9,7 +9,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
-enum { MOST_WORDS = 5, FIRST_GROUP = 2, GROUP_SIZE_MASK = 0x1fff };
+enum { MOST_WORDS = 5 };
 
 typedef struct {
     Operand operand;
@@ -19,11 +19,11 @@ typedef struct {
 // $N names the N-th group of operands, each of which has a descriptor before it.
 static bool read_group(const Instr *assembly, uint64_t number, Word *word)
 {
-    for (unsigned at = FIRST_GROUP; at + 1 < assembly->operand_count; number--) {
+    for (unsigned at = ASM_FIRST_GROUP; at + 1 < assembly->operand_count; number--) {
         const Operand *descriptor = &assembly->operands[at];
         if (descriptor->kind != OPERAND_IMM)
             return false;
-        unsigned size = (uint64_t)descriptor->imm >> ASM_SIZE_SHIFT & GROUP_SIZE_MASK;
+        unsigned size = asm_group_size(descriptor->imm);
         if (number == 0) {
             const Operand *value = descriptor + 1;
             word->operand =
@@ -172,7 +172,7 @@ bool amdgpu_expand_inline_assembly(Function *function)
     FOR_EACH_OLD_INSTR(instr, function) {
         if (instr->opcode != OP_INLINEASM || has_no_code(instr))
             continue;
-        if (instr->operands[0].kind != OPERAND_EXTERNAL || instr->in_bundle)
+        if (instr->in_bundle)
             return refuse(function, instr, "this inline assembly");
         for (Text lines = text_of(instr->operands[0].symbol); lines.size;) {
             Text line = text_split(&lines, '\n');
