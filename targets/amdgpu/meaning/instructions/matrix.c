@@ -103,8 +103,8 @@ static void add_scale(Machine *machine, Product *p, Term word, int64_t byte)
     VEC_PUSH(machine->arena, &p->extras, scale);
 }
 
-// An immediate before a matrix is its modifier.
-static void read_intrinsic(Machine *machine, const Instr *instr, Product *p)
+// An immediate before a matrix is its modifier. False if a matrix does not fill its registers.
+static bool read_intrinsic(Machine *machine, const Instr *instr, Product *p)
 {
     Matrix *matrices[] = {&p->a, &p->b, &p->c};
     unsigned next = 0;
@@ -114,6 +114,8 @@ static void read_intrinsic(Machine *machine, const Instr *instr, Product *p)
         if (operand && operand->kind == OPERAND_IMM)
             operand = source_operand(machine, instr, next++);
         matrices[i]->registers = settled(machine, operand_value(machine, operand));
+        if (matrices[i]->registers->bits % MAX(matrices[i]->bits, 32) != 0)
+            return false;
         if (i < 2)
             modify_factor(matrices[i], modifier, modifier);
         else
@@ -136,6 +138,7 @@ static void read_intrinsic(Machine *machine, const Instr *instr, Product *p)
     for (unsigned i = 0; has_scales && i < 2; i++, next += 2)
         add_scale(machine, p, settled(machine, source_value(machine, instr, next + 1)),
                   source_immediate(machine, instr, next));
+    return true;
 }
 
 // An immediate stands for each element.
@@ -201,7 +204,10 @@ bool run_matrix_product(Machine *machine, const Instr *instr)
     uint64_t name = read_name(&p);
     if (!is_mfma(&p) && (has_word(p.name, "f8f6f4") || has_word(p.name, "f4")))
         return false;
-    (instr_intrinsic(instr) ? read_intrinsic : read_instruction)(machine, instr, &p);
+    if (!instr_intrinsic(instr))
+        read_instruction(machine, instr, &p);
+    else if (!read_intrinsic(machine, instr, &p))
+        return false;
     unsigned bits = result_bits(machine, instr, 0);
     if (machine->obstacle)
         return true;
