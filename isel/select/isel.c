@@ -45,7 +45,7 @@ static bool select_instr(Selector *s, Instr *instr, RuleListener *listener)
 static Instr *select_block(Selector *s, Block *block, RuleListener *listener)
 {
     for (Instr *instr = block->last, *previous; instr; instr = previous) {
-        previous = instr->previous;
+        previous = instr_prefetch(instr->previous);
         if (!select_instr(s, instr, listener))
             return instr;
     }
@@ -69,7 +69,7 @@ static bool is_redundant_copy(const Function *function, const Instr *instr)
 static void clean_block(Function *function, Block *block, bool is_reached)
 {
     for (Instr *instr = block->last, *previous; instr; instr = previous) {
-        previous = instr->previous;
+        previous = instr_prefetch(instr->previous);
         if (!is_reached) {
             instr_erase(instr);
         } else if (is_redundant_copy(function, instr)) {

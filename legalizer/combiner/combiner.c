@@ -102,7 +102,7 @@ static void fill_worklist(Driver *d)
     BlockList blocks = function_reverse_post_order(d->function);
     for (unsigned i = blocks.count; i-- > 0;) {
         for (Instr *instr = blocks.items[i]->last, *previous; instr; instr = previous) {
-            previous = instr->previous;
+            previous = instr_prefetch(instr->previous);
             if (d->combiner.kind == COMBINER_PRELEGALIZER && erase_if_dead(instr))
                 continue;
             worklist_push(&d->pending, instr);

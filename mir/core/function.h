@@ -106,8 +106,9 @@ struct Function {
 #define FOR_EACH_BLOCK(block, function) \
     for (Block *block = (function)->first_block; block; block = block->next)
 // The body must not erase the instruction.
-#define FOR_EACH_INSTR(instr, in_block) \
-    for (Instr *instr = (in_block)->first; instr; instr = instr->next)
+#define FOR_EACH_INSTR(instr, in_block)                                                  \
+    for (Instr *instr = (in_block)->first; instr && (instr_prefetch(instr->next), true); \
+         instr = instr->next)
 // Of a virtual register, also by debug instructions. The body must not change the use's register.
 #define FOR_EACH_USE(use, function, of_reg) \
     for (Operand *use = reg_first_use(function, of_reg); use; use = use->next_of_reg)

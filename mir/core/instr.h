@@ -183,6 +183,16 @@ struct Instr {
     Instr *cse_next;
 };
 
+// A large function does not fit the cache, so a walk fetches the next instruction, and the operands
+// behind it, while it works on this one. Gives its argument, which may be NULL.
+static inline Instr *instr_prefetch(Instr *instr)
+{
+    enum { CACHE_LINE = 64, LINES = 4 };
+    for (size_t line = 0; instr && line < LINES; line++)
+        __builtin_prefetch((const char *)instr + line * CACHE_LINE);
+    return instr;
+}
+
 static inline bool operand_is_reg(const Operand *operand)
 {
     return operand->kind == OPERAND_REG;

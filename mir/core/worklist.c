@@ -38,6 +38,8 @@ Instr *worklist_pop(Worklist *list)
         if (instr)
             worklist_remove(list, instr);
         list->stack.count--;
+        if (list->stack.count > 0)
+            instr_prefetch(VEC_LAST(&list->stack));
         if (instr)
             return instr;
     }
