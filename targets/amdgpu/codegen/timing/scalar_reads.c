@@ -26,6 +26,9 @@ static uint64_t pairs_of(const Instr *instr, bool are_written)
             continue;
         if (amdgpu_regs_overlap(operand->reg, (Reg){REG_VCC}))
             pairs |= UINT64_C(1) << VCC_PAIR;
+        // llc counts every trap temporary as the first pair. A wait too many does no harm.
+        if (amdgpu_reg_file(operand->reg) == FILE_TTMP)
+            pairs |= 1;
         for (unsigned k = 0;
              amdgpu_reg_file(operand->reg) == FILE_SGPR && k < amdgpu_reg_dwords(operand->reg); k++)
             pairs |= UINT64_C(1) << (amdgpu_reg_number(operand->reg) + k) / 2;
